@@ -1,0 +1,63 @@
+"""What a stage hands to the page: facts, tables, figures, or the reason for their absence."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Kind = Literal["text", "count", "number", "fixed", "percent", "p"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """Unrounded values and how to print them. None and NaN print as a dash.
+
+    `digits` counts significant digits for a `number`, and decimals for `fixed` and `percent`.
+    A `percent` holds a proportion. Neighbours with the same `group` share a spanning heading.
+    """
+
+    heading: str
+    values: Sequence[Any] | Any
+    kind: Kind = "number"
+    digits: int = 4
+    group: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of equal length, of which the first `stub` name the row.
+
+    A page prints only `shown_rows` and `shown_columns` where they are given; exports hold all.
+    `computed_by` lists the functions whose source is shown beside the table.
+    """
+
+    columns: Sequence[Column]
+    stub: int = 1
+    shown_rows: Sequence[int] | None = None
+    shown_columns: Sequence[int] | None = None
+    computed_by: Sequence[Callable[..., Any]] = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A function that returns a Matplotlib figure, and its arguments. Drawn only when shown."""
+
+    draw: Callable[..., Any]
+    arguments: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True)
+class Unavailable:
+    """Why the data cannot support a block: a `cause` to branch on, and a `reason` to print."""
+
+    cause: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Section:
+    """A stage's output. Each key of `facts` becomes a top-level name of `results.json`."""
+
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    tables: Mapping[str, Table] = field(default_factory=dict)
+    figures: Mapping[str, Figure] = field(default_factory=dict)
+    verdicts: Mapping[str, Any] = field(default_factory=dict)

@@ -1,0 +1,35 @@
+"""Failures that a user can act on. Each is shown as its message, without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ReportError(Exception):
+    """Something outside the input failed, such as a full disk or a missing program."""
+
+    exit_code = 1
+
+
+class InputError(ReportError, ValueError):
+    """The data, the document or a setting is wrong. Say what, where, and what to type."""
+
+    exit_code = 2
+
+
+class CheckFailed(ReportError):
+    """A gate failed, or a verification found a difference."""
+
+    exit_code = 3
+
+
+class FolderBusy(ReportError):
+    """Another run holds the output folder."""
+
+    exit_code = 4
+
+
+def suggestion(typed: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or nothing when none is near."""
+    folded = {name.casefold(): name for name in known}
+    nearest = get_close_matches(typed.casefold(), folded, n=1)
+    return f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""

@@ -1,0 +1,206 @@
+"""Every setting, once: the same name is a flag, a front-matter key and a Python keyword."""
+
+import csv
+import math
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from reportgen.errors import InputError, suggestion
+
+FORMATS = ("html", "pdf", "docx", "md", "xlsx", "figures", "cases", "r", "json")
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Mapping | list | tuple):
+        raise ValueError("one value")
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def _texts(value: Any) -> tuple[str, ...]:
+    return tuple(map(_text, value if isinstance(value, list | tuple) else [value]))
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    """A list, or names between commas. A name that holds a comma goes in double quotes."""
+    if isinstance(value, str):
+        cells = next(csv.reader([value], skipinitialspace=True), [])
+        return tuple(cell.strip() for cell in cells if cell.strip())
+    return _texts(list(value) if hasattr(value, "__iter__") else value)
+
+
+def _pairs(value: Any) -> dict[str, str]:
+    if isinstance(value, Mapping):
+        return {_text(key): _text(item) for key, item in value.items()}
+    pairs = [name.rpartition("=") for name in _names(value)]
+    if not all(key for key, _, _ in pairs):
+        raise ValueError("pairs such as a=first,b=second")
+    return {key.strip(): item.strip() for key, _, item in pairs}
+
+
+def _number(value: Any) -> float:
+    """NaN stands for anything that is not a number, so that it fails every range test."""
+    try:
+        return math.nan if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError):
+        return math.nan
+
+
+def _fraction(value: Any) -> float:
+    if not 0 < _number(value) < 1:
+        raise ValueError("a number between 0 and 1")
+    return _number(value)
+
+
+def _whole(least: int) -> Callable[[Any], int]:
+    def parse(value: Any) -> int:
+        if not str(value).isdecimal() or int(value) < least:
+            raise ValueError(f"a whole number of {least} or more")
+        return int(value)
+
+    return parse
+
+
+def _switch(value: Any) -> bool:
+    if str(value).lower() not in ("true", "false", "yes", "no"):
+        raise ValueError("true or false")
+    return str(value).lower() in ("true", "yes")
+
+
+def _one_of(*choices: str) -> Callable[[Any], str]:
+    def parse(value: Any) -> str:
+        if str(value).lower() not in choices:
+            raise ValueError("one of " + ", ".join(map(repr, choices)))
+        return str(value).lower()
+
+    return parse
+
+
+def _formats(value: Any) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(_one_of(*FORMATS), _names(value) or [""])))
+
+
+def _priors(value: Any) -> str | dict[str, float]:
+    if value in ("proportional", "equal"):
+        return str(value)
+    if isinstance(value, Mapping) or "=" in str(value):
+        priors = {label: _number(prior) for label, prior in _pairs(value).items()}
+        if all(0 < prior < math.inf for prior in priors.values()):
+            return priors
+    raise ValueError("proportional, equal, or a positive number per class, as in a=0.2,b=0.8")
+
+
+def _shrinkage(value: Any) -> str | float:
+    if value != "auto" and not 0 <= _number(value) <= 1:
+        raise ValueError("auto, or a number from 0 to 1")
+    return "auto" if value == "auto" else _number(value)
+
+
+def _setting(
+    parse: Callable[[Any], Any], metavar: str, help: str, default: Any = None, **traits: bool
+) -> Any:
+    """Traits: `path` is relative to the document, and `repeat` may be given more than once."""
+    return field(
+        default=default, metadata={"parse": parse, "metavar": metavar, "help": help, **traits}
+    )
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What to analyse and how to present it. Build one with `Settings.parse`."""
+
+    data: str | None = _setting(_text, "FILE", "The data: a file, folder, glob or URL.", path=True)
+    target: str | None = _setting(_text, "COLUMN", "The column that holds the classes.")
+    predictors: tuple[str, ...] | None = _setting(
+        _names, "A,B", "Columns to predict from. Default: every usable numeric column."
+    )
+    exclude: tuple[str, ...] = _setting(_names, "A,B", "Columns to leave out.", ())
+    id: str | None = _setting(_text, "COLUMN", "The column that names each row in case lists.")
+
+    priors: str | dict[str, float] = _setting(
+        _priors, "PRIORS", "proportional, equal, or a=0.2,b=0.8.", "proportional"
+    )
+    alpha: float = _setting(_fraction, "LEVEL", "The significance level.", 0.05)
+    method: str = _setting(
+        _one_of("lda", "qda"), "lda|qda", "The rule. The other is fitted as a check.", "lda"
+    )
+    shrinkage: str | float | None = _setting(
+        _shrinkage, "auto|0..1", "Shrink the correlations. Automatic when rows are too few."
+    )
+    stepwise: bool = _setting(_switch, "", "Select predictors by Wilks' lambda.", False)
+    costs: str | None = _setting(
+        _text, "FILE", "Costs of errors: actual classes as rows, predicted as columns.", path=True
+    )
+    test: str | None = _setting(_text, "FILE", "Further rows to classify and score.", path=True)
+    holdout: float | None = _setting(_fraction, "SHARE", "Keep this share of rows for testing.")
+    subject: str | None = _setting(
+        _text, "COLUMN", "Rows with the same value here are left out together in validation."
+    )
+    seed: int = _setting(_whole(0), "N", "The seed of samples, folds and the holdout.", 0)
+
+    missing: tuple[str, ...] | None = _setting(
+        _names, "MARKS", 'The marks for a missing value, such as NA,-999. "" for none.'
+    )
+    label_case: str | None = _setting(
+        _one_of("keep", "merge"), "keep|merge", "What to do with labels that differ only by case."
+    )
+    sep: str | None = _setting(_text, "CHAR", "The column separator: a character, tab or space.")
+    decimal: str | None = _setting(_one_of(".", ","), ".|,", "The decimal mark.")
+    encoding: str | None = _setting(_text, "NAME", "The text encoding, such as cp1252.")
+    sheet: str | None = _setting(_text, "NAME", "The sheet of a workbook.")
+    scheduler: str | None = _setting(_text, "ADDRESS", "Run the passes on this Dask cluster.")
+
+    format: tuple[str, ...] = _setting(
+        _formats, "A,B", f"Any of {', '.join(FORMATS)}.", ("html", "pdf")
+    )
+    out: str | None = _setting(
+        _text, "FOLDER", "Where to write. Default: output/<name of SOURCE>.", path=True
+    )
+    title: str | None = _setting(_text, "TEXT", "The title. Default: one made from the target.")
+    subtitle: str | None = _setting(_text, "TEXT", "A line under the title.")
+    author: tuple[str, ...] = _setting(_texts, "NAME", "An author.", (), repeat=True)
+    student_number: str | None = _setting(_text, "TEXT", "Shown in the title block.")
+    course: str | None = _setting(_text, "TEXT", "Shown in the title block.")
+    date: str | None = _setting(_text, "TEXT", "Shown in the title block, as typed.")
+    abstract: str | None = _setting(_text, "TEXT", "Shown under the title block.")
+    credit: str | None = _setting(_text, "TEXT", "Where the data comes from.")
+    class_names: dict[str, str] | None = _setting(
+        _pairs, "LABEL=NAME,...", "Names to show for the classes, as in 0=None,1=Severe."
+    )
+    labels: dict[str, str] | None = _setting(
+        _pairs, "COLUMN=LABEL,...", 'Labels to show for columns, as in "mass=Body mass (g)".'
+    )
+    paper: str = _setting(_one_of("a4", "letter"), "a4|letter", "The paper size.", "a4")
+    code: str = _setting(
+        _one_of("hide", "fold", "show"), "hide|fold|show", "The code beside each result.", "fold"
+    )
+    bibliography: str | None = _setting(_text, "FILE", "A BibTeX file to cite from.", path=True)
+
+    require: tuple[str, ...] = _setting(
+        _texts, "GATE", 'A gate, such as "loo_accuracy >= 0.9".', (), repeat=True
+    )
+    keep: int | None = _setting(_whole(1), "N", "How many runs refresh keeps. Default: all.")
+
+    @classmethod
+    def parse(cls, options: Mapping[str, Any]) -> "Settings":
+        """Check options as typed or as Python values. None means that one was not given."""
+        parsers = {item.name: item.metadata["parse"] for item in fields(cls)}
+        parsed = {}
+        for typed, value in options.items():
+            name = str(typed).replace("-", "_")
+            if name not in parsers:
+                raise InputError(f"There is no setting {typed!r}.{suggestion(name, parsers)}")
+            if value is not None:
+                try:
+                    parsed[name] = parsers[name](value)
+                except ValueError as error:
+                    raise InputError(f"{flag(name)} takes {error}, not {value!r}.") from None
+        if "test" in parsed and "holdout" in parsed:
+            raise InputError("--test and --holdout both supply test rows. Give one of them.")
+        return cls(**parsed)
+
+
+def flag(name: str) -> str:
+    """The command-line spelling of a setting."""
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,28 @@
+"""The rows that a figure shows, with their classes and the names of their columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Points:
+    """`x` is (n, d), `y` indexes `classes`, and `axes` names the d columns.
+
+    A class may have one row or none.
+    """
+
+    x: np.ndarray
+    y: np.ndarray
+    classes: Sequence[str]
+    axes: Sequence[str]
+
+    def of(self, index: int) -> np.ndarray:
+        """The rows of one class."""
+        return self.x[self.y == index]
+
+    def present(self) -> list[int]:
+        """The classes that have rows, largest first, so that small ones are drawn on top."""
+        counts = np.bincount(self.y, minlength=len(self.classes))
+        return [int(index) for index in np.argsort(-counts, kind="stable") if counts[index]]

@@ -1,0 +1,1 @@
+"""Pure functions that read like the textbook: N rows, g classes, p predictors."""

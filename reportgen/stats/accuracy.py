@@ -1,0 +1,97 @@
+"""What a confusion matrix says. Actual classes are its rows, and predicted classes its columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import bdtr, ndtr
+
+
+def confusion_matrix(actual: np.ndarray, predicted: np.ndarray, g: int) -> np.ndarray:
+    """Count the rows of each actual class that went to each predicted class."""
+    return np.bincount(actual * g + predicted, minlength=g * g).reshape(g, g)
+
+
+def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """part / whole, or NaN where there is no whole."""
+    return part / np.where(whole > 0, whole, np.nan)
+
+
+@dataclass(frozen=True)
+class Performance:
+    accuracy: float
+    error: float
+    errors: int
+    recall: np.ndarray
+    precision: np.ndarray
+    balanced_accuracy: float
+    weighted_error: float
+    kappa: float
+    expected_cost: float | None
+
+
+def performance(confusion: np.ndarray, priors: np.ndarray, costs: np.ndarray | None) -> Performance:
+    """Rates of success, overall and by class.
+
+    Recall is the share of a class that is found, and precision the share of its predictions
+    that are right. Cohen's κ discounts the agreement that the two margins give by chance.
+    """
+    n, right = confusion.sum(), np.diag(confusion)
+    actual, predicted = confusion.sum(axis=1), confusion.sum(axis=0)
+    rates = share(confusion, actual[:, None])
+    recall, chance = np.diag(rates), (actual / n) @ (predicted / n)
+    return Performance(
+        accuracy=right.sum() / n,
+        error=(n - right.sum()) / n,
+        errors=n - right.sum(),
+        recall=recall,
+        precision=share(right, predicted),
+        balanced_accuracy=recall[actual > 0].mean(),
+        weighted_error=priors @ (1 - recall),
+        kappa=(right.sum() / n - chance) / (1 - chance) if chance < 1 else np.nan,
+        expected_cost=None if costs is None else priors @ (rates * costs).sum(axis=1),
+    )
+
+
+def wilson_interval(rate: float, n: int, alpha: float) -> tuple[float, float]:
+    """Wilson's (1927) interval for a proportion of n independent trials."""
+    from statsmodels.stats.proportion import proportion_confint
+
+    low, high = proportion_confint(rate * n, n, alpha, method="wilson")
+    return (0.0 if rate == 0 else float(low)), (1.0 if rate == 1 else float(high))
+
+
+def chance_test(confusion: np.ndarray, units: np.ndarray) -> float:
+    """The one-sided p-value for a cross-validated balanced accuracy above 1 / g.
+
+    If predictions ignore the class, the recall of class k is binomial, with the share of all
+    predictions that go to k as its rate. `units` counts the independent rows or subjects of
+    each class. Cross-validation doubles that variance: any two rows each help to classify the
+    other, so their luck counts twice.
+    """
+    recall = np.diag(confusion) / confusion.sum(axis=1)
+    rate = confusion.sum(axis=0) / confusion.sum()
+    variance = 2 * (rate * (1 - rate) / units).sum()
+    return float(ndtr((1 - recall.sum()) / np.sqrt(variance))) if variance > 0 else 1.0
+
+
+def mcnemar(first_only: int, second_only: int) -> float:
+    """The exact two-sided test that two rules are equally often the only one to be right."""
+    discordant = first_only + second_only
+    return min(1.0, 2 * bdtr(min(first_only, second_only), discordant, 0.5)) if discordant else 1.0
+
+
+@dataclass(frozen=True)
+class Roc:
+    false_positive: np.ndarray
+    true_positive: np.ndarray
+    auc: float
+
+
+def roc(evidence: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> Roc:
+    """Recall against false alarms as the threshold on `evidence` falls, and the area below."""
+    _, level = np.unique(-evidence, return_inverse=True)
+    false, true = (
+        np.append(0, np.bincount(level, weights * rows).cumsum()) for rows in (~positive, positive)
+    )
+    false, true = false / false[-1], true / true[-1]
+    return Roc(false, true, float(np.trapezoid(true, false)))

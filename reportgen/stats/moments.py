@@ -1,0 +1,156 @@
+"""Counts, means and centred sums of squares and cross-products (SSCP), class by class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Marginals:
+    """What is known of each predictor alone. Arrays have one row per class."""
+
+    counts: np.ndarray
+    means: np.ndarray
+    squares: np.ndarray
+
+    @property
+    def n(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def g(self) -> int:
+        return int(np.count_nonzero(self.counts))
+
+    @property
+    def p(self) -> int:
+        return self.means.shape[1]
+
+    @property
+    def df(self) -> int:
+        """The degrees of freedom within classes, N − g."""
+        return self.n - self.g
+
+    @property
+    def wide(self) -> bool:
+        """Whether there are too many predictors for W to be invertible."""
+        return self.p > self.df
+
+    @property
+    def grand_mean(self) -> np.ndarray:
+        return self.counts @ self.means / self.n
+
+    @property
+    def offsets(self) -> np.ndarray:
+        """√nₖ (x̄ₖ − x̄) for each class, so that B is this matrix times its transpose."""
+        return np.sqrt(self.counts)[:, None] * (self.means - self.grand_mean)
+
+    @property
+    def pooled_sd(self) -> np.ndarray:
+        return np.sqrt(self.squares.sum(axis=0) / self.df)
+
+    @property
+    def total_sd(self) -> np.ndarray:
+        return np.sqrt((self.squares + self.offsets**2).sum(axis=0) / (self.n - 1))
+
+    def select(self, columns: np.ndarray) -> "Marginals":
+        return Marginals(self.counts, self.means[:, columns], self.squares[:, columns])
+
+
+@dataclass(frozen=True)
+class Moments(Marginals):
+    """The marginals, and each class's p × p SSCP matrix. Every classical test follows from them."""
+
+    sscp: np.ndarray
+
+    def select(self, columns: np.ndarray) -> "Moments":
+        if len(columns) == self.p and np.array_equal(columns, np.arange(self.p)):
+            return self
+        return _moments(self.counts, self.means[:, columns], self.sscp[:, columns][:, :, columns])
+
+
+def _moments(counts: np.ndarray, means: np.ndarray, sscp: np.ndarray) -> Moments:
+    return Moments(counts, means, np.diagonal(sscp, axis1=1, axis2=2), sscp)
+
+
+def centre(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of some rows, and the deviations from it.
+
+    Measuring from the first row keeps the digits that a large offset would cost,
+    and leaves exact zeros in a constant column.
+    """
+    shifted = rows - rows[0]
+    mean = shifted.mean(axis=0)
+    return rows[0] + mean, shifted - mean
+
+
+def by_class(x: np.ndarray, y: np.ndarray, g: int) -> list[np.ndarray]:
+    """The rows of each of g classes, in their order."""
+    order = np.argsort(y.astype(np.min_scalar_type(g)), kind="stable")
+    ordered = x.T.take(order, axis=1).T
+    return np.split(ordered, np.cumsum(np.bincount(y, minlength=g))[:-1])
+
+
+def marginals_of(x: np.ndarray, y: np.ndarray, g: int) -> Marginals:
+    """Each class's count, means and sums of squared deviations."""
+    means, squares = np.zeros((2, g, x.shape[1]))
+    for k, rows in enumerate(by_class(x, y, g)):
+        if len(rows):
+            means[k], deviations = centre(rows)
+            squares[k] = (deviations**2).sum(axis=0)
+    return Marginals(np.bincount(y, minlength=g), means, squares)
+
+
+def moments_of(x: np.ndarray, y: np.ndarray, g: int) -> Moments:
+    """Each class's count nₖ, mean x̄ₖ and SSCP matrix Σ (x − x̄ₖ)(x − x̄ₖ)′."""
+    p = x.shape[1]
+    means, sscp = np.zeros((g, p)), np.zeros((g, p, p))
+    for k, rows in enumerate(by_class(x, y, g)):
+        if len(rows):
+            means[k], deviations = centre(rows)
+            sscp[k] = deviations.T @ deviations
+    return _moments(np.bincount(y, minlength=g), means, sscp)
+
+
+def merge(a: Moments, b: Moments) -> Moments:
+    """The moments of two sets of rows together (Chan, Golub and LeVeque, 1983)."""
+    counts = a.counts + b.counts
+    share = b.counts / np.maximum(counts, 1)
+    gap = b.means - a.means
+    sscp = np.einsum("k,ki,kj->kij", a.counts * share, gap, gap)
+    sscp += a.sscp
+    sscp += b.sscp
+    return _moments(counts, a.means + share[:, None] * gap, sscp)
+
+
+def split(keyed: Moments, parts: int) -> Sequence[Moments]:
+    """Moments whose classes were numbered part × g + class, as one `Moments` per part."""
+    arrays = (np.split(array, parts) for array in (keyed.counts, keyed.means, keyed.sscp))
+    return [_moments(*part) for part in zip(*arrays, strict=True)]
+
+
+def between(moments: Marginals) -> np.ndarray:
+    """B = Σ nₖ (x̄ₖ − x̄)(x̄ₖ − x̄)′: how the class means scatter around the grand mean."""
+    gaps = moments.means - moments.grand_mean
+    return gaps.T @ (moments.counts[:, None] * gaps)
+
+
+def within(moments: Moments) -> np.ndarray:
+    """W: how the rows scatter around their own class mean, summed over the classes."""
+    return moments.sscp.sum(axis=0)
+
+
+def total(moments: Moments) -> np.ndarray:
+    """T = B + W: how the rows scatter around the grand mean."""
+    return between(moments) + within(moments)
+
+
+def pooled(moments: Moments) -> np.ndarray:
+    """S = W / (N − g), the covariance matrix that LDA takes all classes to share."""
+    return within(moments) / moments.df
+
+
+def class_sds(moments: Marginals) -> np.ndarray:
+    """Standard deviations with divisor nₖ − 1. A class of one row has none."""
+    df = np.where(moments.counts > 1, moments.counts - 1, np.nan)
+    return np.sqrt(moments.squares / df[:, None])

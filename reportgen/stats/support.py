@@ -1,0 +1,73 @@
+"""The errors that say that the data cannot support a statistic."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.stats.moments import Moments
+from reportgen.stats.rank import rank
+
+
+class Unsupported(Exception):
+    """The data is sound, but too small or too degenerate for this statistic."""
+
+    cause: str
+
+    def reason(self, classes: Sequence[str]) -> str:
+        raise NotImplementedError
+
+
+@dataclass
+class TooWide(Unsupported):
+    predictors: int
+    df: int
+    cause = "wide"
+
+    def reason(self, classes: Sequence[str]) -> str:
+        return (
+            f"there are {self.predictors:,} predictors, and the rows can support "
+            f"{self.df:,} (N − g)"
+        )
+
+
+@dataclass
+class SmallClass(Unsupported):
+    group: int
+    rows: int
+    needed: int
+    cause = "small_class"
+
+    def reason(self, classes: Sequence[str]) -> str:
+        rows = "1 row" if self.rows == 1 else f"{self.rows} rows"
+        return f"each class needs {self.needed} rows, and “{classes[self.group]}” has {rows}"
+
+
+@dataclass
+class SingularClass(Unsupported):
+    group: int
+    rows: int
+    rank: int
+    predictors: int
+    cause = "singular_class"
+
+    def reason(self, classes: Sequence[str]) -> str:
+        return (
+            f"within “{classes[self.group]}” a predictor is constant or follows from the others "
+            f"(rank {self.rank} of {self.predictors})"
+        )
+
+
+def require_rows(counts: np.ndarray, needed: int) -> None:
+    """Every class that has rows must have this many."""
+    smallest = int(np.where(counts > 0, counts, np.inf).argmin())
+    if counts[smallest] < needed:
+        raise SmallClass(smallest, int(counts[smallest]), needed)
+
+
+def require_class_ranks(moments: Moments) -> None:
+    """Every class that has rows must have an invertible covariance matrix."""
+    require_rows(moments.counts, moments.p + 1)
+    for k in np.flatnonzero(moments.counts):
+        if (found := rank(moments.sscp[k])) < moments.p:
+            raise SingularClass(int(k), int(moments.counts[k]), found, moments.p)

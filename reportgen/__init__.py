@@ -1,3 +1,49 @@
 """Reproducible discriminant analysis reports."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from reportgen.blocks import Column, Figure, Section, Table
+    from reportgen.building import Report, analyze, build
+    from reportgen.errors import CheckFailed, FolderBusy, InputError, ReportError
+    from reportgen.model import load_model
+    from reportgen.pipeline import Stage
+
 __version__ = "0.1.0"
+
+__all__ = [
+    "CheckFailed",
+    "Column",
+    "Figure",
+    "FolderBusy",
+    "InputError",
+    "Report",
+    "ReportError",
+    "Section",
+    "Stage",
+    "Table",
+    "analyze",
+    "build",
+    "load_model",
+]
+
+_HOMES = {
+    "blocks": ("Column", "Figure", "Section", "Table"),
+    "building": ("Report", "analyze", "build"),
+    "errors": ("CheckFailed", "FolderBusy", "InputError", "ReportError"),
+    "model": ("load_model",),
+    "pipeline": ("Stage",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import each name on first use, so that `reportgen --help` does not wait for NumPy."""
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"reportgen.{module}"), name)
+    raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

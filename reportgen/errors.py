@@ -28,6 +28,25 @@ class FolderBusy(ReportError):
     exit_code = 4
 
 
+FAILURES = (ReportError, OSError, MemoryError, KeyboardInterrupt)
+
+
+def explained(error: BaseException) -> tuple[int, str]:
+    """The exit code and the message for one of `FAILURES`, or for a bug."""
+    match error:
+        case ReportError():
+            return error.exit_code, str(error)
+        case KeyboardInterrupt():
+            return 130, "Interrupted. No file was left half written."
+        case MemoryError():
+            return 1, "The computer ran out of memory. No file was left half written."
+        case OSError():
+            name = error.filename2 or error.filename
+            cause = f"{error.strerror or error}{f': {name}' if name else ''}"
+            return 1, f"{cause}. No file was left half written."
+    return 1, f"{type(error).__name__}: {error}"
+
+
 def suggestion(typed: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing when none is near."""
     folded = {name.casefold(): name for name in known}

@@ -1,0 +1,77 @@
+"""Command-line flags made from `Settings`, and help that lists them under headings."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import Field, fields
+from itertools import groupby
+from typing import Any
+
+import click
+
+from reportgen.settings import Settings, flag
+
+READING = ("missing", "sep", "decimal", "encoding", "sheet")
+
+# Each heading covers the settings from this one to the next heading's.
+_HEADINGS = {
+    "data": "Columns",
+    "priors": "Analysis",
+    "missing": "Reading the data (detected unless given)",
+    "format": "Output",
+    "require": "Publishing",
+}
+
+
+class SettingsCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        headings = {item.name: heading for heading, item in _grouped()}
+        options = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
+        own = [option for option in options if not isinstance(option, _SettingFlag)]
+        rest = [option for option in options if isinstance(option, _SettingFlag)]
+        groups = groupby(rest, key=lambda option: headings[str(option.name)])
+        for heading, members in [("Options", own), *((key, list(it)) for key, it in groups)]:
+            with formatter.section(heading):
+                records = (option.get_help_record(ctx) for option in members)
+                formatter.write_dl([record for record in records if record], col_max=28)
+
+
+class _SettingFlag(click.Option):
+    """Passes on the text as typed: `Settings.parse` checks it, as it does front matter."""
+
+
+def settings_flags(
+    only: Collection[str] | None = None, without: Collection[str] = (), **help: str
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command a flag for each setting. Keywords reword a flag's help."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for item in reversed(fields(Settings)):
+            if item.name not in without and (only is None or item.name in only):
+                command = _option(item, help.get(item.name))(command)
+        return command
+
+    return decorate
+
+
+def _option(item: Field[Any], help: str | None) -> Callable[..., Callable[..., None]]:
+    name, help = flag(item.name), help or item.metadata["help"]
+    if isinstance(item.default, bool):
+        switch = f"{name}/{flag(f'no_{item.name}')}"
+        return click.option(switch, cls=_SettingFlag, default=None, help=help)
+    if item.default not in (None, ()):
+        shown = ",".join(item.default) if isinstance(item.default, tuple) else item.default
+        help += f" Default: {shown}."
+    repeat = item.metadata.get("repeat", False)
+    return click.option(
+        name,
+        cls=_SettingFlag,
+        metavar=item.metadata["metavar"],
+        multiple=repeat,
+        help=help + (" Repeatable." if repeat else ""),
+    )
+
+
+def _grouped() -> Iterator[tuple[str, Field[Any]]]:
+    heading = ""
+    for item in fields(Settings):
+        heading = _HEADINGS.get(item.name, heading)
+        yield heading, item

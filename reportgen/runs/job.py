@@ -1,0 +1,201 @@
+"""One report to make: a document and its data, from opening them to a draft of every file."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen import __version__
+from reportgen.errors import InputError, ReportError
+from reportgen.intake.sources import Source, fetched
+from reportgen.runs import files, provenance
+from reportgen.runs.manifest import PATH_SETTINGS, Manifest, is_url
+from reportgen.runs.provenance import Provenance
+from reportgen.settings import Settings
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from reportgen.document import Document
+    from reportgen.pipeline import Stage
+    from reportgen.results import Results
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What was written into a draft folder, but for its manifest."""
+
+    manifest: Manifest
+    results: Results | None
+    notes: tuple[str, ...]
+    failed: Mapping[str, str]  # Formats that were asked for and could not be written, and why.
+
+
+@dataclass(frozen=True)
+class Job:
+    """Get one from `opened`."""
+
+    document: Document
+    given: tuple[str, ...]  # The settings that came as flags or keywords.
+    sources: Mapping[str, Source]  # By setting: data, test and costs.
+    inputs: Mapping[str, str | None]  # Checksums, taken before anything was read.
+
+    @property
+    def settings(self) -> Settings:
+        return self.document.settings
+
+    def analyse(self, stages: Sequence[Stage] = (), prepared: DataFrame | None = None) -> Results:
+        """Run the stock stages and then these, on the data or on a frame prepared from it."""
+        from reportgen import pipeline
+        from reportgen.intake.dataset import read
+
+        with self._rows(prepared) as source, read(source, self.settings) as dataset:
+            return pipeline.run(dataset, self.settings, (*pipeline.STAGES, *stages))
+
+    def draft(
+        self, folder: Path, stages: Sequence[Stage] = (), origin: Provenance | None = None
+    ) -> Draft:
+        """Write every format into the empty `folder`. `origin` replaces our own provenance."""
+        from reportgen.render import compose
+
+        origin = origin or self._provenance()
+        frames: list[DataFrame | None] = []
+
+        def analyse(prepared: DataFrame | None) -> Results:
+            frames.append(prepared)
+            return self.analyse(stages, prepared)
+
+        with self.steady():
+            page = compose(
+                self.document, analyse, self._frame, folder, extra={"provenance": origin}
+            )
+            if page.results is not None:
+                self._export(page.results, frames[0], folder)
+        manifest = Manifest(
+            command=origin.command,
+            document=self.document.path and os.path.abspath(self.document.path),  # noqa: PTH100
+            settings=self._recorded_settings(),
+            stages=[stage.name for stage in stages],
+            versions=origin.versions,
+            inputs=self.inputs,
+            includes={str(path): files.checksum(Path(path)) for path in page.used},
+            outputs={name: files.checksum(folder / name) or "" for name in files.names_in(folder)},
+        )
+        failed, notes = dict(page.failed), tuple(page.notes)
+        by_default = "format" not in self.given and self.settings.format == Settings().format
+        if by_default and "pdf" in failed:
+            notes += (failed.pop("pdf"),)
+        return Draft(manifest, page.results, notes, failed)
+
+    def repeats(self, manifest: Manifest) -> bool:
+        """Whether that build had the same content, settings and version. Names do not count."""
+        return (
+            manifest.versions.get("reportgen") == __version__
+            and manifest.inputs == self.inputs
+            and _without_paths(manifest.settings) == _without_paths(self._recorded_settings())
+            and all(files.checksum(Path(path)) == was for path, was in manifest.includes.items())
+        )
+
+    @contextmanager
+    def steady(self) -> Iterator[None]:
+        """Fail if an input changes meanwhile, which also explains a file that seemed cut off."""
+        try:
+            yield
+        except InputError:
+            self._require_unchanged()
+            raise
+        self._require_unchanged()
+
+    def _require_unchanged(self) -> None:
+        for role, now in _checksums(self.document, self.sources).items():
+            if now != self.inputs[role]:
+                name = self.sources[role].name if role in self.sources else "The document"
+                raise ReportError(
+                    f"{name} changed while it was being read, so nothing was published. "
+                    "Run again once it is complete."
+                )
+
+    @contextmanager
+    def _rows(self, prepared: DataFrame | None) -> Iterator[Source]:
+        if "data" not in self.sources and prepared is None:
+            raise InputError("The document names no data. Add `data: FILE` to its front matter.")
+        if prepared is None:
+            yield self.sources["data"]
+        else:
+            with fetched(prepared) as source:
+                yield source
+
+    def _frame(self) -> DataFrame:
+        from reportgen.intake.frames import read_frame
+
+        with self._rows(None) as source:
+            return read_frame(source, self.settings)
+
+    def _export(self, results: Results, prepared: DataFrame | None, folder: Path) -> None:
+        (folder / "results.json").write_bytes(results.to_json().encode())
+        (folder / "model.json").write_bytes(results.model.to_json().encode())
+        if "cases" in self.settings.format:
+            from reportgen.predict import write_cases
+
+            with self._rows(prepared) as source:
+                write_cases(results.model, source, self.settings, folder / "cases.csv")
+
+    def _provenance(self) -> Provenance:
+        names = {role: source.name for role, source in self.sources.items()}
+        if self.settings.bibliography:
+            names["bibliography"] = Path(self.settings.bibliography).name
+        shown = replace(self.settings, **names)  # type: ignore[arg-type]
+        given = set(self.given)
+        if self.document.path:
+            source = self.document.path.name
+        else:
+            source = self.sources["data"].public and names["data"]
+            given.discard("data")
+        command = provenance.command(source, shown, given)
+        return Provenance(command, provenance.analysis_settings(shown), provenance.versions())
+
+    def _recorded_settings(self) -> dict[str, Any]:
+        chosen = provenance.chosen(self.settings)
+        chosen |= {role: source.public for role, source in self.sources.items()}
+        return {
+            name: absolute(value) if name in PATH_SETTINGS else value
+            for name, value in chosen.items()
+            if value is not None
+        }
+
+
+@contextmanager
+def opened(document: Document, options: Mapping[str, Any]) -> Iterator[Job]:
+    """Find or download the document's data. `options` are those that it was loaded with."""
+    settings = document.settings
+    specs = {"data": document.data, "test": settings.test, "costs": settings.costs}
+    given = tuple(name.replace("-", "_") for name, value in options.items() if value is not None)
+    with ExitStack() as stack:
+        sources = {
+            role: stack.enter_context(fetched(spec))
+            for role, spec in specs.items()
+            if spec is not None
+        }
+        yield Job(document, given, sources, _checksums(document, sources))
+
+
+def destination(document: Document) -> Path:
+    return Path(document.settings.out or Path("output", document.name)).expanduser()
+
+
+def absolute(spec: str) -> str:
+    return spec if is_url(spec) else str(Path(spec).absolute())
+
+
+def _checksums(document: Document, sources: Mapping[str, Source]) -> dict[str, str | None]:
+    checksums: dict[str, str | None] = {role: source.checksum() for role, source in sources.items()}
+    return checksums | ({"document": files.checksum(document.path)} if document.path else {})
+
+
+def _without_paths(settings: Mapping[str, Any]) -> str:
+    return json.dumps({name: v for name, v in settings.items() if name not in PATH_SETTINGS})

@@ -1,0 +1,76 @@
+"""The record of a build: what went in, under which settings, and what came out."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from reportgen.runs import files
+from reportgen.settings import Settings
+
+NAME = "manifest.json"
+PATH_SETTINGS = tuple(item.name for item in fields(Settings) if item.metadata.get("path"))
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Paths are absolute in memory. On disk they are relative, so that a project can move."""
+
+    command: str
+    document: str | None
+    settings: Mapping[str, Any]  # Those that differ from the defaults.
+    stages: list[str]  # Stages that the caller added.
+    versions: Mapping[str, str]
+    inputs: Mapping[str, str | None]  # Checksums of the data, test, costs and document.
+    includes: Mapping[str, str | None]  # The author's other files; None if looked for in vain.
+    outputs: Mapping[str, str] = field(default_factory=dict)
+
+    def write(self, draft: Path, folder: Path) -> None:
+        """Write into `draft` the manifest for files that will end up in `folder`."""
+        home = folder.resolve()
+        moved = self._with_paths(lambda path: _relative(Path(path), home))
+        (draft / NAME).write_bytes(files.stamped(asdict(moved)))
+
+    @classmethod
+    def read(cls, folder: Path, home: Path | None = None) -> "Manifest | None":
+        """None unless the folder holds a sound manifest. Its paths start from `home`."""
+        start = (home or folder).resolve()
+        try:
+            manifest = cls(**files.read_stamped(folder / NAME) or {})
+            if all(map(_stays_inside, manifest.outputs.keys())):
+                return manifest._with_paths(lambda path: os.path.normpath(start / path))
+        except (AttributeError, TypeError):
+            pass
+        return None
+
+    def paths(self) -> list[Path]:
+        """The files that the build read."""
+        named = (self.settings.get(name) for name in PATH_SETTINGS)
+        return [Path(path) for path in (self.document, *named, *self.includes) if path]
+
+    def _with_paths(self, move: Callable[[str], str]) -> "Manifest":
+        settings = {
+            name: move(value) if name in PATH_SETTINGS and not is_url(value) else value
+            for name, value in self.settings.items()
+        }
+        includes = dict(sorted((move(path), known) for path, known in self.includes.items()))
+        document = self.document and move(self.document)
+        return replace(self, document=document, settings=settings, includes=includes)
+
+
+def is_url(spec: str) -> bool:
+    return spec.lower().startswith(("http://", "https://"))
+
+
+def _relative(path: Path, home: Path) -> str:
+    path = path.parent.resolve() / path.name
+    if path.drive != home.drive:
+        return path.name
+    return Path(os.path.relpath(path, home)).as_posix()
+
+
+def _stays_inside(name: str) -> bool:
+    """Outputs get deleted when they go stale, so a manifest may name none outside its folder."""
+    paths = PurePosixPath(name), PureWindowsPath(name)
+    return all(path.parts and not path.anchor and ".." not in path.parts for path in paths)

@@ -22,6 +22,11 @@ class Points:
         """The rows of one class."""
         return self.x[self.y == index]
 
+    def columns(self, indices: Sequence[int]) -> "Points":
+        """The same rows with only these columns."""
+        names = [self.axes[index] for index in indices]
+        return Points(self.x[:, list(indices)], self.y, self.classes, names)
+
     def present(self) -> list[int]:
         """The classes that have rows, largest first, so that small ones are drawn on top."""
         counts = np.bincount(self.y, minlength=len(self.classes))

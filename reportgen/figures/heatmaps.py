@@ -1,0 +1,144 @@
+"""Matrices as grids of coloured cells."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reportgen.figures import labels, marks, theme
+from reportgen.figures.keys import ColourBar
+from reportgen.figures.layout import Panel, extent, lay_out
+from reportgen.figures.scales import NAME_WIDTH, Names, exponent, number, times_ten
+from reportgen.figures.theme import LABEL_SIZE, LEADING, WIDTH
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_STEPS = np.linspace(0, 1, 21)
+_SIZES = (LABEL_SIZE, 7.0, 6.2)
+_MOST_CELLS = 900
+
+
+@theme.styled
+def matrices(
+    matrices: np.ndarray, titles: Sequence[str], names: Sequence[str], scale: str
+) -> Figure:
+    """Square matrices on one diverging scale. Columns carry the numbers of the named rows."""
+    count, side = len(matrices), len(names)
+    numbers = [str(at) for at in range(1, side + 1)]
+    rows = [f"{at}. {name}" for at, name in zip(numbers, names, strict=True)]
+    columns = 2 if count == 4 else min(count, 3)
+    tiers = math.ceil(count / columns)
+    panels = [
+        Panel(Names(numbers), Names(rows, labelled=at % columns == 0), title)
+        for at, title in enumerate(titles)
+    ]
+    height = min(Names(rows).length(np.clip(100 / side, 13, 26)), 330 / tiers)
+    return _diverging(np.asarray(matrices), panels, height, scale, columns, max(44 * side, 110))
+
+
+@theme.styled
+def grid(matrix: np.ndarray, rows: Sequence[str], columns: Sequence[str], scale: str) -> Figure:
+    """One matrix on a diverging scale."""
+    panel = Panel(Names(columns), Names(rows))
+    height = Names(rows).length(np.clip(130 / len(rows), 16, 26))
+    return _diverging(np.asarray([matrix]), [panel], height, scale, 1, 80 * len(columns))
+
+
+@theme.styled
+def confusion(matrix: np.ndarray, classes: Sequence[str]) -> Figure:
+    """Counts with actual classes as rows, shaded by their share of the row."""
+    counts = np.asarray(matrix)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    key = ColourBar("Share of the actual class", _shades(_STEPS), ["0%", "50%", "100%"])
+    panel = Panel(Names(classes, "Predicted class"), Names(classes, "Actual class"))
+    height = min(Names(classes).length(max(115 / len(classes), 20)), 300)
+    figure, (axes,) = lay_out(
+        [panel], height, key, width=min(72 * len(classes), WIDTH - NAME_WIDTH)
+    )
+    # The smallest error still shows against an empty cell.
+    colours = _shades(np.where(counts > 0, np.maximum(shares, 0.05), 0))
+    many = counts.size > 150
+    texts = np.array([["" if many and n == 0 else f"{n:,.0f}" for n in row] for row in counts])
+    _cells(axes, colours, counts > 0 if many else np.ones_like(counts, bool))
+    _print(axes, colours, [texts])
+    return figure
+
+
+def _diverging(
+    matrices: np.ndarray,
+    panels: Sequence[Panel],
+    height: float,
+    title: str,
+    columns: int,
+    width: float,
+) -> Figure:
+    known = np.isfinite(matrices)
+    largest = float(np.abs(matrices[known]).max(initial=0)) or 1.0
+    power = exponent(largest)
+    values, limit = np.where(known, matrices, 0) / 10.0**power, _round_up(largest / 10.0**power)
+    ends = [f"{value:,g}".replace("-", "−") for value in (-limit, 0, limit)]
+    key = ColourBar(
+        f"{title} ({times_ten(power)})" if power else title, _hues(2 * _STEPS - 1), ends
+    )
+    figure, grid = lay_out(panels, height, key, columns=columns, width=width)
+    decimals = max(2 - math.floor(math.log10(largest / 10.0**power)), 0)
+    decimals -= decimals > 2
+    choices = [
+        np.where(known, np.vectorize(number, [object])(values, places), "")
+        for places in range(decimals, max(decimals - 2, -1), -1)
+    ]
+    # Where no number fits, a minus sign still tells the two hues apart in black and white.
+    choices.append(np.where(values < -limit / 20, "−", ""))
+    for at, axes in enumerate(grid):
+        colours = _hues(values[at] / limit)
+        _cells(axes, colours, known[at])
+        _print(axes, colours, choices, at)
+    return figure
+
+
+def _round_up(value: float) -> float:
+    unit = 10.0 ** math.floor(math.log10(value))
+    return next(s * unit for s in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if s * unit >= value * (1 - 1e-9))
+
+
+def _hues(signed: np.ndarray) -> np.ndarray:
+    from matplotlib import colormaps
+
+    return colormaps["RdBu_r"](0.5 + 0.42 * signed)
+
+
+def _shades(shares: np.ndarray) -> np.ndarray:
+    from matplotlib import colormaps
+
+    return colormaps["Blues"](0.02 + 0.86 * shares)
+
+
+def _cells(axes: Axes, colours: np.ndarray, filled: np.ndarray) -> None:
+    rows, columns = np.nonzero(filled)
+    across, down = np.array(extent(axes)) / filled.shape[::-1]
+    gap = 0.8 if min(across, down) > 6 else 0
+    half = (1 - gap / across) / 2
+    look = {"facecolors": colours[filled], "rasterized": len(rows) > _MOST_CELLS}
+    marks.rectangles(axes, columns - half, columns + half, rows, 1 - gap / down, **look)
+    axes.tick_params(tick1On=False)
+    axes.spines[:].set(visible=not filled.all(), color=theme.FAINT)
+
+
+def _print(
+    axes: Axes, colours: np.ndarray, choices: Sequence[np.ndarray], panel: int | None = None
+) -> None:
+    """Write the first of the `choices` whose texts fit the cells of every panel."""
+    across, down = np.array(extent(axes)) / colours.shape[1::-1]
+    for texts in choices:
+        unit_width = labels.widest(list(set(texts.flat)), 1)
+        for size in _SIZES:
+            if unit_width * size <= across - 1.5 and LEADING * size <= down:
+                for (row, column), text in np.ndenumerate(texts if panel is None else texts[panel]):
+                    if text:
+                        marks.write_inside(axes, column, row, text, colours[row, column], size)
+                return

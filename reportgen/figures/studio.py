@@ -1,0 +1,120 @@
+"""Draws figures in a second process while the caller gets on with the text.
+
+The worker is a plain subprocess. On macOS and Windows `multiprocessing` would import the user's
+script again, and so run an unguarded one twice.
+"""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from typing import Self
+
+from reportgen.blocks import Figure
+from reportgen.figures.messages import Channel
+from reportgen.figures.output import Kind, encode
+
+# Importing Matplotlib takes as long as the worker needs for this many figures.
+_WORTH_AN_IMPORT = 9
+
+
+class Studio:
+    """Submit figures early and collect them late. The bytes are the same wherever they are made."""
+
+    def __init__(self) -> None:
+        self._jobs: list[tuple[Figure, Kind]] = []
+        self._drawn: dict[int, bytes] = {}
+        self._sent: list[int] = []
+        self._changed = threading.Condition()
+        self._channel: Channel | None = None
+        self._cleanup = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        if _cores() > 1:
+            with contextlib.suppress(OSError):
+                self._start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def submit(self, figure: Figure, kind: Kind) -> int:
+        """Ask for a figure, and get the ticket for `result`."""
+        ticket = len(self._jobs)
+        self._jobs.append((figure, kind))
+        job = _packed(figure, kind) if self._channel else None
+        with self._changed:
+            if self._channel and job:
+                self._sent.append(ticket)
+                self._channel.send((ticket, job))
+        return ticket
+
+    def result(self, ticket: int) -> bytes:
+        """The figure's bytes. Until they come, the caller draws from the far end of the queue."""
+        while (mine := self._next_for_caller(ticket)) is not None:
+            figure, kind = self._jobs[mine]
+            self._drawn[mine] = encode(figure.draw(*figure.arguments), kind)
+        return self._drawn[ticket]
+
+    def _next_for_caller(self, wanted: int) -> int | None:
+        """Wait until the `wanted` figure is there, or until there is one to draw here."""
+        with self._changed:
+            while wanted not in self._drawn:
+                if not self._channel or wanted not in self._sent:
+                    return wanted
+                if len(self._sent) > (
+                    1 if "matplotlib.figure" in sys.modules else _WORTH_AN_IMPORT
+                ):
+                    self._channel.send((self._sent[-1], None))
+                    return self._sent.pop()
+                self._changed.wait(0.1)  # Windows delivers Ctrl-C only between waits.
+        return None
+
+    def _start(self) -> None:
+        environment = {
+            **os.environ,
+            "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        worker = subprocess.Popen(
+            [sys.executable, "-P", "-m", "reportgen.figures.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment,
+        )
+        assert worker.stdin and worker.stdout
+        with self._changed:
+            self._channel = Channel(worker.stdout, worker.stdin, self._receive, self._lose_worker)
+            for step in (self._channel.close, worker.wait, worker.kill):
+                self._cleanup.callback(step)
+
+    def _receive(self, message: tuple[int, bytes | None]) -> None:
+        ticket, content = message
+        with self._changed:
+            if content is not None:
+                self._drawn[ticket] = content
+            if ticket in self._sent:
+                self._sent.remove(ticket)
+            self._changed.notify_all()
+
+    def _lose_worker(self) -> None:
+        with self._changed:
+            self._channel = None
+            self._changed.notify_all()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _packed(figure: Figure, kind: Kind) -> bytes | None:
+    """The job for the worker, or None for a user's own figure, whose module must not run again."""
+    if not getattr(figure.draw, "__module__", "").startswith("reportgen.figures."):
+        return None
+    try:
+        return pickle.dumps((figure, kind))
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return None

@@ -1,0 +1,111 @@
+"""The look that all figures share. Lengths throughout the package are in points."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+WIDTH = 468.0
+FONT = "DejaVu Sans"  # It comes with Matplotlib, so text measures the same on every machine.
+TITLE_SIZE = 9.0
+LABEL_SIZE = 8.0
+LEADING = 1.25
+TICK = 3.0
+PAD = 3.0
+
+INK = "#222222"
+GREY = "#777777"
+FAINT = "#d9d9d9"
+NEUTRAL = "#5b6b7c"
+
+# From the palettes of Okabe and Ito and of Paul Tol. The first three also differ in lightness.
+COLOURS = ("#0072b2", "#e69f00", "#882255", "#009e73", "#56b4e9", "#d55e00", "#cc79a7", "#444444")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "*", "p", "d", "h")
+
+_STYLE = {
+    "axes.edgecolor": INK,
+    "axes.labelcolor": INK,
+    "axes.labelsize": TITLE_SIZE,
+    "axes.linewidth": 0.6,
+    "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": TITLE_SIZE,
+    "figure.constrained_layout.use": True,
+    "figure.figsize": (WIDTH / 72, 3.5),
+    "font.family": FONT,
+    "font.size": TITLE_SIZE,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.5,
+    "legend.fontsize": LABEL_SIZE,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "reportgen",
+    "text.color": INK,
+    "text.hinting": "no_hinting",
+    **{
+        f"{axis}tick.{name}": value
+        for axis in "xy"
+        for name, value in {
+            "color": INK,
+            "labelsize": LABEL_SIZE,
+            "major.pad": PAD,
+            "major.size": TICK,
+            "major.width": 0.6,
+        }.items()
+    },
+}
+
+# Our own figures lay themselves out, and their labels are data, where `$` is a dollar sign.
+_STOCK = {"figure.constrained_layout.use": False, "text.parse_math": False}
+
+
+@contextmanager
+def style(changes: Mapping[str, Any] | None = None) -> Iterator[None]:
+    """Draw in the report's style, whatever the caller's settings, and restore those after."""
+    import matplotlib
+
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update({**_STYLE, **(changes or {})})
+        yield
+
+
+def styled(draw: Callable[P, T]) -> Callable[P, T]:
+    """Make a drawing function independent of the settings in force where it is called."""
+
+    @functools.wraps(draw)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
+        with style(_STOCK):
+            return draw(*args, **kwargs)
+
+    return wrapper
+
+
+def colour(index: int) -> str:
+    """The colour of a class."""
+    return COLOURS[index % len(COLOURS)]
+
+
+def tint(index: int, strength: float) -> tuple[float, ...]:
+    """The colour of a class mixed with white, which at strength 0 is all that is left."""
+    return tuple(1 - strength * (1 - part / 255) for part in bytes.fromhex(colour(index)[1:]))
+
+
+def symbol(index: int, size: float) -> dict[str, Any]:
+    """The line properties that mark a class. No two of the first 208 classes share them."""
+    marker = MARKERS[index % len(MARKERS)]
+    hollow = index >= len(COLOURS) * len(MARKERS)
+    return {
+        "color": colour(index),
+        "linestyle": "none",
+        "marker": marker,
+        "markersize": size * {"s": 0.88, "D": 0.8, "o": 1, "*": 1.45}.get(marker, 1.12),
+        "markerfacecolor": "white" if hollow else colour(index),
+        "markeredgewidth": 0.7 if hollow else 0,
+    }

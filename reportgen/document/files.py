@@ -1,0 +1,111 @@
+"""Find a document's files: the author's own first, then the stock ones."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from reportgen import templates
+from reportgen.errors import InputError
+
+STOCK = Path(templates.__file__).parent
+_INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+["']([^"']+)["']""")
+
+
+@dataclass(frozen=True)
+class Text:
+    """A file's text, under the name that messages use for it."""
+
+    name: str
+    content: str
+    stock: bool = False
+
+
+def read_text(path: Path) -> str:
+    """The content of one of the author's files."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path.name}, line {line}: save this file as UTF-8.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def stock_names() -> list[str]:
+    """The stock files that a file beside a document can replace."""
+    paths = [path for kind in ("md", "css", "yaml", "html") for path in STOCK.rglob(f"*.{kind}")]
+    names = {path.relative_to(STOCK).as_posix() for path in paths}
+    return sorted(names - {"report.md", "starter.md"})
+
+
+class Files:
+    """Reads by name, and remembers what it read and what it looked for in vain."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
+        self.used: dict[Path, None] = {}
+        self.texts: dict[str, Text] = {}
+
+    def beside(self, name: str) -> Path | None:
+        """The author's file of this name, if there is one."""
+        if self.folder is None:
+            return None
+        path = self.folder / name
+        self.used[path] = None
+        return path if path.is_file() else None
+
+    def find(self, name: str) -> Text | None:
+        """The author's file, else the stock file. A section's override needs no subfolder."""
+        if name not in self.texts:
+            stock = self.stock(name)
+            path = self.beside(name)
+            if path is None and stock and name.startswith("sections/"):
+                path = self._flat(PurePosixPath(name).name)
+            if path is not None:
+                shown = name if path.as_posix().endswith(name) else path.name
+                self.texts[name] = Text(shown, read_text(path))
+            elif stock:
+                self.texts[name] = stock
+        return self.texts.get(name)
+
+    @staticmethod
+    def stock(name: str) -> Text | None:
+        path = STOCK / name
+        is_stock = path.is_relative_to(STOCK) and ".." not in path.parts and path.is_file()
+        return Text(name, read_text(path), stock=True) if is_stock else None
+
+    def add(self, key: str, text: Text) -> Text:
+        """Remember a text that was not found by name, such as the document itself."""
+        self.texts[key] = text
+        return text
+
+    def included(self, text: Text, seen: frozenset[str] = frozenset()) -> Iterator[Text]:
+        """`text`, then every file that it names in an include or import, at any depth."""
+        yield text
+        for name in _INCLUDE.findall(text.content):
+            if name not in seen and (found := self.find(name)):
+                yield from self.included(found, seen | {name})
+
+    def locate(self, typed: str) -> str | None:
+        """The file and line where the author typed this. None if only stock files hold it."""
+        pattern = re.compile(re.escape(typed) + (r"(?![\w-])" if typed[-1:].isalnum() else ""))
+        for text in self.texts.values():
+            if not text.stock and (match := pattern.search(text.content)):
+                return where(text.name, text.content.count("\n", 0, match.start()) + 1)
+        return None
+
+    def fault(self, typed: str, message: str) -> InputError:
+        """An error about something typed, with its place when that can be found."""
+        place = self.locate(typed)
+        return InputError(f"{place}: {message}" if place else message)
+
+    def _flat(self, name: str) -> Path | None:
+        """A document named like a section must not override that section with itself."""
+        is_document = any(text.name == name for text in self.texts.values())
+        return None if is_document else self.beside(name)
+
+
+def where(name: str, line: int) -> str:
+    """A place in a file, as every message gives it."""
+    return f"{name}, line {line}"

@@ -1,0 +1,122 @@
+"""Turn what the user named into a document. A data file gets the stock report."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen.document import syntax
+from reportgen.document.chunks import Chunk
+from reportgen.document.files import STOCK, Files, Text, read_text
+from reportgen.errors import InputError
+from reportgen.settings import Settings
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+SUFFIXES = (".md", ".markdown", ".qmd")
+_PATHS = {item.name for item in fields(Settings) if item.metadata.get("path")}
+_URL = re.compile(r"https?://", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Document:
+    """`written` names the settings that the front matter decided. `text` is the whole file."""
+
+    path: Path | None
+    settings: Settings
+    data: "str | DataFrame | None"
+    name: str
+    text: Text
+    body: Text
+    written: frozenset[str] = frozenset()
+    chunks: tuple[Chunk, ...] = ()
+    places_figures: bool = True
+
+    @property
+    def runs_code(self) -> bool:
+        return any(chunk.eval for chunk in self.chunks)
+
+    @property
+    def analyses(self) -> bool:
+        """False for a plain literate report: a document with no data or no target."""
+        return self.path is None or not (self.data is None or self.settings.target is None)
+
+    def files(self) -> Files:
+        """A fresh reader of the files beside this document."""
+        return _files(self.path, self.text)
+
+
+def load(source: "str | Path | DataFrame", options: Mapping[str, Any]) -> Document:
+    """Options beat the front matter, whose paths are relative to the document."""
+    if not isinstance(source, str | os.PathLike):
+        return _stock(source, "data", options)
+    spec = os.fspath(source)
+    if spec.lower().endswith(SUFFIXES) and not _URL.match(spec):
+        return _authored(Path(spec).absolute(), options)
+    return _stock(spec if _URL.match(spec) else str(Path(spec).absolute()), name_of(spec), options)
+
+
+def name_of(spec: str) -> str:
+    """A folder name for a file, folder, glob or URL: no suffix, query or credentials."""
+    if _URL.match(spec):
+        spec = "/" + re.sub(r"^\w+://(?:[^/]*@)?|[?#].*", "", spec)
+    parts = Path(spec).absolute().parts[1:]
+    plain = [part for part in parts if not re.search(r"[*?]|^\.+$", part)] or ["data"]
+    stem = Path(plain[-1].removesuffix(".gz")).stem
+    return re.sub(r'[<>:"|\\\x00-\x1f]', "_", stem)
+
+
+def _stock(data: "str | DataFrame", name: str, options: Mapping[str, Any]) -> Document:
+    settings = Settings.parse(options)
+    if settings.data is not None:
+        raise InputError("--data replaces the data of a document (.md). Here, give the file alone.")
+    text = Text("report.md", read_text(STOCK / "report.md"), stock=True)
+    return Document(None, settings, data, name, text, text)
+
+
+def _authored(path: Path, options: Mapping[str, Any]) -> Document:
+    from reportgen.document import front_matter
+
+    text = Text(path.name, read_text(path))
+    entries, content = front_matter.split(text)
+    written = dict(_setting(path.parent, *entry) for entry in entries if entry[1] is not None)
+    given = {key.replace("-", "_"): value for key, value in options.items() if value is not None}
+    frame = given.pop("data") if hasattr(given.get("data"), "columns") else None
+    for chosen, rival in ("test", "holdout"), ("holdout", "test"):
+        if chosen in given:
+            written.pop(rival, None)
+    settings = Settings.parse(written | given)
+    body = Text(path.name, content)
+    texts = dict.fromkeys(_files(path, text).included(body))
+    return Document(
+        path,
+        settings,
+        settings.data if frame is None else frame,
+        path.parent.name if path.stem == "report" and path.parent.name else path.stem,
+        text,
+        body,
+        written=frozenset(written.keys() - given.keys()),
+        chunks=tuple(chunk for each in texts for chunk in syntax.chunks(each)),
+        places_figures=any("figure(" in each.content for each in texts),
+    )
+
+
+def _files(path: Path | None, text: Text) -> Files:
+    files = Files(path.parent if path else None)
+    files.add("", text)
+    return files
+
+
+def _setting(folder: Path, key: str, value: Any, place: str) -> tuple[str, Any]:
+    """Check one entry alone, so that a fault in it is reported with its line."""
+    name = key.replace("-", "_")
+    try:
+        Settings.parse({key: value})
+    except InputError as error:
+        raise InputError(f"{place}: {str(error).removeprefix('--')}") from None
+    if name in _PATHS and not _URL.match(value):
+        value = os.path.normpath(folder / Path(value).expanduser())
+    return name, value

@@ -1,0 +1,187 @@
+"""Tokens to HTML."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any, Literal
+
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode
+
+from reportgen.blocks import Table
+from reportgen.render import maths, tables
+from reportgen.render.listings import highlighted
+from reportgen.render.manuscript import Manuscript
+from reportgen.render.markup import as_html
+from reportgen.render.parsing import parser, plain
+from reportgen.render.pictures import MEDIA, Gallery, Kind, Picture, data_url
+from reportgen.render.weaving import Listing
+
+Node = SyntaxTreeNode
+Medium = Literal["screen", "print"]
+
+
+class Writer:
+    """Has a method for each kind of node that is not written as CommonMark has it."""
+
+    picture_kind: Kind = "svg"
+
+    def __init__(self, manuscript: Manuscript, gallery: Gallery, medium: Medium = "screen") -> None:
+        self.manuscript, self.gallery, self.medium = manuscript, gallery, medium
+        self.pages: Mapping[str, int] = {}
+        self._plain = RendererHTML()
+        self._name = "Table"
+
+    def write(self, tokens: Sequence[Token]) -> str:
+        return self.children(Node(tokens))
+
+    def children(self, node: Node) -> str:
+        return "".join(getattr(self, f"on_{each.type}", self.other)(each) for each in node.children)
+
+    def other(self, node: Node) -> str:
+        if node.nester_tokens is None:
+            return self._plain.render(node.to_tokens(), parser().options, {})
+        if node.hidden:
+            return self.children(node)
+        attributes = self._plain.renderAttrs(node.nester_tokens.opening)
+        end = "\n" if node.block else ""
+        return f"<{node.tag}{attributes}>{self.children(node)}</{node.tag}>{end}"
+
+    on_inline = on_mention = children
+
+    def on_text(self, node: Node) -> str:
+        return as_html(node.content)
+
+    def on_heading(self, node: Node) -> str:
+        number = node.meta["number"] and f'<span class="number">{node.meta["number"]}</span> '
+        return f'<{node.tag} id="{node.meta["id"]}">{number}{self.children(node)}</{node.tag}>\n'
+
+    def on_exhibit(self, node: Node) -> str:
+        self._name = node.meta["name"]
+        caption, *body = node.children
+        pieces = [getattr(self, f"on_{each.type}")(each) for each in body]
+        pieces.insert(len(pieces) if node.meta["kind"] == "Figure" else 0, self.on_caption(caption))
+        self._name = "Table"
+        kind = node.meta["kind"].lower()
+        return f'<figure class="{kind}" id="{node.meta["id"]}">{"".join(pieces)}</figure>\n'
+
+    def on_caption(self, node: Node) -> str:
+        return f"<figcaption><b>{node.meta['name']}.</b> {self.children(node)}</figcaption>\n"
+
+    def on_table(self, node: Node) -> str:
+        rows = [[plain(cell.to_tokens()) for cell in row] for part in node for row in part]
+        needed = sum(map(tables.least_width, zip(*rows, strict=True)))
+        kind = "worded crowded" if needed > tables.PAGE_WIDTH else "worded"
+        short = " short" if len(rows) <= 8 else ""
+        table = f'<table class="{kind}{short}">{self.children(node)}</table>'
+        return tables.scrolling(table, self._name)
+
+    def on_td(self, node: Node) -> str:
+        content = tables.wrappable(self.children(node), plain(node.to_tokens()))
+        tag = node.tag if content else "td"
+        side = str(node.attrs.get("style", "")).removeprefix("text-align:")
+        return f'<{tag} align="{side}">{content}</{tag}>' if side else f"<{tag}>{content}</{tag}>"
+
+    on_th = on_td
+
+    def on_placed(self, node: Node) -> str:
+        block = self.manuscript.placed[node.meta["index"]]
+        if isinstance(block, Table):
+            return tables.html(block, self._name)
+        if isinstance(block, Listing):
+            return self.listing(block)
+        return f'<div class="picture">{self.picture(block)}</div>\n'
+
+    def listing(self, listing: Listing) -> str:
+        is_open = self.manuscript.settings.code == "show"
+        if not listing.language:
+            return f'<pre class="output">{escape(listing.code)}</pre>\n'
+        if listing.summary and self.medium == "print" and not is_open:
+            return ""
+        code = highlighted(listing.code, listing.language)
+        if not listing.summary or self.medium == "print":
+            return code
+        summary = f"<summary>Code <code>{escape(listing.summary)}</code></summary>"
+        return f'<details class="source"{" open" if is_open else ""}>{summary}{code}</details>\n'
+
+    def on_fence(self, node: Node) -> str:
+        return highlighted(node.content, "".join(node.info.split()[:1]).strip("{.}"))
+
+    def picture(self, picture: Picture, attributes: str = "") -> str:
+        suffix, content = self.gallery.file(picture, self.picture_kind)
+        alt = escape(plain(parser().parseInline(str(picture.alt))))
+        return f'<img src="{data_url(MEDIA[suffix], content)}" alt="{alt}"{attributes}>'
+
+    def on_image(self, node: Node) -> str:
+        width = node.meta["width"] + ("px" if node.meta["width"].isdecimal() else "")
+        return self.picture(node.meta["picture"], width and f' style="width:{escape(width)}"')
+
+    def formula(self, latex: str, display: bool) -> str:
+        return maths.mathml(latex, display)
+
+    def on_math_inline(self, node: Node) -> str:
+        return self.formula(node.content, display=False)
+
+    def on_math_inline_double(self, node: Node) -> str:
+        return f'<span class="formula" tabindex="0">{self.formula(node.content, True)}</span>'
+
+    def on_math_block(self, node: Node) -> str:
+        return f'<div class="equation">{self.on_math_inline_double(node)}</div>\n'
+
+    def on_math_block_label(self, node: Node) -> str:
+        return (
+            f'<div class="equation numbered" id="{escape(node.meta["id"])}">'
+            f'{self.on_math_inline_double(node)}<span class="number">({node.meta["number"]})</span>'
+            "</div>\n"
+        )
+
+    def on_footnote_ref(self, node: Node) -> str:
+        number, mark = node.meta["id"] + 1, _footnote_mark(node.meta)
+        return f'<sup><a href="#fn:{number}" id="{mark}" role="doc-noteref">{number}</a></sup>'
+
+    def on_footnote_block(self, node: Node) -> str:
+        notes = "".join(f'<li id="fn:{n.meta["id"] + 1}">{self.children(n)}</li>' for n in node)
+        return f'<section class="footnotes" aria-label="Notes"><ol>{notes}</ol></section>\n'
+
+    def on_footnote_anchor(self, node: Node) -> str:
+        return f' <a class="back" href="#{_footnote_mark(node.meta)}" aria-label="Back">↑</a>'
+
+    def on_references(self, node: Node) -> str:
+        entries = [
+            f'<p id="{escape(label)}">{self.write([entry])}</p>\n'
+            for label, entry in self.manuscript.references.items()
+        ]
+        return f'<div class="references">{"".join(entries)}</div>\n'
+
+    def on_contents(self, node: Node) -> str:
+        if self.medium == "screen":
+            return ""
+        return f'<nav class="contents"><p class="heading">Contents</p>{self.outline()}</nav>\n'
+
+    def outline(self) -> str:
+        """The sections and subsections, as a list of links."""
+        items = []
+        for heading in self.manuscript.headings:
+            if heading.depth <= 2:
+                page = f' data-page="{self.pages.get(heading.id, "")}"' if self.pages else ""
+                items.append(
+                    f'<li class="depth-{heading.depth}"><a href="#{heading.id}"{page}>'
+                    f'<span class="number">{heading.number}</span> '
+                    f"{self.write(_unlinked(heading.title))}</a></li>\n"
+                )
+        return f"<ol>{''.join(items)}</ol>" if items else ""
+
+
+def _footnote_mark(meta: Mapping[str, Any]) -> str:
+    return f"fnref:{meta['id'] + 1}:{meta['subId']}"
+
+
+def _unlinked(inline: Token) -> list[Token]:
+    """A link cannot hold another."""
+    kept = []
+    for token in inline.children or ():
+        if token.type == "mention":
+            kept += _unlinked(token)
+        elif not token.type.startswith(("link_", "footnote_")):
+            kept.append(token)
+    return kept

@@ -1,0 +1,101 @@
+"""A table's values as the text that a page prints."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from reportgen.blocks import Column, Table
+from reportgen.render import numbers
+from reportgen.render.markup import isolated, printable
+
+_AFTER_UNITS = re.compile(r"[^\d.]*[\d,]*(.*)")
+
+
+@dataclass(frozen=True)
+class Printed:
+    """One column. A `stub` names the rows, and is repeated when a wide table is split."""
+
+    heading: str
+    group: str
+    cells: Sequence[str]
+    numeric: bool
+    stub: bool
+
+    def padding(self) -> list[str]:
+        """What each cell lacks on its right for the decimal points to line up."""
+        tails = [_AFTER_UNITS.sub(r"\1", cell, count=1) for cell in self.cells]
+        longest = max(tails, key=len, default="") if self.numeric else ""
+        return [
+            "" if cell == numbers.DASH else longest[len(tail) :]
+            for cell, tail in zip(self.cells, tails, strict=True)
+        ]
+
+
+def printed(table: Table) -> list[Printed]:
+    """The rows and columns that a page shows."""
+    every = range(len(table.columns))
+    shown = every if table.shown_columns is None else table.shown_columns
+    stubs = every[: table.stub]
+    columns = []
+    for index in [*stubs, *(index for index in shown if index not in stubs)]:
+        column = table.columns[index]
+        values = list(column.values)
+        if table.shown_rows is not None:
+            values = [values[row] for row in table.shown_rows]
+        cells = _cells(column, values)
+        if index == 0 and table.stub > 1 and column.kind == "text":
+            cells = _without_repeats(cells)
+        heading, group = _text(column.heading), _text(column.group)
+        columns.append(Printed(heading, group, cells, column.kind != "text", index in stubs))
+    return columns
+
+
+def abridgement(table: Table) -> str:
+    """A sentence on what the page leaves out, or nothing when it shows all."""
+    rows = len(table.columns[0].values) if table.columns else 0
+    columns = len(table.columns) - table.stub
+    shown_rows = rows if table.shown_rows is None else len(table.shown_rows)
+    shown_columns = columns
+    if table.shown_columns is not None:
+        shown_columns = sum(index >= table.stub for index in table.shown_columns)
+    parts = [
+        f"{shown:,} of {total:,} {what}"
+        for shown, total, what in [(shown_rows, rows, "rows"), (shown_columns, columns, "columns")]
+        if shown < total
+    ]
+    return f"Showing {' and '.join(parts)}. The xlsx format holds them all." if parts else ""
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _cells(column: Column, values: list[Any]) -> list[str]:
+    match column.kind:
+        case "number":
+            return numbers.column(values, column.digits)
+        case "count":
+            return [numbers.count(value) for value in values]
+        case "fixed":
+            return [numbers.fixed(value, column.digits) for value in values]
+        case "percent":
+            return [numbers.pct(value, column.digits) for value in values]
+        case "p":
+            return [numbers.probability(value) for value in values]
+    return [numbers.DASH if is_missing(value) else _text(value) for value in values]
+
+
+def _text(value: Any) -> str:
+    return isolated(printable(str(value)))
+
+
+def _without_repeats(cells: list[str]) -> list[str]:
+    """Name each run of rows once, if the rows are grouped by this column."""
+    runs = [(cell, len(list(run))) for cell, run in groupby(cells)]
+    if len(runs) > len(Counter(cells)):
+        return cells
+    return [text for cell, length in runs for text in [cell, *[""] * (length - 1)]]

@@ -1,0 +1,113 @@
+"""Write a document in every format that was asked for."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen.document import Document
+from reportgen.errors import InputError, ReportError
+from reportgen.render.analysis import Analysis
+from reportgen.render.pictures import Gallery, Kind
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from reportgen.render.manuscript import Manuscript
+    from reportgen.results import Results
+
+
+@dataclass(frozen=True)
+class Format:
+    """`module` has a function `write(job)`. `pictures` are the kinds of picture that it needs."""
+
+    module: str
+    pictures: tuple[Kind, ...] = ()
+
+
+FORMATS = {
+    "html": Format("page", ("svg",)),
+    "pdf": Format("pdf", ("svg",)),
+    "docx": Format("docx", ("png",)),
+    "md": Format("markdown", ("svg",)),
+    "xlsx": Format("xlsx"),
+    "figures": Format("figure_files", ("svg", "png")),
+    "r": Format("r_script"),
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a format is written from, and the folder that it goes to."""
+
+    document: Document
+    manuscript: "Manuscript"
+    analysis: Analysis
+    gallery: Gallery
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Composed:
+    """`used` has the author's files that were read or looked for. `failed` is by format."""
+
+    results: "Results | None"
+    used: tuple[Path, ...] = ()
+    notes: tuple[str, ...] = ()
+    failed: Mapping[str, str] = field(default_factory=dict)
+
+
+def compose(
+    document: Document,
+    analyse: "Callable[[DataFrame | None], Results]",
+    frame: "Callable[[], DataFrame]",
+    folder: Path,
+    *,
+    extra: Mapping[str, Any],
+) -> Composed:
+    """Run the chunks and the analysis, and write all formats but `json` and `cases`."""
+    formats = {name: FORMATS[name] for name in document.settings.format if name in FORMATS}
+    analysis = analysis_of(document, analyse, frame)
+    if not formats and not document.runs_code:
+        return Composed(analysis.results())
+    if "r" in formats and not document.analyses:
+        raise InputError("The r format checks an analysis. Give `data` and `target`, or drop it.")
+    kinds = tuple(dict.fromkeys(kind for each in formats.values() for kind in each.pictures))
+    with Gallery(kinds) as gallery:
+        if kinds and document.analyses and (document.places_figures or "figures" in formats):
+            gallery.warm()
+        from reportgen.render.kernel import Kernel
+        from reportgen.render.manuscript import manuscript
+        from reportgen.render.weaving import Loom
+
+        run = document.path and Kernel(document.path.parent, analysis, kinds).run
+        loom = Loom(document, analysis, gallery, run or None)
+        job = Job(document, manuscript(loom, loom.weave(extra)), analysis, gallery, folder)
+        results, failed = analysis.results(), _write(job, formats)
+    return Composed(results, tuple(loom.files.used), (*analysis.notes, *loom.notes), failed)
+
+
+def analysis_of(
+    document: Document,
+    analyse: "Callable[[DataFrame | None], Results]",
+    frame: "Callable[[], DataFrame]",
+) -> Analysis:
+    return Analysis(
+        analyse if document.analyses else None, None if document.data is None else frame
+    )
+
+
+def _write(job: Job, formats: Mapping[str, Format]) -> dict[str, str]:
+    """A format that needs a missing program fails alone. The page stands in for a PDF."""
+    failed = {}
+    for name, each in formats.items():
+        try:
+            import_module(f"reportgen.render.{each.module}").write(job)
+        except InputError:
+            raise
+        except ReportError as error:
+            failed[name] = str(error)
+    if "pdf" in failed and "html" not in formats:
+        _write(job, {"html": FORMATS["html"]})
+    return failed

@@ -1,0 +1,52 @@
+"""Highlighted code: a chunk's, a fence's, or that of the function behind a result."""
+
+import inspect
+import textwrap
+from collections.abc import Callable
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+# Few kinds, since each coloured word is an element for the browser and the PDF to lay out.
+_CLASSES = {
+    "Token.Keyword": "k",
+    "Token.Operator.Word": "k",
+    "Token.Comment": "c",
+    "Token.Literal.String.Doc": "c",
+    "Token.Literal.String": "s",
+    "Token.Literal.Number": "m",
+    "Token.Name.Function": "f",
+    "Token.Name.Class": "f",
+}
+
+
+@lru_cache(maxsize=1024)
+def highlighted(code: str, language: str) -> str:
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        tokens = get_lexer_by_name(language or "text").get_tokens(code)
+    except ClassNotFound:
+        return highlighted(code, "text")
+    spans = [
+        f'<span class="{style}">{escape(text, quote=False)}</span>'
+        if (style := _style(kind))
+        else escape(text, quote=False)
+        for kind, text in tokens
+    ]
+    return f'<pre class="code"><code>{"".join(spans).rstrip()}</code></pre>\n'
+
+
+@lru_cache(maxsize=256)
+def _style(kind: Any) -> str:
+    return next((style for name, style in _CLASSES.items() if str(kind).startswith(name)), "")
+
+
+@lru_cache(maxsize=1024)
+def source_of(function: Callable[..., Any]) -> str:
+    """The function as it is written, or nothing for one that has no file."""
+    try:
+        return textwrap.dedent(inspect.getsource(function)).rstrip()
+    except (OSError, TypeError):
+        return ""

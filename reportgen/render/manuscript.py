@@ -1,0 +1,91 @@
+"""A document parsed, numbered and checked: what every format is written from."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from markdown_it.token import Token
+
+from reportgen.document.files import Files
+from reportgen.render import maths
+from reportgen.render.mentions import Mentions, is_citation
+from reportgen.render.numbering import Heading, Numbering
+from reportgen.render.parsing import parser, plain, walk
+from reportgen.render.pictures import MEDIA, Picture
+from reportgen.render.weaving import Loom, Placed
+from reportgen.settings import Settings
+
+_REFERENCES = "# References {.unnumbered}\n\n<!--reportgen references-->"
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    """`parts` has the tokens of the title, subtitle, abstract and body."""
+
+    settings: Settings
+    files: Files
+    parts: Mapping[str, Sequence[Token]]
+    placed: Sequence[Placed]
+    headings: Sequence[Heading]
+    references: Mapping[str, Token]
+
+    def inline(self, part: str) -> list[Token]:
+        """The title or subtitle, without the paragraph around it."""
+        return [token for token in self.parts[part] if token.type == "inline"]
+
+    @property
+    def title(self) -> str:
+        return plain(self.inline("title"))
+
+
+def manuscript(loom: Loom, markdown: str) -> Manuscript:
+    tokens = parser().parse(markdown)
+    types = [token.type for token in tokens]
+    if "references" not in types and any(map(is_citation, walk(tokens))):
+        end = types.index("footnote_block_open") if "footnote_block_open" in types else len(types)
+        tokens[end:end] = parser().parse(_REFERENCES)
+    settings, files = loom.document.settings, loom.files
+    numbering = Numbering(tokens, loom.placed, files)
+    mentions = Mentions(tokens, numbering.targets, files, settings.bibliography)
+    parts: dict[str, list[Token]] = {}
+    for token in tokens:
+        if token.type in ("title", "subtitle", "abstract", "body"):
+            part = parts.setdefault(token.type, [])
+        else:
+            part.append(token)
+        _check(token, files)
+    return Manuscript(settings, files, parts, loom.placed, numbering.headings, mentions.references)
+
+
+def _check(block: Token, files: Files) -> None:
+    """Read each image and each formula now, so that no format is half written when one fails."""
+    for token in walk([block]):
+        if token.type == "image":
+            token.meta = {"picture": _image(token, files), "width": block.meta.get("width", "")}
+        elif token.type.startswith("math_"):
+            token.content = token.content.strip()
+            try:
+                maths.mathml(token.content, token.type != "math_inline")
+            except maths.BadFormula as error:
+                typed = re.split(r"\n|-?\d", token.content)[0] or "$"
+                raise files.fault(typed, error.about(token.content)) from None
+
+
+def _image(token: Token, files: Files) -> Picture:
+    name = unquote(str(token.attrs["src"]))
+    suffix = PurePosixPath(name).suffix.lower().lstrip(".")
+    if re.match(r"\w\w+:|//", name):
+        raise files.fault(
+            name, "the report must work offline: save this image beside the document."
+        )
+    if suffix not in MEDIA:
+        raise files.fault(name, f"{name} is not an image of a known kind: {', '.join(MEDIA)}.")
+    path = files.beside(name)
+    if path is None:
+        raise files.fault(
+            name, f"there is no image {name!r}. Paths start from the document's folder."
+        )
+    alt = str(token.attrs.get("title") or token.content)
+    return Picture(PurePosixPath(name).stem, alt, files={suffix: path.read_bytes()})

@@ -1,0 +1,92 @@
+"""Numbers as a journal prints them: real minus signs, no negative zero, a dash for none."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any
+
+from reportgen.render.markup import RAISED
+
+DASH = "—"
+_SMALLEST, _LARGEST = -4, 8  # The powers of ten that are written out in full.
+
+
+def _printer(write: Callable[..., str]) -> Callable[..., str]:
+    """Deal with what is not a finite number, and with the sign."""
+
+    @wraps(write)
+    def printer(value: Any, *arguments: Any, **options: Any) -> str:
+        if value is None or math.isnan(value):
+            return DASH
+        text = "∞" if math.isinf(value) else write(abs(value), *arguments, **options)
+        return "−" + text if value < 0 and text.strip("0.%") else text
+
+    return printer
+
+
+def _power(value: float, digits: int) -> int:
+    """The power of ten of the first digit, once rounded."""
+    return int(f"{value:.{digits - 1}e}".partition("e")[2])
+
+
+@_printer
+def num(value: float, digits: int = 3) -> str:
+    """Significant digits. The digits before the point are never rounded away."""
+    power = _power(value, digits)
+    if value == 0:
+        return "0"
+    if _SMALLEST <= power <= _LARGEST:
+        return f"{value:,.{max(digits - 1 - power, 0)}f}"
+    mantissa = f"{value:.{digits - 1}e}".partition("e")[0]
+    return f"{mantissa}\xa0×\xa010{str(power).translate(RAISED)}"
+
+
+@_printer
+def fixed(value: float, decimals: int = 2) -> str:
+    """A fixed number of decimals."""
+    return f"{value:,.{decimals}f}" if value < 10 ** (_LARGEST + 1) else num(value)
+
+
+@_printer
+def count(value: float) -> str:
+    """A whole number with thousands separators."""
+    return f"{round(value):,}"
+
+
+@_printer
+def pct(value: float, decimals: int = 1) -> str:
+    """A proportion as a percentage, which reads 0% or 100% only when it is."""
+    shown, step = round(100 * value, decimals), 10.0**-decimals
+    if shown == 0 and value > 1e-12:
+        return f"<\xa0{step:.{decimals}f}%"
+    if shown == 100 and value < 1 - 1e-12:
+        return f">\xa0{100 - step:.{decimals}f}%"
+    return f"{100 * value:,.{decimals}f}%"
+
+
+@_printer
+def probability(value: float) -> str:
+    """A p-value without its letter, in APA style."""
+    if value < 0.001:
+        return "<\xa0.001"
+    return ">\xa0.999" if value > 0.999 else f"{value:.3f}".removeprefix("0")
+
+
+@_printer
+def brief(value: float) -> str:
+    """A number that was given no filter: up to six digits, and no trailing zeros."""
+    digits = len(f"{value:.5e}".partition("e")[0].replace(".", "").rstrip("0"))
+    return num(value, max(digits, 1))
+
+
+def column(values: Sequence[float | None], digits: int) -> list[str]:
+    """The same decimals all the way down, unless the magnitudes are too far apart for that."""
+    sizes = [abs(value) for value in values if value and math.isfinite(value)]
+    if all(size == int(size) and size < 10 ** (_LARGEST + 1) for size in sizes):
+        return [count(value) for value in values]
+    largest, smallest = _power(max(sizes), digits), _power(min(sizes), digits)
+    for_largest = max(digits - 1 - largest, 0)
+    decimals = max(for_largest, min(digits, 2) - 1 - smallest)
+    if decimals <= for_largest + 2 and smallest >= _SMALLEST and largest <= _LARGEST:
+        return [fixed(value, decimals) for value in values]
+    return [num(value, digits) for value in values]

@@ -1,0 +1,60 @@
+"""The PDF, by WeasyPrint. Where its system libraries are missing, a browser prints the page."""
+
+import io
+from contextlib import redirect_stdout
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from reportgen.render import maths, page
+from reportgen.render.body import Node, Writer
+from reportgen.render.pictures import MEDIA, data_url
+
+if TYPE_CHECKING:
+    from reportgen.render.composing import Job
+
+
+class _WeasyWriter(Writer):
+    """WeasyPrint has no MathML, but it can set a note at the foot of its page."""
+
+    def formula(self, latex: str, display: bool) -> str:
+        try:
+            drawn = maths.drawn(latex, display)
+        except maths.BadFormula as error:
+            raise self.manuscript.files.fault(latex, error.about(latex)) from None
+        style = f"width:{drawn.width:.3f}em;vertical-align:{-drawn.depth:.3f}em"
+        source = data_url(MEDIA["svg"], drawn.svg)
+        return f'<img src="{source}" alt="{escape(latex)}" style="{style}">'
+
+    def on_footnote_ref(self, node: Node) -> str:
+        notes = Node(self.manuscript.parts["body"]).children[-1]
+        note = notes.children[node.meta["id"]]
+        if node.meta["subId"]:
+            return f"<sup>{node.meta['id'] + 1}</sup>"
+        lines = [self.children(each) for each in note.walk() if each.type == "inline"]
+        return f'<span class="footnote">{"<br>".join(lines)}</span>'
+
+    def on_footnote_block(self, node: Node) -> str:
+        return ""
+
+
+def write(job: "Job") -> None:
+    weasyprint = _weasyprint()
+    if weasyprint is None:
+        from reportgen.render import browser
+
+        content = browser.printed(job.manuscript, job.gallery)
+    else:
+        html = page.html(_WeasyWriter(job.manuscript, job.gallery, "print"))
+        offline = weasyprint.URLFetcher(allowed_protocols=["data"])
+        content = weasyprint.HTML(string=html, url_fetcher=offline).write_pdf()
+    (job.folder / "report.pdf").write_bytes(content)
+
+
+def _weasyprint() -> Any:
+    """None without Pango, in which case importing it also prints a paragraph of advice."""
+    try:
+        with redirect_stdout(io.StringIO()):
+            import weasyprint
+    except (ImportError, OSError):
+        return None
+    return weasyprint

@@ -1,0 +1,72 @@
+"""The pictures of a document: figures to draw, figures already drawn, and image files."""
+
+import base64
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from reportgen.blocks import Figure
+
+Kind = Literal["svg", "png"]
+MEDIA = {
+    "svg": "image/svg+xml",
+    "png": "image/png",
+    "jpg": "image/jpeg",
+    "jpeg": "image/jpeg",
+    "gif": "image/gif",
+    "webp": "image/webp",
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A `figure` still to be drawn, or `files`: its bytes by suffix."""
+
+    name: str
+    alt: str
+    figure: Figure | None = None
+    files: Mapping[str, bytes] | None = None
+
+
+class Gallery(ExitStack):
+    """Orders each figure as it is placed, and keeps what was drawn."""
+
+    def __init__(self, kinds: tuple[Kind, ...]) -> None:
+        super().__init__()
+        self.kinds = kinds
+        self._studio: Any = None
+        self._tickets: dict[tuple[int, Kind], tuple[Figure, Any]] = {}
+        self._drawn: dict[tuple[int, Kind], bytes] = {}
+
+    def warm(self) -> Any:
+        """Start the worker that draws, so that it is ready when the analysis is."""
+        if self._studio is None:
+            from reportgen.figures.studio import Studio
+
+            self._studio = self.enter_context(Studio())
+        return self._studio
+
+    def order(self, figure: Figure, kinds: tuple[Kind, ...] | None = None) -> None:
+        for kind in kinds or self.kinds:
+            if (id(figure), kind) not in self._tickets:
+                self._tickets[id(figure), kind] = figure, self.warm().submit(figure, kind)
+
+    def file(self, picture: Picture, kind: Kind) -> tuple[str, bytes]:
+        """The suffix and bytes of a picture, in this kind if it has a choice."""
+        if picture.figure is None:
+            files = picture.files or {}
+            return (kind, files[kind]) if kind in files else next(iter(files.items()))
+        self.order(picture.figure, (kind,))
+        key = id(picture.figure), kind
+        if key not in self._drawn:
+            self._drawn[key] = self.warm().result(self._tickets[key][1])
+        return kind, self._drawn[key]
+
+    def forget(self) -> None:
+        self._tickets.clear()
+        self._drawn.clear()
+
+
+def data_url(media: str, content: bytes) -> str:
+    return f"data:{media};base64,{base64.b64encode(content).decode()}"

@@ -64,7 +64,9 @@ class OutputFolder:
     def publish(self, draft: Path) -> list[str]:
         """Move in a draft that holds its manifest. Returns notes on files removed or set aside."""
         incoming = Manifest.read(draft, self.path)
-        self.check(files.names_in(draft), incoming.paths() if incoming else ())
+        assert incoming, "A draft must hold its manifest."
+        # To replace a file with the same bytes loses nothing, whoever wrote it.
+        self.check([*files.altered(self.path, incoming.outputs), manifest.NAME], incoming.paths())
         files.flush(draft)
         try:
             draft.rename(self.path / READY)
@@ -93,7 +95,8 @@ class OutputFolder:
             ]
             arriving = [name for name in incoming.outputs if (ready / name).is_file()]
             for name in stale + arriving:
-                if files.checksum(self.path / name) not in (None, published.get(name)):
+                known = None, published.get(name), incoming.outputs.get(name)
+                if files.checksum(self.path / name) not in known:
                     notes.append(_set_aside(self.path / name))
             notes += self._remove(stale)
             for name in [*arriving, manifest.NAME]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import CheckFailed, InputError, suggestion
 from reportgen.runs.metrics import METRICS, measure
@@ -44,12 +44,34 @@ def parse(texts: Iterable[str]) -> tuple[Gate, ...]:
 def failures(required: Sequence[Gate], results: Results | None) -> Iterator[str]:
     """One sentence for each gate that is not met."""
     for gate in required:
-        value = measure(gate.metric, results.facts) if results is not None else None
+        value = measure(gate.metric, results)
         if value is None:
             if not METRICS[gate.metric].compares:
                 yield f'"{gate.text}" failed: this run has no {gate.metric}.'
         elif not COMPARISONS[gate.comparison](value, gate.bound):
             yield f'"{gate.text}" failed: {gate.metric} is {_shown(value, gate.bound)}.'
+
+
+def losses(changes: Mapping[str, Any] | None) -> list[str]:
+    """The default gates of `refresh`: the usual signs of a broken export."""
+    if not changes:
+        return []
+    rows, classes, reasons = changes["rows"], changes["classes"], []
+    sizes = dict(zip(classes["labels"], classes["now"], strict=True))
+    tiny = [label for label in classes["added"] if sizes[label] <= 2]
+    for fault, names in (
+        ("lost a class", classes["removed"]),
+        ("lost a predictor", changes["predictors"]["removed"]),
+        ("gained a class of only one or two rows", tiny),
+    ):
+        if names:
+            more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+            reasons.append(f"The data {fault}: {', '.join(map(repr, names[:5]))}{more}.")
+    if rows["now"] < rows["before"] / 2:
+        reasons.append(
+            f"The data lost more than half of its rows: {rows['before']:,} became {rows['now']:,}."
+        )
+    return reasons and [*reasons, "If this is the new normal, run once with --accept."]
 
 
 def enforce(required: Sequence[Gate], results: Results | None) -> None:

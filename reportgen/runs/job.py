@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen import __version__
 from reportgen.errors import InputError, ReportError
-from reportgen.intake.sources import Source, fetched
+from reportgen.intake.sources import Source, fetched, is_url
 from reportgen.runs import files, provenance
-from reportgen.runs.manifest import PATH_SETTINGS, Manifest, is_url
+from reportgen.runs.manifest import PATH_SETTINGS, Manifest
 from reportgen.runs.provenance import Provenance
 from reportgen.settings import Settings
 
@@ -63,7 +63,7 @@ class Job:
         """Write every format into the empty `folder`. `origin` replaces our own provenance."""
         from reportgen.render import compose
 
-        origin = origin or self._provenance()
+        origin = origin or self.provenance()
         frames: list[DataFrame | None] = []
 
         def analyse(prepared: DataFrame | None) -> Results:
@@ -78,7 +78,7 @@ class Job:
                 self._export(page.results, frames[0], folder)
         manifest = Manifest(
             command=origin.command,
-            document=self.document.path and os.path.abspath(self.document.path),  # noqa: PTH100
+            document=str(self.document.path) if self.document.path else None,
             settings=self._recorded_settings(),
             stages=[stage.name for stage in stages],
             versions=origin.versions,
@@ -145,7 +145,7 @@ class Job:
             with self._rows(prepared) as source:
                 write_cases(results.model, source, self.settings, folder / "cases.csv")
 
-    def _provenance(self) -> Provenance:
+    def provenance(self) -> Provenance:
         names = {role: source.name for role, source in self.sources.items()}
         if self.settings.bibliography:
             names["bibliography"] = Path(self.settings.bibliography).name
@@ -189,7 +189,7 @@ def destination(document: Document) -> Path:
 
 
 def absolute(spec: str) -> str:
-    return spec if is_url(spec) else str(Path(spec).absolute())
+    return spec if is_url(spec) else str(Path(os.path.expanduser(spec)).absolute())  # noqa: PTH111
 
 
 def _checksums(document: Document, sources: Mapping[str, Source]) -> dict[str, str | None]:

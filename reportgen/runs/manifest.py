@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
+from reportgen.intake.sources import is_url
 from reportgen.runs import files
 from reportgen.settings import Settings
 
@@ -57,10 +58,6 @@ class Manifest:
         includes = dict(sorted((move(path), known) for path, known in self.includes.items()))
         document = self.document and move(self.document)
         return replace(self, document=document, settings=settings, includes=includes)
-
-
-def is_url(spec: str) -> bool:
-    return spec.lower().startswith(("http://", "https://"))
 
 
 def _relative(path: Path, home: Path) -> str:

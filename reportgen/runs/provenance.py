@@ -4,7 +4,7 @@ import csv
 import io
 import platform
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -50,26 +50,22 @@ def analysis_settings(settings: Settings) -> dict[str, str]:
     }
 
 
-def arguments(settings: Settings, names: Iterable[str]) -> list[str]:
-    """The flags that give these settings their values, in the order of `Settings`."""
-    words = []
-    for name in sorted(names, key=list(_FIELDS).index):
-        value = getattr(settings, name)
-        if isinstance(value, bool):
-            words.append(flag(name if value else f"no_{name}"))
-        else:
-            for item in value if _FIELDS[name].metadata.get("repeat") else [value]:
-                words += [flag(name), _typed(item)]
-    return words
+def arguments(settings: Settings, name: str) -> list[str]:
+    """The words of a command line that give a setting its value."""
+    value = getattr(settings, name)
+    if isinstance(value, bool):
+        return [flag(name if value else f"no_{name}")]
+    items = value if _FIELDS[name].metadata.get("repeat") else [value]
+    return [word for item in items for word in (flag(name), _typed(item))]
 
 
-def command(source: str | None, settings: Settings, given: Iterable[str]) -> str:
+def command(source: str | None, settings: Settings, given: Collection[str]) -> str:
     """The command for a source of this name. For a DataFrame, which has none, the Python call."""
     names = [name for name in _FIELDS if name in given and name not in (*LOGISTICS, "format")]
     if source is None:
         keywords = "".join(f", {name}={getattr(settings, name)!r}" for name in names)
         return f"reportgen.build(frame{keywords})"
-    flags = arguments(settings, names)
+    flags = [word for name in names for word in arguments(settings, name)]
     words = [*flags, "--", source] if source.startswith("-") else [source, *flags]
     return shlex.join(["reportgen", "build", *words])
 

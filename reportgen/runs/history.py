@@ -1,0 +1,83 @@
+"""The runs of `refresh`, one folder each under `runs/`. Anything else there is left alone."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from reportgen.runs import files, manifest
+from reportgen.runs.folder import OutputFolder, in_the_way
+from reportgen.runs.manifest import Manifest
+
+RUNS = "runs"
+RECORD = "run.json"
+CENSUS = "census.npz"
+
+Outcome = Literal["published", "rejected", "failed"]
+
+
+@dataclass(frozen=True)
+class Run:
+    """What run.json holds. A run is `rejected` by a gate, or `failed` before it had a report."""
+
+    number: int
+    started: str
+    outcome: Outcome
+    reasons: list[str] = field(default_factory=list)
+    metrics: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return f"{self.number:05}_{self.started.replace(':', '')}"
+
+
+@dataclass(frozen=True)
+class History:
+    folder: OutputFolder
+
+    def runs(self) -> list[Run]:
+        """Oldest first, by number, because a clock can be set back."""
+        found = []
+        for record in (self.folder.path / RUNS).glob(f"*/{RECORD}"):
+            with suppress(AttributeError, TypeError, ValueError):
+                run = Run(**files.read_stamped(record) or {})
+                found += [run] if run.name == record.parent.name else []
+        return sorted(found, key=lambda run: run.number)
+
+    def latest(self, *outcomes: Outcome) -> Run | None:
+        return next((run for run in reversed(self.runs()) if run.outcome in outcomes), None)
+
+    def home(self, run: Run) -> Path:
+        return self.folder.path / RUNS / run.name
+
+    def manifest(self, run: Run | None) -> Manifest | None:
+        return Manifest.read(self.home(run)) if run else None
+
+    def next_number(self) -> int:
+        return max((run.number for run in self.runs()), default=0) + 1
+
+    def add(self, run: Run, draft: Path) -> None:
+        """Take over a folder of files as a run. It appears whole or not at all."""
+        parent = self.folder.path / RUNS
+        if os.path.lexists(parent) and not parent.is_dir():
+            raise in_the_way(parent)
+        (draft / RECORD).write_bytes(files.stamped(asdict(run)))
+        files.flush(draft)
+        parent.mkdir(exist_ok=True)
+        draft.rename(self.home(run))
+
+    def prune(self, keep: int) -> None:
+        """Delete all but the newest runs, the published one, and any that hold others' files."""
+        published = self.latest("published")
+        for run in self.runs()[:-keep]:
+            if run != published and not self._has_guests(run):
+                # Moved out first, so that a kill leaves no half of a run.
+                self.home(run).rename(self.folder.scratch("pruned") / run.name)
+
+    def _has_guests(self, run: Run) -> bool:
+        record = self.manifest(run)
+        ours = {RECORD, CENSUS, manifest.NAME, *(record.outputs if record else ())}
+        others = set(files.names_in(self.home(run))) - ours
+        return any(not Path(name).name.startswith(".") for name in others)

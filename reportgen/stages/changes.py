@@ -1,0 +1,250 @@
+"""What changed since the last published run of `refresh`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reportgen.blocks import Column, Section, Table
+from reportgen.model import Model
+from reportgen.pipeline import Stage
+from reportgen.results import Results
+from reportgen.stats import drift
+from reportgen.stats.accuracy import wilson_interval
+from reportgen.stats.moments import Marginals, moments_of, within
+from reportgen.study.study import Study
+from reportgen.study.survey import Census, NewRows, positions, survey
+
+NAME = "changes"
+VERDICTS = (
+    "separated",
+    "functions",
+    "top_predictor",
+    "normal",
+    "equal_covariances",
+    "beats_chance",
+    "better_rule",
+)
+MOST_ROWS, MOST_CLASSES = 12, 6
+
+
+@dataclass(frozen=True)
+class Previous:
+    """`validated` is its cross-validation: how many rows were right, and of how many."""
+
+    number: int
+    census: Census
+    model: Model
+    verdicts: Mapping[str, Any]
+    validated: tuple[int, int]
+
+
+def stage(previous: Previous | None, remember: Callable[[Census], None]) -> Stage:
+    """Compare with the previous run if there is one, and hand over a census for the next."""
+
+    def run(study: Study, results: Results) -> Section:
+        census, new = survey(study, previous and (previous.census, previous.model))
+        remember(census)
+        if previous is None:
+            return Section({NAME: None})
+        return _section(study, _compare(previous, census, new, study, results.verdicts))
+
+    return Stage(NAME, run)
+
+
+def replayed(changes: Mapping[str, Any]) -> Stage:
+    """The section for a block that was computed earlier."""
+    return Stage(NAME, lambda study, results: _section(study, changes))
+
+
+def _compare(
+    previous: Previous, now: Census, new: NewRows | None, study: Study, verdicts: Mapping[str, Any]
+) -> dict[str, Any]:
+    before = previous.census
+    # Rows that both runs share would dilute a change, so new rows are compared where they can be.
+    few = new is None or (new.gone > 0 and new.marginals.n < drift.FEWEST_ROWS)
+    later = now.marginals if few or new is None else new.marginals
+    classes = _classes(before, now, later)
+    predictors = _came_and_went(before.predictors, now.predictors)
+    shifts = _shifts(before, now, later)
+    turns = _turns(previous, study, verdicts)
+    flipped = [
+        {"name": name, "before": previous.verdicts.get(name), "now": verdicts.get(name)}
+        for name in VERDICTS
+        if previous.verdicts.get(name) != verdicts.get(name)
+    ]
+    model = _previous_model(previous, now, new, study.settings.alpha) if new else None
+    news = (
+        *(side[way] for side in (classes, predictors) for way in ("added", "removed")),
+        classes["shares"] and classes["shares"].matters,
+        shifts["moved"],
+        any(turn["matters"] for turn in turns),
+        flipped,
+        model and model["fall"].matters,
+        now.marginals.n < before.marginals.n / 2,
+    )
+    return {
+        "since": previous.number,
+        "drift": bool(shifts["moved"]),
+        "notable": any(news),
+        "rows": {
+            "before": before.marginals.n,
+            "now": now.marginals.n,
+            "new": round(new.marginals.n / new.share) if new else None,
+            "gone": round(new.gone / new.share) if new else None,
+            "share_examined": new.share if new else None,
+        },
+        "compared": {"with": "all" if few else "new", "rows": later.n},
+        "classes": classes,
+        "predictors": predictors,
+        "shifts": shifts,
+        "turns": turns,
+        "verdicts": flipped,
+        "previous_model": model,
+    }
+
+
+def _came_and_went(before: Sequence[str], now: Sequence[str]) -> dict[str, Any]:
+    return {
+        "added": [now[place] for place in np.flatnonzero(positions(now, before) < 0)],
+        "removed": [before[place] for place in np.flatnonzero(positions(before, now) < 0)],
+    }
+
+
+def _classes(before: Census, now: Census, later: Marginals) -> dict[str, Any]:
+    classes = _came_and_went(before.classes, now.classes)
+    labels = [*now.classes, *classes["removed"]]
+
+    def counts(marginals: Marginals, names: Sequence[str]) -> np.ndarray:
+        return np.append(marginals.counts, 0)[positions(labels, names)]
+
+    earlier = counts(before.marginals, before.classes)
+    return classes | {
+        "labels": labels,
+        "before": earlier,
+        "now": counts(now.marginals, now.classes),
+        "shares": drift.share_change(earlier, counts(later, now.classes)),
+    }
+
+
+def _shifts(before: Census, now: Census, later: Marginals) -> dict[str, Any]:
+    classes = [label for label in now.classes if label in before.classes]
+    known = set(before.predictors)
+    predictors = [name for name in now.predictors if name in known]
+
+    def shared(marginals: Marginals, census: Census) -> Marginals:
+        rows = positions(classes, census.classes)
+        part = Marginals(marginals.counts[rows], marginals.means[rows], marginals.squares[rows])
+        return part.select(positions(predictors, census.predictors))
+
+    found = drift.shifts(shared(before.marginals, before), shared(later, now))
+    # A move of all classes has its smallest p in the joint test; a move of one, in its own.
+    where = np.where(found.matters, -np.abs(found.t), np.inf).argmin(axis=0)
+    moved = [
+        {
+            "predictor": predictors[j],
+            "within": classes[k] if k < len(classes) else None,
+            "effect": found.effect[k, j],
+            "p": found.p[k, j],
+        }
+        for j, k in enumerate(where)
+        if found.matters[k, j]
+    ]
+    tested = np.abs(found.effect[-1][~np.isnan(found.effect[-1])])
+    return {
+        "predictors": predictors,
+        "classes": classes,
+        "effect": found.effect[-1],
+        "p": found.p[-1],
+        "class_effect": found.effect[:-1],
+        "class_p": found.p[:-1],
+        "largest": tested.max() if len(tested) else None,
+        "moved": sorted(moved, key=lambda shift: -np.nan_to_num(abs(shift["effect"]))),
+        "threshold": drift.SMALLEST_SHIFT,
+        "level": drift.LEVEL,
+    }
+
+
+def _turns(previous: Previous, study: Study, verdicts: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """A function that separates nothing points anywhere, so its turn does not matter."""
+    sample, models = study.candidate_sample, (previous.model, study.model)
+    columns = [positions(m.schema.predictors, study.dataset.schema.predictors) for m in models]
+    if (columns[0] < 0).any():
+        return []
+    s = min(model.functions.shape[1] for model in models)
+    scores = [
+        (sample.x[:, own] - model.centre) @ model.functions[:, :s]
+        for model, own in zip(models, columns, strict=True)
+    ]
+    angles = drift.turns(within(moments_of(np.hstack(scores), sample.y, len(study.classes))))
+    kept = min(previous.verdicts.get("functions") or 0, verdicts.get("functions") or 0)
+    return [
+        {
+            "function": f"LD{k + 1}",
+            "degrees": angle,
+            "matters": bool(k < kept and angle >= drift.SMALLEST_TURN),
+        }
+        for k, angle in enumerate(angles)
+    ]
+
+
+def _previous_model(
+    previous: Previous, now: Census, new: NewRows, alpha: float
+) -> dict[str, Any] | None:
+    """Its accuracy on the new rows of the classes that it knows."""
+    known = positions(now.classes, previous.census.classes) >= 0
+    rows, right = int(new.marginals.counts[known].sum()), int(new.right.sum())
+    if not rows:
+        return None
+    return {
+        "rows": rows,
+        "unknown_rows": new.marginals.n - rows,
+        "accuracy": right / rows,
+        "interval": wilson_interval(right / rows, rows, alpha),
+        "expected": previous.validated[0] / previous.validated[1],
+        "fall": drift.accuracy_fall(*previous.validated, right, rows),
+    }
+
+
+def _section(study: Study, changes: Mapping[str, Any]) -> Section:
+    names = dict(zip(study.classes, study.class_names, strict=True))
+    tables = {"changes_classes": _class_table(changes["classes"], names)}
+    if changes["shifts"]["largest"] is not None:
+        tables["changes_shifts"] = _shift_table(changes["shifts"], names, study)
+    return Section({NAME: changes}, tables)
+
+
+def _class_table(classes: Mapping[str, Any], names: Mapping[str, str]) -> Table:
+    before, now = np.array(classes["before"]), np.array(classes["now"])
+    gap = np.abs(now / now.sum() - before / before.sum()) + (before * now == 0)
+    columns = [Column("Class", [names.get(label, label) for label in classes["labels"]], "text")]
+    for group, counts in (("Before", before), ("Now", now)):
+        columns.append(Column("Rows", counts, "count", group=group))
+        columns.append(Column("Share", counts / counts.sum(), "percent", 1, group))
+    return Table(columns, shown_rows=_largest(gap, MOST_ROWS))
+
+
+def _shift_table(shifts: Mapping[str, Any], names: Mapping[str, str], study: Study) -> Table:
+    joint, single = np.array(shifts["effect"], float), np.array(shifts["class_effect"], float)
+    columns = [
+        Column("Predictor", study.labels_of(shifts["predictors"]), "text"),
+        Column("Shift", joint, "fixed", 2, "All classes"),
+        Column("p", np.array(shifts["p"], float), "p", group="All classes"),
+    ]
+    tested = ~np.isnan(single).all(axis=1)
+    for label, effects in zip(np.array(shifts["classes"])[tested], single[tested], strict=True):
+        columns.append(Column(names[label], effects, "fixed", 2, "Shift within"))
+    sizes = np.nan_to_num(np.abs(np.vstack([joint, single[tested]])))
+    shown = _largest(sizes[1:].max(axis=1), MOST_CLASSES)
+    return Table(
+        columns,
+        shown_rows=_largest(sizes.max(axis=0), MOST_ROWS),
+        shown_columns=shown and [0, 1, 2, *(3 + k for k in shown)],
+        computed_by=[drift.shifts],
+    )
+
+
+def _largest(sizes: np.ndarray, most: int) -> list[int] | None:
+    """The places of the largest, in order; None if there is room for all."""
+    return sorted(np.argsort(-sizes, kind="stable")[:most].tolist()) if len(sizes) > most else None

@@ -10,12 +10,11 @@ from markdown_it.tree import SyntaxTreeNode
 
 from reportgen.blocks import Table
 from reportgen.render import maths, tables
-from reportgen.render.listings import highlighted
+from reportgen.render.listings import Listing, highlighted
 from reportgen.render.manuscript import Manuscript
 from reportgen.render.markup import as_html
-from reportgen.render.parsing import parser, plain
+from reportgen.render.parsing import as_text, columns_of, parser, plain
 from reportgen.render.pictures import MEDIA, Gallery, Kind, Picture, data_url
-from reportgen.render.weaving import Listing
 
 Node = SyntaxTreeNode
 Medium = Literal["screen", "print"]
@@ -36,7 +35,10 @@ class Writer:
         return self.children(Node(tokens))
 
     def children(self, node: Node) -> str:
-        return "".join(getattr(self, f"on_{each.type}", self.other)(each) for each in node.children)
+        return "".join(map(self.node, node.children))
+
+    def node(self, node: Node) -> str:
+        return str(getattr(self, f"on_{node.type}", self.other)(node))
 
     def other(self, node: Node) -> str:
         if node.nester_tokens is None:
@@ -59,7 +61,7 @@ class Writer:
     def on_exhibit(self, node: Node) -> str:
         self._name = node.meta["name"]
         caption, *body = node.children
-        pieces = [getattr(self, f"on_{each.type}")(each) for each in body]
+        pieces = [self.node(each) for each in body]
         pieces.insert(len(pieces) if node.meta["kind"] == "Figure" else 0, self.on_caption(caption))
         self._name = "Table"
         kind = node.meta["kind"].lower()
@@ -69,11 +71,10 @@ class Writer:
         return f"<figcaption><b>{node.meta['name']}.</b> {self.children(node)}</figcaption>\n"
 
     def on_table(self, node: Node) -> str:
-        rows = [[plain(cell.to_tokens()) for cell in row] for part in node for row in part]
-        needed = sum(map(tables.least_width, zip(*rows, strict=True)))
+        columns = columns_of(node)
+        needed = sum(map(tables.least_width, columns))
         kind = "worded crowded" if needed > tables.PAGE_WIDTH else "worded"
-        short = " short" if len(rows) <= 8 else ""
-        table = f'<table class="{kind}{short}">{self.children(node)}</table>'
+        table = f'<table class="{kind} {tables.size_of(columns)}">{self.children(node)}</table>'
         return tables.scrolling(table, self._name)
 
     def on_td(self, node: Node) -> str:
@@ -95,21 +96,26 @@ class Writer:
     def listing(self, listing: Listing) -> str:
         is_open = self.manuscript.settings.code == "show"
         if not listing.language:
-            return f'<pre class="output">{escape(listing.code)}</pre>\n'
+            return self.code(listing.code, "output")
         if listing.summary and self.medium == "print" and not is_open:
             return ""
-        code = highlighted(listing.code, listing.language)
+        code = self.code(listing.code, listing.language)
         if not listing.summary or self.medium == "print":
             return code
         summary = f"<summary>Code <code>{escape(listing.summary)}</code></summary>"
         return f'<details class="source"{" open" if is_open else ""}>{summary}{code}</details>\n'
 
+    def code(self, code: str, language: str) -> str:
+        if language == "output":
+            return f'<pre class="output" tabindex="0">{escape(code)}</pre>\n'
+        return highlighted(code, language)
+
     def on_fence(self, node: Node) -> str:
-        return highlighted(node.content, "".join(node.info.split()[:1]).strip("{.}"))
+        return self.code(node.content, "".join(node.info.split()[:1]).strip("{.}"))
 
     def picture(self, picture: Picture, attributes: str = "") -> str:
         suffix, content = self.gallery.file(picture, self.picture_kind)
-        alt = escape(plain(parser().parseInline(str(picture.alt))))
+        alt = escape(as_text(picture.alt))
         return f'<img src="{data_url(MEDIA[suffix], content)}" alt="{alt}"{attributes}>'
 
     def on_image(self, node: Node) -> str:
@@ -167,21 +173,10 @@ class Writer:
                 items.append(
                     f'<li class="depth-{heading.depth}"><a href="#{heading.id}"{page}>'
                     f'<span class="number">{heading.number}</span> '
-                    f"{self.write(_unlinked(heading.title))}</a></li>\n"
+                    f"{self.write(heading.title)}</a></li>\n"
                 )
         return f"<ol>{''.join(items)}</ol>" if items else ""
 
 
 def _footnote_mark(meta: Mapping[str, Any]) -> str:
     return f"fnref:{meta['id'] + 1}:{meta['subId']}"
-
-
-def _unlinked(inline: Token) -> list[Token]:
-    """A link cannot hold another."""
-    kept = []
-    for token in inline.children or ():
-        if token.type == "mention":
-            kept += _unlinked(token)
-        elif not token.type.startswith(("link_", "footnote_")):
-            kept.append(token)
-    return kept

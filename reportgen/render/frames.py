@@ -24,7 +24,7 @@ def as_table(frame: Any) -> Table:
         columns,
         stub=len(stubs),
         shown_rows=range(20) if len(frame) > _MOST_ROWS else None,
-        shown_columns=range(_MOST_COLUMNS) if len(columns) > _MOST_COLUMNS else None,
+        shown_columns=range(len(stubs) + _MOST_COLUMNS) if frame.shape[1] > _MOST_COLUMNS else None,
     )
 
 

@@ -3,6 +3,7 @@
 import inspect
 import textwrap
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
 from typing import Any
@@ -18,6 +19,15 @@ _CLASSES = {
     "Token.Name.Function": "f",
     "Token.Name.Class": "f",
 }
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Code, or with no language what code printed. One with a `summary` is folded under it."""
+
+    code: str
+    language: str = ""
+    summary: str = ""
 
 
 @lru_cache(maxsize=1024)

@@ -10,6 +10,7 @@ from markdown_it.token import Token
 
 from reportgen.document.files import Files
 from reportgen.render import maths
+from reportgen.render.markup import printable
 from reportgen.render.mentions import Mentions, is_citation
 from reportgen.render.numbering import Heading, Numbering
 from reportgen.render.parsing import parser, plain, walk
@@ -38,6 +39,18 @@ class Manuscript:
     @property
     def title(self) -> str:
         return plain(self.inline("title"))
+
+    @property
+    def byline(self) -> list[str]:
+        """The lines under the title: the authors, then the other details."""
+        settings = self.settings
+        *others, last = settings.author or [""]
+        student = settings.student_number and f"Student number {settings.student_number}"
+        lines = [
+            " and ".join(filter(None, [", ".join(others), last])),
+            " · ".join(filter(None, [student, settings.course, settings.date])),
+        ]
+        return [printable(line) for line in lines if line]
 
 
 def manuscript(loom: Loom, markdown: str) -> Manuscript:

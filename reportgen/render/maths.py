@@ -1,12 +1,23 @@
 """LaTeX as MathML for browsers, and as SVG for WeasyPrint, which has no MathML."""
 
+import logging
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from html import escape, unescape
+from html import escape
 from xml.etree.ElementTree import Element, tostring
 
+from reportgen.render.mathml import tidy
+
 _SIZE = 24  # Of an em, in the units of the SVG.
+# Common LaTeX that the converter knows only in another spelling.
+_RESPELT = {
+    r"\\(begin|end)\{(aligned|align|split)\}": r"\\\1{align*}",
+    r"\\(begin|end)\{equation\*?\}": "",
+    r"\\(arg|argmax|argmin)(?![A-Za-z])": r"\\operatorname{\1}",
+    r"\\mathrm\{": r"\\mathrm {",
+    r"\\bm(?![A-Za-z])": r"\\boldsymbol",
+}
 
 
 class BadFormula(ValueError):
@@ -37,15 +48,19 @@ def mathml(latex: str, display: bool) -> str:
 
 @lru_cache(maxsize=1024)
 def drawn(latex: str, display: bool) -> Drawn:
-    import ziamath
-
     root = _parse(latex, display)
     kind = "block" if display else "inline"
     source = f'<math display="{kind}">{"".join(map(_serialized, root))}</math>'
+    # Its font reader logs through the root logger, which would set one up on standard error.
+    logging.root.addHandler(silence := logging.NullHandler())
     try:
-        picture = ziamath.Math(source.replace(">^<", ">ˆ<"), size=_SIZE, margin=0.5).svgxml()
+        import ziamath
+
+        picture = ziamath.Math(source, size=_SIZE, margin=0.5).svgxml()
     except Exception:  # Its faults on unusual input are of any class.
         raise BadFormula("it is beyond the PDF's typesetter, so write it more simply") from None
+    finally:
+        logging.root.removeHandler(silence)
     _, top, width, height = map(float, picture.attrib["viewBox"].split())
     return Drawn(tostring(picture), width / _SIZE, (top + height) / _SIZE)
 
@@ -53,11 +68,11 @@ def drawn(latex: str, display: bool) -> Drawn:
 def _parse(latex: str, display: bool) -> Element:
     from latex2mathml.converter import convert_to_element
 
-    depth = re.sub(r"\\.", "", latex)
-    if depth.count("{") != depth.count("}"):
+    unescaped = re.sub(r"\\.", "", latex)
+    if unescaped.count("{") != unescaped.count("}"):
         raise BadFormula("its braces do not match")
-    # The converter knows this environment only by its other name.
-    latex = re.sub(r"\\(begin|end)\{(aligned|align|split)\}", r"\\\1{align*}", latex)
+    for pattern, spelling in _RESPELT.items():
+        latex = re.sub(pattern, spelling, latex)
     try:
         root = convert_to_element(latex, display="block" if display else "inline")
     except Exception as error:  # Its errors share no base class, and carry only a name.
@@ -67,11 +82,11 @@ def _parse(latex: str, display: bool) -> Element:
     for element in root.iter():
         if element.tag != "mtext" and re.fullmatch(r"\\[A-Za-z]+", element.text or ""):
             raise BadFormula(f"{element.text} is not a known command")
+    tidy(root, display)
     return root
 
 
 def _serialized(element: Element) -> str:
-    """The converter leaves character references in its text, mixed with raw signs."""
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.attrib.items())
-    content = escape(unescape(element.text or ""), quote=False) + "".join(map(_serialized, element))
+    content = escape(element.text or "", quote=False) + "".join(map(_serialized, element))
     return f"<{element.tag}{attributes}>{content}</{element.tag}>"

@@ -10,7 +10,7 @@ from string import ascii_uppercase
 from markdown_it.token import Token
 
 from reportgen.document.files import Files
-from reportgen.render.parsing import plain
+from reportgen.render.parsing import plain, walk
 from reportgen.render.pictures import Picture
 from reportgen.render.weaving import Placed
 
@@ -22,7 +22,16 @@ class Heading:
     id: str
     depth: int
     number: str
-    title: Token
+    inline: Token
+
+    @property
+    def title(self) -> list[Token]:
+        """Its words without links or notes, for use inside a link."""
+        return [
+            token
+            for token in walk(self.inline.children or ())
+            if not token.type.startswith(("link_", "footnote_", "mention", "image"))
+        ]
 
 
 class Numbering:

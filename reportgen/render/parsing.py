@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
@@ -47,6 +48,16 @@ def plain(tokens: Sequence[Token]) -> str:
         token.content if token.type in kept else " " if token.type.endswith("break") else ""
         for token in walk(tokens)
     )
+
+
+def as_text(markdown: str) -> str:
+    return plain(parser().parseInline(str(markdown)))
+
+
+def columns_of(table: SyntaxTreeNode) -> list[tuple[str, ...]]:
+    """The text of a typed table, each column with its heading first."""
+    rows = [[plain(cell.to_tokens()) for cell in row] for part in table for row in part]
+    return list(zip(*rows, strict=True))
 
 
 def _structure(state: StateCore) -> None:

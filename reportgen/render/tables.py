@@ -14,15 +14,27 @@ PAGE_WIDTH = 49.0
 _GUTTER = 1.1
 _LONGEST_WORD = 11.0
 _WRAPPED_TEXT = 13.0
+_SHORT = 14  # Rows.
 
 
 def html(table: Table, name: str = "Table") -> str:
     """`name` is what a screen reader calls the table."""
     parts = split(printed(table))
     names = [f"{name}, part {n + 1}" for n in range(len(parts))] if len(parts) > 1 else [name]
-    pieces = [scrolling(_part(part), label) for part, label in zip(parts, names, strict=True)]
+    size = size_of([[column.heading, *column.cells] for column in max(parts, key=len)])
+    pieces = [
+        scrolling(f'<table class="numbers {size}">{rows(part)}</table>', each)
+        for part, each in zip(parts, names, strict=True)
+    ]
     note = abridgement(table)
     return "".join(pieces) + (f'<p class="note">{note}</p>\n' if note else "")
+
+
+def size_of(columns: Sequence[Sequence[str]]) -> str:
+    """The classes of a table: how much of the line it takes, and whether it stays on one page."""
+    natural = sum(ems(max(column, key=len)) + 2 * _GUTTER for column in columns) / PAGE_WIDTH
+    share = "half" if natural < 0.5 else "most" if natural < 0.7 else "whole"
+    return share + (" short" if max(map(len, columns), default=0) <= _SHORT else "")
 
 
 def scrolling(table: str, name: str) -> str:
@@ -39,7 +51,7 @@ def split(columns: Sequence[Printed]) -> list[list[Printed]]:
     units: list[list[Printed]] = []
     for group, run in groupby((c for c in columns if not c.stub), lambda column: column.group):
         members = list(run)
-        together = group and sum(map(width, members)) <= room
+        together = group and _needed(members) <= room
         units += [members] if together else [[column] for column in members]
     parts = _filled(units, room)
     while len(parts) > 1 and room > 1 and len(evener := _filled(units, room - 1)) == len(parts):
@@ -51,7 +63,7 @@ def _filled(units: list[list[Printed]], room: float) -> list[list[Printed]]:
     parts: list[list[Printed]] = [[]]
     used = 0.0
     for unit in units:
-        needed = sum(map(width, unit))
+        needed = _needed(unit)
         if parts[-1] and used + needed > room:
             parts.append([])
             used = 0
@@ -60,10 +72,13 @@ def _filled(units: list[list[Printed]], room: float) -> list[list[Printed]]:
     return parts
 
 
+def _needed(unit: Sequence[Printed]) -> float:
+    return max(sum(map(width, unit)), least_width([unit[0].group]))
+
+
 def width(column: Printed) -> float:
     """What a column needs once its heading and its text have wrapped."""
-    heading = max(_longest_word(column.heading), _longest_word(column.group) / 2)
-    heading = min(max(heading * 1.06, ems(column.heading) / 4), _LONGEST_WORD)
+    heading = min(max(_longest_word(column.heading) * 1.06, ems(column.heading) / 4), _LONGEST_WORD)
     if column.numeric:
         texts = [cell + pad for cell, pad in zip(column.cells, column.padding(), strict=True)]
         return max(heading, 0.5 * max(map(len, texts), default=0)) + _GUTTER
@@ -99,11 +114,11 @@ def wrappable(content: str, text: str) -> str:
     return f'<span class="long">{content}</span>' if is_long else content
 
 
-def _part(columns: Sequence[Printed]) -> str:
-    rows = zip(*map(_body_cells, columns), strict=True)
-    body = "".join(f"<tr>{''.join(row)}</tr>\n" for row in rows)
-    kind = " short" if columns and len(columns[0].cells) <= 16 else ""
-    return f'<table class="numbers{kind}">{_head(columns)}\n<tbody>{body}</tbody></table>'
+def rows(columns: Sequence[Printed]) -> str:
+    """What goes inside the table element."""
+    cells = zip(*map(_body_cells, columns), strict=True)
+    body = "".join(f"<tr>{''.join(row)}</tr>\n" for row in cells)
+    return f"{_head(columns)}\n<tbody>{body}</tbody>"
 
 
 def _head(columns: Sequence[Printed]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from reportgen.document.chunks import Chunk
 from reportgen.document.files import Text, where
 from reportgen.errors import InputError, suggestion
 from reportgen.render.analysis import Analysis
-from reportgen.render.listings import source_of
+from reportgen.render.listings import Listing, source_of
 from reportgen.render.markup import Markup
 from reportgen.render.pictures import Gallery, Picture
 from reportgen.render.templating import Compiled, Environment, Names, TemplateFault
@@ -24,15 +24,6 @@ if TYPE_CHECKING:
     from reportgen.results import Results
 
 _NO_ANALYSIS = "This document has no analysis: give `data` and `target` in its front matter."
-
-
-@dataclass(frozen=True)
-class Listing:
-    """Code, or with no language what code printed. One with a `summary` is folded under it."""
-
-    code: str
-    language: str = ""
-    summary: str = ""
 
 
 Placed = Table | Picture | Listing

@@ -1,0 +1,133 @@
+"""The `docx` format. Pandoc converts HTML that is written for it."""
+
+import shutil
+import subprocess
+from collections.abc import Sequence
+from html import escape
+from typing import TYPE_CHECKING
+
+from reportgen.blocks import Table
+from reportgen.errors import ReportError
+from reportgen.render import tables, word_styles
+from reportgen.render.body import Node, Writer
+from reportgen.render.cells import abridgement, printed
+from reportgen.render.listings import Listing
+from reportgen.render.parsing import columns_of
+
+if TYPE_CHECKING:
+    from reportgen.render.composing import Job
+
+
+class _WordWriter(Writer):
+    """Paragraphs name their Word style. Notes take the form that pandoc reads as notes."""
+
+    picture_kind = "png"
+
+    def on_heading(self, node: Node) -> str:
+        tag = f"h{int(node.tag[1]) - 1}"
+        text = "\u2002".join(filter(None, [node.meta["number"], self.children(node)]))
+        return f'<{tag} id="{node.meta["id"]}">{text}</{tag}>\n'
+
+    def on_exhibit(self, node: Node) -> str:
+        caption, body = node.children
+        text = f'<b><span id="{node.meta["id"]}">{node.meta["name"]}.</span></b> '
+        text += self.children(caption)
+        if node.meta["kind"] == "Table":
+            return _styled("Table Caption", text) + self.node(body)
+        picture = self.node(body)
+        return (_styled("Figure", picture) if body.type == "inline" else picture) + _styled(
+            "Image Caption", text
+        )
+
+    def on_placed(self, node: Node) -> str:
+        block = self.manuscript.placed[node.meta["index"]]
+        if isinstance(block, Table):
+            parts = tables.split(printed(block))
+            pieces = [_table(tables.rows(part), [*map(tables.width, part)]) for part in parts]
+            note = abridgement(block)
+            # Word joins two tables that have no paragraph between them.
+            return _styled("Table Note", "&nbsp;").join(pieces) + (
+                note and _styled("Table Note", note)
+            )
+        if isinstance(block, Listing):
+            return self.listing(block)
+        return _styled("Figure", self.picture(block))
+
+    def on_table(self, node: Node) -> str:
+        columns = columns_of(node)
+        widths = [
+            tables.least_width(each) + min(tables.ems(max(each, key=len)), 45) for each in columns
+        ]
+        return _table(self.children(node), widths)
+
+    def code(self, code: str, language: str) -> str:
+        return f'<pre class="{escape(language)}"><code>{escape(code.rstrip())}</code></pre>\n'
+
+    def on_math_block_label(self, node: Node) -> str:
+        formula = self.formula(rf"{node.content} \qquad ({node.meta['number']})", display=True)
+        return f'<div id="{escape(node.meta["id"])}"><p>{formula}</p></div>\n'
+
+    def on_footnote_ref(self, node: Node) -> str:
+        return f'<a epub:type="noteref" href="#fn{node.meta["id"]}">*</a>'
+
+    def on_footnote_block(self, node: Node) -> str:
+        return "".join(
+            f'<aside epub:type="footnote" id="fn{note.meta["id"]}">{self.children(note)}</aside>'
+            for note in node
+        )
+
+    def on_footnote_anchor(self, node: Node) -> str:
+        return ""
+
+    def on_references(self, node: Node) -> str:
+        return "".join(
+            _styled("Bibliography", f'<span id="{escape(label)}">{self.write([entry])}</span>')
+            for label, entry in self.manuscript.references.items()
+        )
+
+    def on_contents(self, node: Node) -> str:
+        return _styled("TOC Heading", "Contents") + "".join(
+            _styled(
+                f"Contents {each.depth}",
+                f'<a href="#{each.id}">{each.number}\u2002{self.write(each.title)}</a>',
+            )
+            for each in self.manuscript.headings
+            if each.depth <= 2
+        )
+
+    def document(self) -> str:
+        manuscript = self.manuscript
+        title, subtitle = (self.write(manuscript.inline(part)) for part in ("title", "subtitle"))
+        parts = [_styled("Title", title), subtitle and _styled("Subtitle", subtitle)]
+        parts += [_styled("Author", escape(line)) for line in manuscript.byline]
+        if abstract := self.write(manuscript.parts["abstract"]):
+            parts.append(f'<div custom-style="Abstract"><p><b>Abstract</b></p>{abstract}</div>')
+        return "".join([*parts, self.write(manuscript.parts["body"])])
+
+
+def write(job: "Job") -> None:
+    pandoc = shutil.which("pandoc")
+    if pandoc is None:
+        raise ReportError(
+            "No Word file was written: install pandoc (https://pandoc.org/installing.html) "
+            "and put it on the PATH."
+        )
+    html = _WordWriter(job.manuscript, job.gallery, "print").document()
+    command = [pandoc, "--from=html+epub_html_exts-auto_identifiers", "--to=docx", "--output=-"]
+    done = subprocess.run(command, input=html.encode(), capture_output=True, check=False)
+    if done.returncode:
+        said = " ".join(done.stderr.decode(errors="replace").split())[:200]
+        raise ReportError(f"No Word file was written: pandoc failed ({said}).")
+    (job.folder / "report.docx").write_bytes(word_styles.restyled(done.stdout, job.manuscript))
+
+
+def _table(rows: str, widths: Sequence[float]) -> str:
+    """Word takes the widths of columns as given, so share the line out by their needs."""
+    total = min(max(sum(widths) * 1.3, tables.PAGE_WIDTH / 2), tables.PAGE_WIDTH)
+    scale = 100 * total / tables.PAGE_WIDTH / sum(widths)
+    columns = "".join(f'<col style="width:{int(width * scale)}%">' for width in widths)
+    return f"<table><colgroup>{columns}</colgroup>{rows}</table>\n"
+
+
+def _styled(style: str, content: str) -> str:
+    return f'<div custom-style="{style}"><p>{content}</p></div>\n'

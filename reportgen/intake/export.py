@@ -1,0 +1,52 @@
+"""Write columns as CSV in which text stays text when a spreadsheet opens it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.intake.cells import is_text
+
+# A spreadsheet evaluates a cell that starts like this, unless it is just a signed number or a dash.
+_FORMULA = r"^\s*[-+=@]"
+_HARMLESS = r"^\s*[-+]([0-9.,' ]*([eE][-+]?[0-9]+)?%?|-+)\s*$"
+
+
+def header(names: Sequence[str]) -> bytes:
+    """The first line."""
+    return (",".join(_cells(pa.array(names, pa.string())).to_pylist()) + "\n").encode()
+
+
+def lines(columns: Sequence[pa.Array]) -> pa.Buffer:
+    """A line for each row, with numbers unrounded, and nulls and NaN as empty cells."""
+    cells = [_cells(column) for column in columns]
+    options = {"null_handling": "replace"}
+    cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "", **options)
+    joined = pc.binary_join_element_wise(*cells, ",", **options)
+    return joined.buffers()[2].slice(0, pc.sum(pc.binary_length(joined)).as_py())
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    if pa.types.is_boolean(column.type):
+        return pc.if_else(column, "TRUE", "FALSE")
+    if not is_text(column):
+        if pa.types.is_floating(column.type) and pc.any(gaps := pc.is_nan(column)).as_py():
+            column = pc.if_else(gaps, None, column)
+        return column.cast(pa.string())
+    content = column.buffers()[2]
+    if content is None or not _may_need_care(column):
+        return column
+    risky = pc.and_not(
+        pc.match_substring_regex(column, _FORMULA), pc.match_substring_regex(column, _HARMLESS)
+    )
+    column = pc.if_else(risky, pc.binary_join_element_wise("'", column, ""), column)
+    wrapped = pc.binary_join_element_wise('"', pc.replace_substring(column, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(column, '[,;"\t\r\n]'), wrapped, column)
+
+
+def _may_need_care(column: pa.Array) -> bool:
+    """One look at all the bytes, which most columns pass."""
+    offsets = np.frombuffer(column.buffers()[1], np.int32)[column.offset :]
+    content = column.buffers()[2][offsets[0] : offsets[len(column)]].to_pybytes()
+    return any(byte in content for byte in b',;"\t\r\n=@+-')

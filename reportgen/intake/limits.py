@@ -1,0 +1,43 @@
+"""The sizes past which data is refused. docs/data.md states them."""
+
+from reportgen.errors import InputError
+
+CLASSES = 250
+LEVELS = 100  # Of one text predictor.
+COLUMNS = 50_000
+LINE_LENGTH = 4_000_000
+PREDICTORS = 1_000  # On any number of rows.
+COVARIANCE_CELLS = 64_000_000  # Classes × predictors².
+WIDE_PREDICTORS = 25_000
+WIDE_ROWS = 2_000
+WIDE_CELLS = 25_000_000
+
+
+def check_columns(name: str, columns: int) -> None:
+    """Refuse a table that is too wide to read."""
+    if columns > COLUMNS:
+        raise InputError(
+            f"{name} has {columns:,} columns, and the limit is {COLUMNS:,}. "
+            "Save the columns you need, with one row per case."
+        )
+
+
+def check_size(rows: int, predictors: int) -> None:
+    """Refuse predictors too many for a covariance matrix, on rows too many to hold in memory."""
+    held = rows <= WIDE_ROWS and predictors <= WIDE_PREDICTORS and rows * predictors <= WIDE_CELLS
+    if predictors > PREDICTORS and not held:
+        raise InputError(
+            f"The data has {predictors:,} predictors on at least {rows:,} rows. The limit is "
+            f"{PREDICTORS:,} predictors on any number of rows, or {WIDE_PREDICTORS:,} on up to "
+            f"{WIDE_ROWS:,} rows and {WIDE_CELLS:,} cells. Choose fewer with --predictors."
+        )
+
+
+def check_covariances(classes: int, predictors: int) -> None:
+    """Refuse a covariance matrix per class where they would not fit in memory together."""
+    if classes * predictors**2 > COVARIANCE_CELLS:
+        most = int((COVARIANCE_CELLS / classes) ** 0.5)
+        raise InputError(
+            f"With {classes} classes the limit is {most:,} predictors, and the data has "
+            f"{predictors:,}. Choose fewer with --predictors."
+        )

@@ -1,0 +1,107 @@
+"""How numbers and missing values are written in a cell."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+# In a column of numbers these mean "missing", in any case.
+USUAL_MARKS = (
+    *("", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "missing", "<na>", "\\n"),
+    *("#n/a", "#na", "#nv", "#null!", "?", ".", "..", "*", "-", "--", "---", "–", "—"),
+)
+
+_UNITS = (
+    "[%‰$€£¥₹]|°[CF]?|[nµμumcdk]?m[23²³]?|[nµμumk]?g|[µμumcd]?[lL]|m?s|sec|min|h|in|ft|lbs?|oz"
+    "|ppm|ppb|[kM]?Hz|[mk]?[VW]|[hkM]?Pa|mmHg|bpm|kcal|k?m/[sh]|m?g/d?[lL]|USD|EUR|GBP|CHF"
+)
+_SPACES = " \xa0\u2009\u202f"
+_SIGNS = "-+−–－"
+_MONEY = "$€£¥₹"
+
+# A quick first sieve: whatever `read_number` accepts passes it, and dates and words do not.
+NUMBER_LIKE = (
+    f"^[{_SIGNS}({_MONEY}{_SPACES}]*[0-9０-９.,．][0-9０-９.,．，'’{_SPACES}]*([eE][{_SIGNS}]?[0-9]+)?"
+    f"[-){_SPACES}]*({_UNITS}|％)?[)\\x00]*$"
+)
+
+
+def plain_pattern(decimal: str) -> str:
+    """A number with this decimal mark, and perhaps the other mark between its thousands."""
+    point, group = (r"\.", ",") if decimal == "." else (",", r"\.")
+    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+"
+    if decimal == ".":
+        whole += r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"  # Lakhs and crores.
+    return rf"[-+]?(?:(?:{whole})(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
+
+
+_PLAIN = {decimal: re.compile(plain_pattern(decimal)) for decimal in ".,"}
+_SPACED = re.compile(rf"[1-9][0-9]{{0,2}}(?:['’{_SPACES}][0-9]{{3}})+(?:[.,][0-9]*)?")
+_DRESSED = re.compile(
+    rf"(?P<before>[-+(]?)(?P<money>[{_MONEY}]?)\s*(?P<sign>[-+(]?)(?P<digits>[0-9.,].*?)"
+    rf"(?P<after>[-)]?)\s*(?P<unit>{_UNITS})?(?P<close>\)?)"
+)
+_NARROW = str.maketrans(
+    {wide: unicodedata.normalize("NFKC", wide) for wide in "０１２３４５６７８９．，％－"}
+    | {"−": "-", "–": "-", "\0": ""}
+)
+_SIGN_OF = {"": 1.0, "+": 1.0, "-": -1.0, "()": -1.0}
+
+
+@dataclass(frozen=True)
+class Notation:
+    """The decimal mark of a table. While it is unknown, `doubt` may be one or a separator."""
+
+    decimal: str | None = None
+    doubt: str = ","
+
+
+def read_number(text: str, decimal: str) -> tuple[float, str] | None:
+    """The value and the unit of a cell such as `1,234.5`, `(12)`, `45 %` or `−3 cm`."""
+    parts = _DRESSED.fullmatch(text.translate(_NARROW).strip())
+    if not parts:
+        return None
+    sign = _SIGN_OF.get("".join(parts.group("before", "sign", "after", "close")))
+    digits = parts["digits"]
+    if _SPACED.fullmatch(digits):
+        digits = re.sub(r"[^0-9.,]", "", digits)
+    if sign is None or not _PLAIN[decimal].fullmatch(digits):
+        return None
+    digits = digits.replace(other_mark(decimal), "").replace(",", ".")
+    return sign * float(digits), parts["money"] + (parts["unit"] or "")
+
+
+def other_mark(mark: str) -> str:
+    """The comma for the point, and the point for the comma."""
+    return "," if mark == "." else "."
+
+
+def is_number(text: str) -> bool:
+    """Whether `text` is a number with either decimal mark."""
+    return bool(read_number(text, ".") or read_number(text, ","))
+
+
+def is_mark(text: str) -> bool:
+    """Whether `text` is one of the usual marks for a missing number."""
+    return text.strip().lower() in USUAL_MARKS
+
+
+def find_notation(cells: Iterable[str], decimal: str | None, separator: str = "") -> Notation:
+    """Let the cells that can be read in only one way decide the decimal mark.
+
+    Semicolons come from places that group thousands with points, so there `1.234` is in doubt.
+    """
+    if decimal:
+        return Notation(decimal)
+    votes: Counter[str] = Counter()
+    for cell in cells:
+        if "." in cell or "," in cell:
+            readable = [mark for mark in ".," if read_number(cell, mark)]
+            if len(readable) == 1:
+                votes.update(readable)
+            if votes.total() >= 300:
+                break
+    if votes["."] != votes[","]:
+        return Notation(votes.most_common(1)[0][0])
+    return Notation(None, "." if separator == ";" else ",")

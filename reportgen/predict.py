@@ -1,0 +1,205 @@
+"""Classify new rows with a fitted model: one row out for each row in."""
+
+import codecs
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+from reportgen.errors import InputError, ReportError
+from reportgen.intake import export
+from reportgen.intake.arrays import to_arrow
+from reportgen.intake.batches import Encoder
+from reportgen.intake.checks import check_ending
+from reportgen.intake.labels import UNKNOWN
+from reportgen.intake.new_rows import NewRows, open_new_rows
+from reportgen.intake.sources import Source, fetched
+from reportgen.intake.survey import Part, examine
+from reportgen.intake.table import Block, Chunk
+from reportgen.intake.targets import no_rows
+from reportgen.intake.threads import in_order
+from reportgen.progress import track
+from reportgen.settings import Settings
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from reportgen.model import Model
+
+_CELLS = 400_000  # Of output at a time, which bounds memory with many classes.
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What became of the rows."""
+
+    rows: int
+    classified: int
+    atypical: int
+
+    def __str__(self) -> str:
+        text = f"Classified {self.classified:,} of {self.rows:,} row{'s' * (self.rows != 1)}."
+        if self.classified < self.rows:
+            text += " For the others, `predicted` gives the reason."
+        if self.atypical:
+            verb = "is" if self.atypical == 1 else "are"
+            text += f" {self.atypical:,} {verb} atypical of every class."
+        return text
+
+
+@dataclass(frozen=True)
+class _Classified:
+    """Rows of the input, and the columns to add. A row that was not classified has nulls."""
+
+    chunk: Chunk
+    added: dict[str, pa.Array]
+
+
+def predict_frame(
+    model: "Model", data: "Source | DataFrame | Any", settings: Settings
+) -> "DataFrame":
+    """The input's own columns and the predictions. A DataFrame keeps its index."""
+    import pandas as pd
+
+    from reportgen.intake.frames import frame_of
+
+    with nullcontext(data) if isinstance(data, Source) else fetched(data) as source:
+        rows = open_new_rows(source, model.schema, settings, labelled=False)
+        chunks = [chunk for block in rows.table.blocks() if len(chunk := block())]
+    if not chunks:
+        raise no_rows(rows.table)
+    with threadpool_limits(1):
+        done = list(in_order(partial(_classify, model, rows), chunks))
+    table = pa.concat_tables(pa.table(it.added) for it in done)
+    added = table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
+    own = source.frame
+    if own is None:
+        own = frame_of(rows.table, chunks, replace(settings, missing=rows.plan.missing))
+    own = own.set_axis(_own_names(list(own.columns), list(added.columns)), axis=1)
+    return pd.concat([own.reset_index(drop=True), added], axis=1).set_axis(own.index)
+
+
+def write_cases(model: "Model", source: Source, settings: Settings, path: Path | None) -> Summary:
+    """Stream the predictions as CSV to `path`, whole or not at all, or to standard output."""
+    rows = open_new_rows(source, model.schema, settings, labelled=False)
+    added = list(model.classify(np.zeros((1, len(model.schema.predictors)))))
+    tally: Counter[str] = Counter()
+    with _sink(path, source) as sink, threadpool_limits(1):
+        pieces = in_order(
+            partial(_as_csv, model, rows), _slices(rows, max(200, _CELLS // len(added)))
+        )
+        for text, counts in track(pieces, "Classifying"):
+            if not tally:
+                sink.write(export.header([*_own_names(rows.table.names, added), *added]))
+            sink.write(text)
+            tally.update(counts)
+        if not tally:
+            raise no_rows(rows.table)
+    return Summary(tally["rows"], tally["classified"], tally["atypical"])
+
+
+def _slices(rows: NewRows, size: int) -> Iterator[Chunk]:
+    for chunk in in_order(_parsed, rows.table.blocks()):
+        yield from (chunk.slice(start, size) for start in range(0, len(chunk), size))
+
+
+def _parsed(block: Block) -> Chunk:
+    return block()
+
+
+def _as_csv(model: "Model", rows: NewRows, chunk: Chunk) -> tuple[pa.Buffer, dict[str, int]]:
+    added = _classify(model, rows, chunk).added
+    flags = added["atypical"]
+    classified = len(chunk) - flags.null_count
+    counts = {"rows": len(chunk), "classified": classified, "atypical": flags.true_count}
+    return export.lines([*chunk.columns, *added.values()]), counts
+
+
+def _classify(model: "Model", rows: NewRows, chunk: Chunk) -> _Classified:
+    part, profile = examine(chunk.select(rows.order), rows.plan)
+    check_ending(profile, replace(rows.plan, numeric=()), sum(model.schema.levels.values(), ()))
+    encoder = rows.encoder(profile)
+    values = encoder.values(part)
+    gaps = np.isnan(values)
+    skipped = gaps.any(axis=0)
+    columns = model.classify((np.where(gaps, 0.0, values) if skipped.any() else values).T)
+    reasons, reason_of = _reasons(rows, encoder, part, gaps)
+    predicted = columns.pop("predicted")
+    predicted[skipped] = len(model.schema.classes) + reason_of
+    outcomes = pa.array([*model.schema.classes, *reasons], pa.string())
+    mask = skipped if skipped.any() else None
+    added = {name: pa.array(column, mask=mask) for name, column in columns.items()}
+    return _Classified(chunk, {"predicted": outcomes.take(to_arrow(predicted)), **added})
+
+
+def _reasons(
+    rows: NewRows, encoder: Encoder, part: Part, gaps: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """The distinct reasons for not classifying a row, and which one each such row has."""
+    skipped = gaps.any(axis=0)
+    columns, first = np.unique(encoder.columns, return_index=True)
+    faults = gaps[first][:, skipped].astype(np.uint8)
+    for column in rows.plan.texts:
+        faults[columns == column] += encoder.positions(part, column)[skipped] == UNKNOWN
+    patterns, reason_of = np.unique(faults.T, axis=0, return_inverse=True)
+    names = np.array(rows.plan.names, dtype=object)[columns]
+    return [_reason(names[it == 1], names[it == 2]) for it in patterns], reason_of.ravel()
+
+
+def _reason(missing: np.ndarray, unknown: np.ndarray) -> str:
+    return "; ".join(
+        f"{fault} {', '.join(names[:5])}{', ...' * (len(names) > 5)}"
+        for fault, names in (("missing:", missing), ("unknown level:", unknown))
+        if len(names)
+    )
+
+
+def _own_names(names: Sequence[Any], added: Sequence[str]) -> list[Any]:
+    """The added columns keep their names, so an input column of the same name gives way."""
+    clashing, taken, renamed = set(added), {*names, *added}, []
+    for name in names:
+        if name in clashing:
+            while name in taken:
+                name = f"{name} (input)"
+        renamed.append(name)
+    return renamed
+
+
+@contextmanager
+def _sink(path: Path | None, source: Source) -> Iterator[IO[bytes]]:
+    if path is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    if path.is_dir() or path.suffix.lower() in (
+        ".xlsx",
+        ".xls",
+        ".ods",
+        ".json",
+        ".parquet",
+        ".gz",
+    ):
+        raise InputError(f"--out takes the name of a CSV file, such as predicted.csv, not {path}.")
+    if path.exists() and any(map(path.samefile, source.files)):
+        raise InputError(f"--out {path} would replace the data itself. Choose another name.")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as sink:
+                sink.write(codecs.BOM_UTF8)  # Without it Excel shows accents as two characters.
+                yield sink
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ReportError(f"Cannot write {path.name}: {error.strerror}.") from None

@@ -36,6 +36,11 @@ class Table:
     shown_columns: Sequence[int] | None = None
     computed_by: Sequence[Callable[..., Any]] = ()
 
+    def _repr_html_(self) -> str:
+        from reportgen.render import notebook
+
+        return notebook.table(self)
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -43,6 +48,11 @@ class Figure:
 
     draw: Callable[..., Any]
     arguments: tuple[Any, ...] = ()
+
+    def _repr_html_(self) -> str:
+        from reportgen.render import notebook
+
+        return notebook.figure(self)
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@
   fit();
   menu.addEventListener("click", (event) => event.target.closest("a") && fit());
 
-  const links = [...menu.querySelectorAll("a")];
   const heading = (link) => document.getElementById(decodeURIComponent(link.hash.slice(1)));
   let current;
   const mark = () => {
+    const links = [...menu.querySelectorAll("a")];
     const passed = links.findLast((link) => heading(link).getBoundingClientRect().top < 100);
     if (passed === current) return;
     current?.removeAttribute("aria-current");

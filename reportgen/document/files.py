@@ -36,7 +36,7 @@ def stock_names() -> list[str]:
     """The stock files that a file beside a document can replace."""
     paths = [path for kind in ("md", "css", "yaml", "html") for path in STOCK.rglob(f"*.{kind}")]
     names = {path.relative_to(STOCK).as_posix() for path in paths}
-    return sorted(names - {"report.md", "starter.md"})
+    return sorted(names - {"report.md", "history.html"})
 
 
 class Files:

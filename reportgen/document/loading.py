@@ -11,14 +11,14 @@ from reportgen.document import syntax
 from reportgen.document.chunks import Chunk
 from reportgen.document.files import STOCK, Files, Text, read_text
 from reportgen.errors import InputError
+from reportgen.intake.sources import is_url
 from reportgen.settings import Settings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 SUFFIXES = (".md", ".markdown", ".qmd")
-_PATHS = {item.name for item in fields(Settings) if item.metadata.get("path")}
-_URL = re.compile(r"https?://", re.IGNORECASE)
+PATH_SETTINGS = {item.name for item in fields(Settings) if item.metadata.get("path")}
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,14 @@ def load(source: "str | Path | DataFrame", options: Mapping[str, Any]) -> Docume
     if not isinstance(source, str | os.PathLike):
         return _stock(source, "data", options)
     spec = os.fspath(source)
-    if spec.lower().endswith(SUFFIXES) and not _URL.match(spec):
+    if spec.lower().endswith(SUFFIXES) and not is_url(spec):
         return _authored(Path(spec).absolute(), options)
-    return _stock(spec if _URL.match(spec) else str(Path(spec).absolute()), name_of(spec), options)
+    return _stock(spec, name_of(spec), options)
 
 
 def name_of(spec: str) -> str:
     """A folder name for a file, folder, glob or URL: no suffix, query or credentials."""
-    if _URL.match(spec):
+    if is_url(spec):
         spec = "/" + re.sub(r"^\w+://(?:[^/]*@)?|[?#].*", "", spec)
     parts = Path(spec).absolute().parts[1:]
     plain = [part for part in parts if not re.search(r"[*?]|^\.+$", part)] or ["data"]
@@ -117,6 +117,6 @@ def _setting(folder: Path, key: str, value: Any, place: str) -> tuple[str, Any]:
         Settings.parse({key: value})
     except InputError as error:
         raise InputError(f"{place}: {str(error).removeprefix('--')}") from None
-    if name in _PATHS and not _URL.match(value):
+    if name in PATH_SETTINGS and not is_url(value):
         value = os.path.normpath(folder / Path(value).expanduser())
     return name, value

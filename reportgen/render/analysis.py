@@ -26,6 +26,7 @@ class Analysis:
         self._current: Any = None
         self._changed_by: Chunk | None = None
         self.notes: list[str] = []
+        self.asked = False
 
     def frame(self) -> "DataFrame | None":
         """The data as it was read, for a chunk to change at will."""
@@ -58,6 +59,7 @@ class Analysis:
 
     def results(self) -> "Results | None":
         """None for a plain literate report."""
+        self.asked = True
         if self._results is None and self._analyse is not None:
             if self._changed_by is None:
                 self._results = self._analyse(None)

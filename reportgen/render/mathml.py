@@ -18,6 +18,9 @@ def tidy(element: Element, display: bool) -> None:
     """Changes the tree in place. Its text is plain Unicode afterwards."""
     for child in element:
         tidy(child, display and element.tag in ("math", "mrow", "mtable", "mtr", "mtd"))
+    if element.tag in (*_SCRIPTS, "munderover"):
+        for sign in (sign for script in element[1:] for sign in script.iter("mo")):
+            sign.attrib |= {"lspace": "0em", "rspace": "0em"}
     if element.text:
         _leaf(element)
     elif element.tag == "mover" and element[1].text in _ACCENTS:

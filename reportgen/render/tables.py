@@ -127,7 +127,11 @@ def _head(columns: Sequence[Printed]) -> str:
         for group, run in groupby(columns, lambda column: column.group):
             span = f'colspan="{len(list(run))}"'
             label = f"<div>{wrappable(as_html(group), group)}</div>"
-            spans += f'<th scope="colgroup" {span}>{label}</th>' if group else f"<td {span}></td>"
+            spans += (
+                f'<th scope="colgroup" align="center" {span}>{label}</th>'
+                if group
+                else f"<td {span}></td>"
+            )
         spans = f'<tr class="groups">{spans}</tr>'
     headings = "".join(
         f'<th scope="col"{_alignment(column)}>'

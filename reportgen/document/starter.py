@@ -1,0 +1,141 @@
+"""Files for an author to edit: a new document, or a copy of a stock file."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from reportgen.document.files import STOCK, read_text, stock_names
+from reportgen.document.loading import PATH_SETTINGS, SUFFIXES, name_of
+from reportgen.errors import InputError, suggestion
+from reportgen.intake.sources import fetched, is_url
+from reportgen.settings import Settings
+
+__all__ = ["copy_stock", "init", "stock_names"]
+
+_FIRST = (
+    *("title", "subtitle", "author", "student_number", "course", "date", "abstract"),
+    *("data", "credit", "target", "predictors", "class_names", "labels"),
+    *("paper", "code", "bibliography", "format"),
+)
+_MOST_EXAMPLES = 12
+_OPENING = """\
+<!-- Each include is a stock section. Delete or move its line, and the numbers follow.
+     Write anywhere between the lines. Comments like this one never reach the report.
+     A {python} chunk placed here, above the first result, can filter or transform df. -->
+"""
+_PLACES = {
+    "introduction": "the background, and why the question matters.",
+    "data": "how the data was collected.",
+    "discussion": "what the results mean in your field.",
+    "conclusion": "your answer to the question.",
+}
+
+
+def init(data: str, options: Mapping[str, Any]) -> Path:
+    """Write `report.md` for this data into the folder `out`."""
+    from reportgen.intake.dataset import read
+
+    if data.lower().endswith(SUFFIXES):
+        raise InputError(f"init takes a data file, and {data} is a document. Use reportgen build.")
+    settings = Settings.parse(options)
+    path = Path(settings.out or name_of(data)).expanduser() / "report.md"
+    _refuse_existing(path)
+    with fetched(data) as source, read(source, settings) as dataset:
+        schema = dataset.schema
+        settings = replace(settings, data=source.public, target=schema.target, out=None)
+    settings = replace(settings, author=settings.author or ("Your name",))
+    examples = {"class_names": schema.classes, "labels": schema.columns}
+    text = f"---\n{_front_matter(settings, path.parent, examples)}---\n\n{_OPENING}\n{_body()}"
+    return _create(path, text)
+
+
+def copy_stock(name: str, folder: Path) -> Path:
+    """Copy a stock file to where it overrides the original."""
+    spellings = {
+        spelling: stock
+        for stock in sorted(stock_names(), key=lambda stock: "/" in stock)
+        for spelling in (stock, Path(stock).name, Path(stock).stem)
+    } | {stock: stock for stock in stock_names()}
+    if name not in spellings:
+        hint = suggestion(name, spellings) or " Type reportgen copy to list them."
+        raise InputError(f"There is no stock file {name!r}.{hint}")
+    path = folder / spellings[name]
+    _refuse_existing(path)
+    return _create(path, read_text(STOCK / spellings[name]))
+
+
+def _refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists, and was left as it is. Give another folder with --out.")
+
+
+def _create(path: Path, text: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("x", encoding="utf-8") as file:
+        try:
+            file.write(text)
+            file.flush()
+        except OSError:
+            path.unlink()
+            raise
+    return path
+
+
+def _body() -> str:
+    def marked(line: re.Match[str]) -> str:
+        words = _PLACES.get(line[1])
+        return f"{line[0]}\n<!-- Your words: {words} -->\n\n" if words else line[0]
+
+    body = re.sub(r'.*include "sections/(\w+)\.md".*\n', marked, read_text(STOCK / "report.md"))
+    return re.sub(r"\n{3,}", "\n\n", body)
+
+
+def _front_matter(settings: Settings, folder: Path, examples: Mapping[str, Iterable[str]]) -> str:
+    """The usual settings, and those that were given. The rest follow as comments."""
+    described = {item.name: item for item in fields(Settings)}
+    chosen, others = [], []
+    for name in dict.fromkeys([*_FIRST, *described]):
+        value, item = getattr(settings, name), described[name]
+        if name not in _FIRST and value == item.default:
+            others.append(f"{f'# {name}: {_yaml(value)}':<26} # {item.metadata['help']}")
+            continue
+        if name in PATH_SETTINGS and value and not is_url(value):
+            value = _relative(value, folder)
+        line = f"{name}: {_yaml(value)}"
+        chosen.append(line if value and name != "code" else f"{line:<26} # {_hint(item)}")
+        if not value:
+            keys = list(examples.get(name, ()))[:_MOST_EXAMPLES]
+            chosen += [f"#  {_yaml(key)}: {_yaml(key)}" for key in keys]
+    return "\n".join([*chosen, "", *others, ""])
+
+
+def _hint(item: Any) -> str:
+    if item.name == "code":
+        return "hide, fold or show."
+    return re.sub(r", as in .*=.*", ". Remove a # below and edit the name.", item.metadata["help"])
+
+
+def _relative(spec: str, folder: Path) -> str:
+    """From the document's folder, unless the two are on different drives."""
+    path, folder = Path(spec).expanduser().absolute(), folder.resolve()
+    path = path.parent.resolve() / path.name
+    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
+
+
+def _yaml(value: Any) -> str:
+    """On one line, and in quotes unless it is plainly safe without."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_yaml(k)}: {_yaml(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, tuple):
+        return "[" + ", ".join(map(_yaml, value)) + "]"
+    if value is None or isinstance(value, bool):
+        return "" if value is None else str(value).lower()
+    text = str(value)
+    if re.fullmatch(r"[\w.][\w ./()-]*(?<! )", text) and text != "null":
+        return text
+    quoted = json.dumps(text, ensure_ascii=False)
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda c: f"\\u{ord(c[0]):04x}", quoted)

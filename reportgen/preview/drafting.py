@@ -1,0 +1,96 @@
+"""Build the page again and again, redoing only what the last change touched."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen.document import load
+from reportgen.intake.sources import fetched
+from reportgen.preview.replay import Diverged, Recording
+from reportgen.render import page
+from reportgen.render.body import Writer
+from reportgen.render.composing import analysis_of
+from reportgen.render.manuscript import manuscript
+from reportgen.render.pictures import Gallery
+from reportgen.render.templating import Compiled
+from reportgen.render.weaving import Loom
+from reportgen.runs.job import Job, opened
+from reportgen.settings import Settings
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from reportgen.results import Results
+
+_FOR_THE_PAGE = {
+    *("title", "subtitle", "author", "student_number", "course", "date", "abstract", "credit"),
+    *("paper", "code", "bibliography", "out", "format"),
+}
+
+
+class Drafter:
+    """The data's checksum is read for every page, so no result outlives its data.
+
+    `folders` are those that hold a file which the latest page drew on.
+    """
+
+    def __init__(self, source: str, options: Mapping[str, Any], gallery: Gallery) -> None:
+        self._source, self._options, self._gallery = source, options, gallery
+        self.home = Path(source).parent
+        self.folders = {self.home}
+        self.notes: list[str] = []
+        self._job: Job
+        self._basis: Any = None
+        self._recording: Recording | None = None
+        self._analysed: tuple[Any, Results] | None = None
+        self._compiled: Compiled = {}
+
+    def forget_chunks(self) -> None:
+        """Run the chunks again for the next page: a file that they may read has changed."""
+        self._recording = None
+
+    def page(self) -> str:
+        document = load(self._source, self._options)
+        named = document.data, document.settings.test, document.settings.costs
+        self.folders |= {Path(spec).absolute().parent for spec in named if isinstance(spec, str)}
+        with opened(document, self._options) as self._job, self._job.steady():
+            self.folders |= {f.parent for each in self._job.sources.values() for f in each.files}
+            defaults = {f.name: f.default for f in fields(Settings) if f.name in _FOR_THE_PAGE}
+            inputs = {role: found for role, found in self._job.inputs.items() if role != "document"}
+            basis = replace(document.settings, **defaults), inputs
+            if basis == self._basis and self._recording and self._recording.is_whole:
+                with suppress(Diverged):
+                    return self._written(self._recording)
+            self._basis = basis
+            analysis = analysis_of(document, self._analyse, self._frame)
+            self._recording = Recording(self.home, analysis)
+            return self._written(self._recording)
+
+    def _written(self, recording: Recording) -> str:
+        recording.rewind()
+        job = self._job
+        loom = Loom(job.document, recording.analysis, self._gallery, recording.run, self._compiled)
+        try:
+            woven = loom.weave({"provenance": job.provenance()})
+            recording.finish()
+            self.notes = [*recording.analysis.notes, *loom.notes]
+            return page.html(Writer(manuscript(loom, woven), self._gallery))
+        finally:
+            self.folders |= {path.parent for path in loom.files.used}
+
+    def _frame(self) -> "DataFrame":
+        from reportgen.intake.frames import read_frame
+
+        return read_frame(self._job.sources["data"], self._job.settings)
+
+    def _analyse(self, prepared: "DataFrame | None") -> "Results":
+        key = [self._basis]
+        if prepared is not None:
+            with fetched(prepared) as source:
+                key.append(source.checksum())
+        if self._analysed is None or self._analysed[0] != key:
+            self._gallery.forget()
+            self._analysed = key, self._job.analyse(prepared=prepared)
+        return self._analysed[1]

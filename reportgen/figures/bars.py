@@ -63,7 +63,14 @@ def effects(eta2: Sequence[float] | np.ndarray, names: Sequence[str]) -> Figure:
     backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
     for row, value in enumerate(values):
         x = value + scale.high / 90
-        axes.text(x, row, number(value, 3), size=LABEL_SIZE, va="center", bbox=backing)
+        axes.text(
+            x,
+            row,
+            number(value, 3) if value >= 5e-4 else "< 0.001",
+            size=LABEL_SIZE,
+            va="center",
+            bbox=backing,
+        )
     marks.rows_only(axes)
     return figure
 
@@ -79,7 +86,7 @@ def allocation(confusion: np.ndarray, classes: Sequence[str], shown: Sequence[in
     panel = Panel(Numbers(0, 1.012, "Share predicted as each class", percent=True), rows)
     figure, (axes,) = lay_out([panel], _height(rows, 19), class_legend(classes, predicted))
     for row, index in enumerate(shown):
-        order = sorted(np.flatnonzero(shares[row]), key=lambda k, own=index: k != own)  # type: ignore[misc]
+        order = [k for k in dict.fromkeys([index, *range(len(classes))]) if shares[row, k]]
         _stack(axes, row, order, shares[row, order])
     marks.rows_only(axes)
     return figure

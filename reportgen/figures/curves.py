@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -29,7 +29,9 @@ def roc(
     areas = np.array(auc, dtype=float)
     drawn = [index for index in shown if np.isfinite(areas[index])]
     entries = {
-        k: Entry(classes[k], {**theme.symbol(k, 5), "linestyle": "-"}, f" ({number(areas[k], 3)})")
+        k: Entry(
+            classes[k], {**theme.symbol(k, 5), "linestyle": "-"}, f" (AUC {number(areas[k], 3)})"
+        )
         for k in drawn
     }
     x = Numbers(-0.02, 1.02, "False positive rate (1 − specificity)")
@@ -80,6 +82,10 @@ def scree(eigenvalues: Sequence[float] | np.ndarray) -> Figure:
     key = legend({}, Entry("Variance of one standardized predictor", marks.REFERENCE))
     figure, (axes,) = lay_out([Panel(x, y)], 125, key, width=min(150 + 22 * count, 400))
     marks.lines(axes, [[(x.low, 1), (x.high, 1)]], **marks.REFERENCE)
-    look = {"marker": "o" if count <= 60 else "", "markeredgewidth": 0, "markersize": 4.5}
+    look: dict[str, Any] = {
+        "marker": "o" if count <= 60 else "",
+        "markeredgewidth": 0,
+        "markersize": 4.5,
+    }
     axes.plot(np.arange(1, count + 1), eigenvalues, color=theme.NEUTRAL, clip_on=False, **look)
     return figure

@@ -19,11 +19,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MEAN = Entry(
-    "Mean",
-    {"linestyle": "none", "marker": "+", "markersize": 5, "markeredgewidth": 0.9, "color": "black"},
-)
-_MEDIAN = Entry("Median", {**_MEAN.look, "marker": "|", "markersize": 8, "markeredgewidth": 1.3})
+_BLACK = {"linestyle": "none", "color": "black"}
+_MEAN = Entry("Mean", {**_BLACK, "marker": "D", "ms": 3.2, "mew": 0.6, "mfc": "white"})
+_MEDIAN = Entry("Median", {**_BLACK, "marker": "|", "ms": 8, "mew": 1.3})
 
 
 @theme.styled

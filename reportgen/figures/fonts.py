@@ -9,15 +9,37 @@ from typing import TYPE_CHECKING
 from reportgen.figures.theme import FONT, LEADING
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from matplotlib.ft2font import FT2Font
 
-# Verdana, which Windows and macOS have, is as wide as DejaVu Sans to within this factor.
+# Room for the other font of the stack, in which some words are a little wider.
 _SLACK = 1.03
 
 
-def families(text: str) -> list[str]:
-    """The report's font, then installed ones for the characters that it lacks."""
-    return list(dict.fromkeys([FONT, *(_family(char) or FONT for char in text)]))
+def cover(figure: Figure) -> None:
+    """Give each text the installed fonts for characters that the report's font lacks."""
+    from matplotlib.category import StrCategoryFormatter
+    from matplotlib.text import Text
+
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if isinstance(axis.get_major_formatter(), StrCategoryFormatter):
+            axis.get_majorticklabels()  # These get their text only when asked for.
+    for text in figure.findobj(Text):
+        if not text.get_text().isascii():
+            needed = [name for name in map(_family, text.get_text()) if name and name != FONT]
+            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *needed])))
+
+
+def shapes(text: str) -> bool:
+    """Whether the letters change their form or order in context, and fonts here can show them."""
+    return (
+        not text.isascii()
+        and any(
+            unicodedata.bidirectional(char) in ("R", "AL") or unicodedata.category(char)[0] == "M"
+            for char in text
+        )
+        and all(map(_family, text))
+    )
 
 
 def width(text: str, size: float) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _STEPS = np.linspace(0, 1, 21)
-_SIZES = (LABEL_SIZE, 7.0, 6.2)
+_SIZES = (LABEL_SIZE, 7.0, 6.3)
 _MOST_CELLS = 900
 
 
@@ -30,14 +31,14 @@ def matrices(
     """Square matrices on one diverging scale. Columns carry the numbers of the named rows."""
     count, side = len(matrices), len(names)
     numbers = [str(at) for at in range(1, side + 1)]
-    rows = [f"{at}. {name}" for at, name in zip(numbers, names, strict=True)]
+    rows = Names(names, numbered=True)
     columns = 2 if count == 4 else min(count, 3)
     tiers = math.ceil(count / columns)
     panels = [
-        Panel(Names(numbers), Names(rows, labelled=at % columns == 0), title)
+        Panel(Names(numbers), replace(rows, labelled=at % columns == 0), title)
         for at, title in enumerate(titles)
     ]
-    height = min(Names(rows).length(np.clip(100 / side, 13, 26)), 330 / tiers)
+    height = min(rows.length(np.clip(100 / side, 13, 26)), 330 / tiers)
     return _diverging(np.asarray(matrices), panels, height, scale, columns, max(44 * side, 110))
 
 

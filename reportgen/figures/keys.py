@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 _HANDLE = 17.0
 _GAP = 11.0
 _ROOM = WIDTH - 4
-_MOST_ROWS = 5
+_ROWS = 5
+_MOST_ROWS = 8
 _BAR = 150.0
 
 
@@ -98,18 +99,18 @@ def class_legend(classes: Sequence[str], shown: Sequence[int], *extras: Entry) -
 def legend(classes: Mapping[int, Entry], *extras: Entry) -> Legend:
     """One row where that fits, else columns. `classes` come most important first."""
     entries = [*(classes[k] for k in sorted(classes)), *extras]
-    texts = [labels.printable(entry.name) + entry.note for entry in entries]
+    texts = [_noted(labels.printable(entry.name), entry) for entry in entries]
     widths = [_HANDLE + fonts.width(text, LABEL_SIZE) + _GAP for text in texts]
     if sum(widths) - _GAP <= _ROOM:
         lefts = np.cumsum([0, *widths])
         cells = [(e, t, x, LINE / 2) for e, t, x in zip(entries, texts, lefts, strict=False)]
         return Legend(cells, lefts[-1] - _GAP, LINE)
     most = int((_ROOM + _GAP) // min(max(widths), 115))
-    if len(entries) > most * _MOST_ROWS:
-        named = sorted(list(classes)[: min(most, 6) * (_MOST_ROWS - 2) - len(extras) - 1])
+    if len(entries) > min(most * _MOST_ROWS, 50):
+        named = sorted(list(classes)[: min(most, 6) * 3 - len(extras) - 1])
         others = Entry(f"{len(classes) - len(named)} others")
         return _columns([*(classes[k] for k in named), others, *extras], min(most, 6))
-    columns = max(int((_ROOM + _GAP) // max(widths)), math.ceil(len(entries) / _MOST_ROWS), 2)
+    columns = max(int((_ROOM + _GAP) // max(widths)), min(math.ceil(len(entries) / _ROWS), most), 2)
     return _columns(entries, math.ceil(len(entries) / math.ceil(len(entries) / columns)))
 
 
@@ -118,7 +119,7 @@ def _columns(entries: Sequence[Entry], columns: int) -> Legend:
     note = labels.widest([entry.note for entry in entries], LABEL_SIZE)
     room = (_ROOM + _GAP) / columns - _HANDLE - _GAP - note
     names = labels.fit([entry.name for entry in entries], room, 2 if rows <= 3 else 1, LABEL_SIZE)
-    texts = [name + entry.note for name, entry in zip(names, entries, strict=True)]
+    texts = [_noted(name, entry) for name, entry in zip(names, entries, strict=True)]
     across = _HANDLE + labels.widest(texts, LABEL_SIZE) + _GAP
     down = max(fonts.height(text, LABEL_SIZE) for text in texts) + 2
     cells = [
@@ -126,6 +127,10 @@ def _columns(entries: Sequence[Entry], columns: int) -> Legend:
         for at, (entry, text) in enumerate(zip(entries, texts, strict=True))
     ]
     return Legend(cells, across * columns - _GAP, down * rows)
+
+
+def _noted(name: str, entry: Entry) -> str:
+    return labels.isolated(name) + entry.note if entry.note else name
 
 
 def _points(figure: Figure) -> Transform:

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 from reportgen.figures import fonts
 
-# A line may end after a space or a joining mark.
-_WORDS = re.compile(r".+?(?:[ _/-]+|\.(?=\D)|$)")
+# A line may end after a space, an underscore, or a mark that joins two words.
+_WORDS = re.compile(r".+?(?:[ _]+|(?<=\w{3})[-/.](?=[^\W\d]{3})|$)")
+_LEFT_TO_RIGHT = "\u200e"
 
 
 def fit(names: Sequence[str], width: float, lines: int, size: float) -> list[str]:
@@ -17,7 +18,7 @@ def fit(names: Sequence[str], width: float, lines: int, size: float) -> list[str
     whole = {name: printable(name) for name in names}
     short = {name: _shorten(text, width, lines, size) for name, text in whole.items()}
     for group in _clashes(short):
-        shared = len(os.path.commonprefix([whole[name] for name in group]))
+        shared = len(os.path.commonprefix([whole[name] for name in group]))  # noqa: RUF071
         for name in group:
             short[name] = _from_difference(whole[name], shared, width, lines, size)
     for group in _clashes(short):
@@ -33,6 +34,13 @@ def fits_unbroken(names: Sequence[str], width: float, lines: int, size: float) -
         and all(fonts.width(word.rstrip(), size) <= width for word in _WORDS.findall(text))
         for text in map(printable, names)
     )
+
+
+def isolated(name: str) -> str:
+    """A name that, if written right to left, does not turn round what is put beside it."""
+    if any(unicodedata.bidirectional(char) in ("R", "AL") for char in name):
+        return "\n".join(_LEFT_TO_RIGHT + line + _LEFT_TO_RIGHT for line in name.split("\n"))
+    return name
 
 
 def widest(texts: Sequence[str], size: float) -> float:

@@ -5,6 +5,7 @@ Matplotlib's layout engines draw a figure to measure it, which more than doubles
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -69,18 +70,21 @@ def lay_out(
     drawn = [panel for panel in panels if panel]
     row_of, column_of = zip(*places, strict=True)
 
-    ys = _sides([panel.y for panel in drawn], height, upright=True)
+    titles = [scale.title for panel in drawn for scale in (panel.x, panel.y)]
+    ys = _sides([panel.y for panel in drawn], titles, height, upright=True)
     lefts = _largest([side.depth for side in ys], column_of)
     width = min(width, (WIDTH - 2 * _EDGE - sum(lefts)) / len(lefts) - OVERHANG)
-    xs = _sides([panel.x for panel in drawn], width, upright=False)
+    xs = _sides([panel.x for panel in drawn], titles, width, upright=False)
     headings = labels.fit([panel.heading for panel in drawn], width + OVERHANG - 4, 2, TITLE_SIZE)
     aboves = _largest([_ABOVE + fonts.height(text, TITLE_SIZE) for text in headings], row_of)
     belows = _largest([side.depth for side in xs], row_of)
 
     grid_width = sum(lefts) + len(lefts) * (width + OVERHANG)
     key_height = key.height + PAD if key else 0
-    full_width = max(grid_width, key.width if key else 0) + 2 * _EDGE
-    full_height = key_height + sum(aboves) + sum(belows) + len(aboves) * height + 2 * _EDGE
+    full_width = _whole_pixels(max(grid_width, key.width if key else 0) + 2 * _EDGE)
+    full_height = _whole_pixels(
+        key_height + sum(aboves + belows) + len(aboves) * height + 2 * _EDGE
+    )
     figure = Figure((full_width / 72, full_height / 72), dpi=72)
     start = (full_width - grid_width) / 2
     if key:
@@ -88,7 +92,6 @@ def lay_out(
         left = max(min(middle - key.width / 2, full_width - _EDGE - key.width), _EDGE)
         key.draw(figure, left, full_height - _EDGE)
 
-    to_titles = _largest([side.to_title for side in ys], column_of)
     for (row, column), x, y, heading in zip(places, xs, ys, headings, strict=True):
         left = start + sum(lefts[: column + 1]) + column * (width + OVERHANG)
         down = _EDGE + key_height + sum(aboves[: row + 1]) + sum(belows[:row]) + (row + 1) * height
@@ -98,7 +101,7 @@ def lay_out(
         axes.set(xlim=x.ticks.limits, ylim=y.ticks.limits)
         axes.set_title(heading, loc="left", y=1, pad=PAD, va="bottom")
         _dress(axes.xaxis, x, (0.5, -x.to_title / height))
-        _dress(axes.yaxis, y, (-min(to_titles[column], _furthest(y, lefts[column])) / width, 0.5))
+        _dress(axes.yaxis, y, ((fonts.height(y.title, TITLE_SIZE) - lefts[column]) / width, 0.5))
     return figure, figure.axes
 
 
@@ -107,17 +110,21 @@ def extent(axes: Axes) -> tuple[float, float]:
     return axes.bbox.width, axes.bbox.height
 
 
-def _furthest(side: _Side, margin: float) -> float:
-    """How far out a title can go, to line up with those above and below it."""
-    return margin - fonts.height(side.title, TITLE_SIZE)
+def _whole_pixels(length: float) -> float:
+    """Round up to three points, which are four pixels in a browser, so that none is resampled."""
+    return 3 * math.ceil(length / 3 - 1e-6)
 
 
-def _sides(scales: Sequence[Numbers | Names], length: float, upright: bool) -> list[_Side]:
-    titles = [scale.title if scale.labelled else "" for scale in scales]
+def _sides(
+    scales: Sequence[Numbers | Names], titles: Sequence[str], length: float, upright: bool
+) -> list[_Side]:
+    """Titles are shortened with all `titles` of the figure in view, so that all stay distinct."""
+    fitted = dict(zip(titles, labels.fit(titles, length + 8, 2, TITLE_SIZE), strict=True))
     sides = []
-    for scale, title in zip(scales, labels.fit(titles, length + 8, 2, TITLE_SIZE), strict=True):
+    for scale in scales:
         ticks = scale.ticks(length, upright)
-        sides.append(_Side(ticks, _annotated(title, ticks.notes, length + 8), upright))
+        title = _annotated(fitted[scale.title], ticks.notes, length + 8) if scale.labelled else ""
+        sides.append(_Side(ticks, title, upright))
     return sides
 
 
@@ -126,7 +133,7 @@ def _annotated(title: str, notes: Sequence[str], width: float) -> str:
     if not notes:
         return title
     note = f"({' '.join(notes)})"
-    choices = [f"{title} {note}", f"{title}\n{note}", "\n".join([title, *notes])]
+    choices = [f"{labels.isolated(title)} {note}", f"{title}\n{note}", "\n".join([title, *notes])]
     fitting = (text for text in choices if fonts.width(text, TITLE_SIZE) <= width)
     return next(fitting, choices[-1]).strip()
 

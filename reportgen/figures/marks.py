@@ -19,7 +19,6 @@ REFERENCE = {"color": theme.GREY, "linewidth": 0.8, "linestyle": (0, (4, 2.5))}
 _OUTLINED = {"markeredgecolor": "black", "markeredgewidth": 1.0}
 CENTROID = Entry("Centroid", {**theme.symbol(0, 7), **_OUTLINED, "markerfacecolor": "white"})
 
-_DENSE = 400
 _RADIUS_90 = math.sqrt(-2 * math.log(1 - 0.9))  # Of a standard bivariate normal.
 
 
@@ -32,17 +31,16 @@ def dots(axes: Axes, points: Points, size: float = 4.2, strength: float = 1.0) -
         own = min(crowding, max(len(rows) / 8, 1))
         look = theme.symbol(index, size / own**0.16)
         alpha = strength * 0.85 / own**0.17
-        axes.plot(rows[:, 0], rows[:, 1], alpha=alpha, rasterized=dense(points), zorder=2, **look)
-
-
-def dense(points: Points) -> bool:
-    """Whether a picture of the points is smaller and faster than a shape for each."""
-    return len(points.y) > _DENSE
+        axes.plot(rows[:, 0], rows[:, 1], alpha=alpha, zorder=2, **look)
 
 
 def centroid(axes: Axes, index: int, x: float, y: float, size: float = 7.5) -> None:
-    """A class's marker, large and outlined."""
-    axes.plot([x], [y], zorder=4, clip_on=False, **{**theme.symbol(index, size), **_OUTLINED})
+    """A class's marker, outlined. At full size a white rim lifts it from its points."""
+    look = {**theme.symbol(index, size), **_OUTLINED}
+    if size > 7:
+        halo = {"markeredgecolor": "white", "markeredgewidth": 3.2}
+        axes.plot([x], [y], zorder=4, clip_on=False, **{**look, **halo})
+    axes.plot([x], [y], zorder=4, clip_on=False, **look)
 
 
 def ellipses(points: Points) -> dict[int, np.ndarray]:

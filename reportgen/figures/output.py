@@ -16,12 +16,16 @@ Kind = Literal["svg", "png"]
 
 def encode(figure: Figure, kind: Kind) -> bytes:
     """SVG with its text left as text, or PNG at 300 dpi."""
-    with theme.style(), warnings.catch_warnings():
+    # Saving a figure that has no layout engine would give it the default one.
+    with theme.style(theme.FIXED_LAYOUT), warnings.catch_warnings():
         # No installed font has the character. The reader's browser may.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        stream = io.BytesIO()
+        warnings.filterwarnings("ignore", "Matplotlib currently does not support")
+        fonts.cover(figure)
         if kind == "svg":
-            figure.savefig(stream, format="svg", dpi=200, metadata={"Date": None})
-        else:
-            figure.savefig(stream, format="png", dpi=300, metadata={"Software": None})
+            from reportgen.figures import svg
+
+            return svg.write(figure).encode()
+        stream = io.BytesIO()
+        figure.savefig(stream, format="png", dpi=300, metadata={"Software": None})
         return stream.getvalue()

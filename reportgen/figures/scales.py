@@ -44,34 +44,37 @@ class Numbers:
     percent: bool = False
 
     def ticks(self, length: float, upright: bool) -> Ticks:
-        """As many round numbers as fit, up to one for each 45 points or so."""
-        for most in range(min(max(round(length / (30 if upright else 45)), 3), 8), 0, -1):
-            ticks = self._ticks(most, length, upright)
-            gap = np.diff(ticks.positions).min(initial=math.inf) / (self.high - self.low) * length
-            if gap >= (LINE if upright else labels.widest(ticks.labels, LABEL_SIZE) + 5):
-                break
-        return ticks if self.labelled else Ticks(ticks.limits, ticks.positions)
-
-    def _ticks(self, most: int, length: float, upright: bool) -> Ticks:
-        from matplotlib.ticker import MaxNLocator
-
+        """Round numbers at a comfortable distance, or closer if that leaves fewer than three."""
         offset = _offset(self.low, self.high)
         power = exponent(max(abs(self.low - offset), abs(self.high - offset)))
         unit = 0.01 if self.percent else 10.0**power
         low, high = (self.low - offset) / unit, (self.high - offset) / unit
-        locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=self.whole, min_n_ticks=2)
-        values = np.asarray(locator.tick_values(low, high))
-        decimals = max(0, -math.floor(math.log10(values[1] - values[0]) + 1e-6))
-        kept = {}
-        for value in values:
-            label = number(value, decimals) + "%" * self.percent
-            to_end = min(value - low, high - value) / (high - low) * length
-            reach = 0 if upright else fonts.width(label, LABEL_SIZE) / 2 - OVERHANG
-            if to_end >= max(reach, -1e-6):
-                kept[float(np.clip(value * unit + offset, self.low, self.high))] = label
+        chosen: dict[float, str] = {}
+        for step in _steps(high - low):
+            found = self._multiples(step, low, high, math.inf if upright else length)
+            gap = step / (high - low) * length
+            least = LINE + 1 if upright else labels.widest(list(found.values()), LABEL_SIZE) + 6
+            roomy = gap >= max(least + 12, length / 8)
+            if gap < least or (len(chosen) >= 3 and not roomy) or (self.whole and step < 1):
+                break
+            chosen = found
+        positions = [min(max(at * unit + offset, self.low), self.high) for at in chosen]
         notes = [times_ten(power)] * bool(power)
         notes += [f"{offset:+,.15g}".replace("-", "−")] * bool(offset)
-        return Ticks((self.low, self.high), list(kept), list(kept.values()), notes)
+        texts = list(chosen.values()) if self.labelled else []
+        return Ticks((self.low, self.high), positions, texts, notes)
+
+    def _multiples(self, step: float, low: float, high: float, length: float) -> dict[float, str]:
+        """Labels by value, without those that would reach too far past an end of the axis."""
+        decimals = max(0, -math.floor(math.log10(step) + 1e-6))
+        found = {}
+        for count in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1):
+            value = count * step
+            label = number(value, decimals) + "%" * self.percent
+            reach = (fonts.width(label, LABEL_SIZE) / 2 - OVERHANG + 1) / length
+            if min(value - low, high - value) / (high - low) >= reach - 1e-6:
+                found[value] = label
+        return found
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,7 @@ class Names:
     names: Sequence[str]
     title: str = ""
     labelled: bool = True
+    numbered: bool = False
 
     def length(self, pitch: float) -> float:
         """The height for these rows at `pitch` each, or at two lines if a name needs them."""
@@ -94,18 +98,23 @@ class Names:
         if not self.labelled:
             return Ticks(limits)
         pitch = length / count
-        if not upright and self.lie_flat(length):
-            return Ticks(limits, range(count), labels.fit(self.names, pitch - 3, 3, LABEL_SIZE))
-        every = math.ceil(LINE / pitch)
-        lines = min(max(int((pitch - 1) / LINE), 1), 3)
-        width = NAME_WIDTH if upright else 0.65 * NAME_WIDTH
-        fitted = labels.fit(self.names, width, lines, LABEL_SIZE)
+        widest = labels.widest(self.names, LABEL_SIZE)
+        flat = not upright and labels.fits_unbroken(self.names, pitch - 4, 3, LABEL_SIZE)
+        turned = not (upright or flat or widest < 1.1 * LINE)
+        if upright or turned:
+            every, lines = math.ceil(LINE / pitch), min(max(int((pitch - 1) / LINE), 1), 3)
+            fitted = self._fit(0.65 * NAME_WIDTH if turned else NAME_WIDTH, lines)
+        else:
+            every = 1 if flat else math.ceil((widest + 1) / pitch)
+            fitted = self._fit(pitch - 4 if flat else widest, 3)
         first = every // 2
-        return Ticks(limits, range(first, count, every), fitted[first::every], turned=not upright)
+        return Ticks(limits, range(first, count, every), fitted[first::every], turned=turned)
 
-    def lie_flat(self, length: float) -> bool:
-        """Whether the names fit side by side under an axis of this length."""
-        return labels.fits_unbroken(self.names, length / len(self.names) - 3, 3, LABEL_SIZE)
+    def _fit(self, width: float, lines: int) -> list[str]:
+        fitted = labels.fit(self.names, width, lines, LABEL_SIZE)
+        if self.numbered:
+            return [f"{labels.isolated(name)} [{at}]" for at, name in enumerate(fitted, 1)]
+        return fitted
 
 
 def around(title: str, *values: np.ndarray | Sequence[float], margin: float = 0.05) -> Numbers:
@@ -131,6 +140,12 @@ def exponent(magnitude: float) -> int:
 def times_ten(power: int) -> str:
     """A factor such as ×10⁻⁹."""
     return "×10" + str(power).translate(_SUPERSCRIPT)
+
+
+def _steps(span: float) -> list[float]:
+    """Round distances between ticks, from the widest to the closest."""
+    top = math.ceil(math.log10(span))
+    return [digit * 10.0**power for power in range(top, top - 3, -1) for digit in (5, 2, 1)]
 
 
 def _offset(low: float, high: float) -> float:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -112,7 +112,12 @@ def territories(
 @theme.styled
 def fit(points: Points, wrong: np.ndarray) -> Figure:
     """A score against the posterior of the actual class, with a ring around each error."""
-    ring = {"linestyle": "none", "marker": "o", "markerfacecolor": "none", "color": "black"}
+    ring: dict[str, Any] = {
+        "linestyle": "none",
+        "marker": "o",
+        "markerfacecolor": "none",
+        "color": "black",
+    }
     entry = Entry("Misclassified", {**ring, "markersize": 7, "markeredgewidth": 0.7})
     key = class_legend(points.classes, points.present(), *[entry] * bool(wrong.any()))
     panel = Panel(around(points.axes[0], points.x[:, 0]), Numbers(-0.04, 1.04, points.axes[1]))
@@ -120,7 +125,7 @@ def fit(points: Points, wrong: np.ndarray) -> Figure:
     marks.dots(axes, points)
     size, weight = (7, 0.7) if wrong.sum() <= 60 else (5.2, 0.4)
     look = {**ring, "markersize": size, "markeredgewidth": weight}
-    axes.plot(*points.x[wrong].T, zorder=2, rasterized=marks.dense(points), **look)
+    axes.plot(*points.x[wrong].T, zorder=2, **look)
     return figure
 
 
@@ -131,8 +136,8 @@ def _plane(points: Points, *more: np.ndarray) -> Panel:
 
 
 def _outline(axes: Axes, outlines: dict[int, np.ndarray]) -> None:
-    colours = [theme.colour(index) for index in outlines]
-    weight = 1.1 if len(outlines) <= 8 else 0.7 if len(outlines) <= 30 else 0.3
+    colours = [theme.shade(index) for index in outlines]
+    weight = 1.0 if len(outlines) <= 8 else 0.7 if len(outlines) <= 30 else 0.3
     look = {"facecolors": "none", "edgecolors": colours, "linewidths": weight}
     marks.shapes(axes, list(outlines.values()), zorder=3, **look)
 

@@ -10,6 +10,7 @@ T = TypeVar("T")
 
 WIDTH = 468.0
 FONT = "DejaVu Sans"  # It comes with Matplotlib, so text measures the same on every machine.
+FONT_STACK = (FONT, "Verdana")  # For readers on Windows and macOS: its widths are nearly the same.
 TITLE_SIZE = 9.0
 LABEL_SIZE = 8.0
 LEADING = 1.25
@@ -25,7 +26,7 @@ NEUTRAL = "#5b6b7c"
 COLOURS = ("#0072b2", "#e69f00", "#882255", "#009e73", "#56b4e9", "#d55e00", "#cc79a7", "#444444")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "*", "p", "d", "h")
 
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "axes.edgecolor": INK,
     "axes.labelcolor": INK,
     "axes.labelsize": TITLE_SIZE,
@@ -36,7 +37,7 @@ _STYLE = {
     "axes.titlesize": TITLE_SIZE,
     "figure.constrained_layout.use": True,
     "figure.figsize": (WIDTH / 72, 3.5),
-    "font.family": FONT,
+    "font.sans-serif": FONT_STACK,
     "font.size": TITLE_SIZE,
     "grid.color": FAINT,
     "grid.linewidth": 0.5,
@@ -61,8 +62,7 @@ _STYLE = {
     },
 }
 
-# Our own figures lay themselves out, and their labels are data, where `$` is a dollar sign.
-_STOCK = {"figure.constrained_layout.use": False, "text.parse_math": False}
+FIXED_LAYOUT = {"figure.constrained_layout.use": False}
 
 
 @contextmanager
@@ -70,9 +70,11 @@ def style(changes: Mapping[str, Any] | None = None) -> Iterator[None]:
     """Draw in the report's style, whatever the caller's settings, and restore those after."""
     import matplotlib
 
-    with matplotlib.rc_context():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update({**_STYLE, **(changes or {})})
+    current, defaults = matplotlib.rcParams, matplotlib.rcParamsDefault
+    # Reading the backend would choose one. Setting only what differs is much the fastest.
+    changed = [name for name in defaults if name != "backend" and current[name] != defaults[name]]
+    reset: dict[Any, Any] = {name: defaults[name] for name in changed}
+    with matplotlib.rc_context(reset | _STYLE | dict(changes or {})):
         yield
 
 
@@ -81,7 +83,8 @@ def styled(draw: Callable[P, T]) -> Callable[P, T]:
 
     @functools.wraps(draw)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
-        with style(_STOCK):
+        # Labels come from the data, where `$` is a dollar sign.
+        with style({**FIXED_LAYOUT, "text.parse_math": False}):
             return draw(*args, **kwargs)
 
     return wrapper
@@ -94,7 +97,16 @@ def colour(index: int) -> str:
 
 def tint(index: int, strength: float) -> tuple[float, ...]:
     """The colour of a class mixed with white, which at strength 0 is all that is left."""
-    return tuple(1 - strength * (1 - part / 255) for part in bytes.fromhex(colour(index)[1:]))
+    return tuple(1 - strength * (1 - part) for part in _rgb(index))
+
+
+def shade(index: int) -> tuple[float, ...]:
+    """The colour of a class, dark enough for a line to show on the class's own points."""
+    return tuple(0.72 * part for part in _rgb(index))
+
+
+def _rgb(index: int) -> list[float]:
+    return [part / 255 for part in bytes.fromhex(colour(index)[1:])]
 
 
 def symbol(index: int, size: float) -> dict[str, Any]:

@@ -1,0 +1,131 @@
+"""The worker process changes nothing but the time taken, and never outlives its parent."""
+
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+
+import psutil
+import pytest
+from gallery import SHAPES, gallery
+from matplotlib.figure import Figure as Drawing
+
+from reportgen.blocks import Figure
+from reportgen.figures import curves
+from reportgen.figures import studio as module
+from reportgen.figures.output import encode
+from reportgen.figures.studio import Studio
+
+SCREE = Figure(curves.scree, ([2.0, 1.0],))
+
+
+def drawn_here(block, kind="svg"):
+    return encode(block.draw(*block.arguments), kind)
+
+
+def workers(parent=None):
+    children = psutil.Process(parent).children()
+    living = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
+    return [child for child in living if "reportgen.figures.worker" in child.cmdline()]
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    monkeypatch.setattr(module, "_cores", lambda: 2)
+
+
+@pytest.fixture
+def studio(two_cores):
+    with Studio() as opened:
+        yield opened
+
+
+def test_the_worker_draws_the_same_bytes(two_cores, monkeypatch, here):
+    (here / "matplotlibrc").write_text("font.family: serif\naxes.grid: True\nsvg.fonttype: path")
+    blocks = gallery(*SHAPES["odd_text_tiny_values"])
+    jobs = [(blocks[name], kind) for name in ("scores", "grid") for kind in ("svg", "png")]
+    expected = [drawn_here(*job) for job in jobs]
+    monkeypatch.setattr(module, "encode", lambda *_: pytest.fail("drawn by the caller"))
+    before = workers()
+    with Studio() as studio:
+        assert [studio.result(studio.submit(*job)) for job in jobs] == expected
+    assert workers() == before
+
+
+def test_both_processes_share_a_long_queue(studio):
+    blocks = [Figure(curves.scree, ([2.0 + step, 1.0],)) for step in range(12)]
+    tickets = [studio.submit(block, "svg") for block in blocks]
+    assert [studio.result(ticket) for ticket in tickets] == list(map(drawn_here, blocks))
+
+
+def test_a_users_figure_is_drawn_in_the_caller(studio):
+    class Local(list):
+        pass
+
+    calls = []
+    own = Figure(lambda: calls.append(os.getpid()) or Drawing())
+    assert studio.result(studio.submit(own, "svg")).startswith(b"<svg")
+    assert calls == [os.getpid()]
+    unpicklable = Figure(curves.scree, (Local([2.0, 1.0]),))
+    assert studio.result(studio.submit(unpicklable, "svg")) == drawn_here(SCREE)
+
+
+def test_an_error_in_a_figure_reaches_the_caller(studio):
+    with pytest.raises(TypeError, match="has no len"):
+        studio.result(studio.submit(Figure(curves.scree, (None,)), "svg"))
+    assert studio.result(studio.submit(SCREE, "svg")) == drawn_here(SCREE)
+
+
+def test_a_lost_worker_costs_nothing(two_cores):
+    before = workers()
+    with Studio() as studio:
+        ticket = studio.submit(SCREE, "svg")
+        (worker,) = set(workers()) - set(before)
+        worker.kill()
+        later = studio.submit(SCREE, "svg")
+        assert studio.result(ticket) == studio.result(later) == drawn_here(SCREE)
+
+
+def test_one_core_means_no_worker(monkeypatch):
+    monkeypatch.setattr(module, "_cores", lambda: 1)
+    before = workers()
+    with Studio() as studio:
+        assert workers() == before
+        assert studio.result(studio.submit(SCREE, "svg")) == drawn_here(SCREE)
+
+
+@pytest.mark.parametrize("ending", ["kill", "interrupt"])
+def test_an_unguarded_script_runs_once_and_takes_its_worker_with_it(ending, here):
+    if ending == "interrupt" and os.name == "nt":
+        pytest.skip("Windows cannot send Ctrl-C to one process group")
+    script = """
+        import signal, sys, time
+        from reportgen.blocks import Figure
+        from reportgen.figures import bars, curves, distributions, heatmaps, scatter, studio
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        open("runs", "a").write("run")
+        studio._cores = lambda: 2
+        try:
+            with studio.Studio() as opened:
+                opened.result(opened.submit(Figure(curves.scree, ([2, 1],)), "svg"))
+                print("matplotlib" in sys.modules, flush=True)
+                time.sleep(60)
+        except KeyboardInterrupt:
+            pass
+    """
+    (here / "script.py").write_text(textwrap.dedent(script))
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "script.py"], start_new_session=True, **pipes) as parent:
+        assert parent.stdout.readline() == "False\n"
+        children = psutil.Process(parent.pid).children(recursive=True)
+        if ending == "kill":
+            parent.kill()
+        else:
+            os.killpg(parent.pid, signal.SIGINT)
+        assert parent.communicate(timeout=30) == ("", "")
+    assert children
+    _, left = psutil.wait_procs(children, timeout=3)
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in left)
+    assert (here / "runs").read_text() == "run"

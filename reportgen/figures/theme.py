@@ -73,8 +73,9 @@ def style(changes: Mapping[str, Any] | None = None) -> Iterator[None]:
     current, defaults = matplotlib.rcParams, matplotlib.rcParamsDefault
     # Reading the backend would choose one. Setting only what differs is much the fastest.
     changed = [name for name in defaults if name != "backend" and current[name] != defaults[name]]
-    reset: dict[Any, Any] = {name: defaults[name] for name in changed}
-    with matplotlib.rc_context(reset | _STYLE | dict(changes or {})):
+    settings: dict[Any, Any] = {name: defaults[name] for name in changed}
+    settings.update(_STYLE, **(changes or {}))
+    with matplotlib.rc_context(settings):
         yield
 
 

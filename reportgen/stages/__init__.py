@@ -1,0 +1,1 @@
+"""One module per section. Each `run` turns the study into facts, verdicts, tables and figures."""

@@ -104,3 +104,11 @@ def fisher_two_classes(rule: LinearRule) -> tuple[np.ndarray, float]:
     """Fisher's vector a = S⁻¹(x̄₂ − x̄₁), and the value of a′x midway between the two means."""
     vector = rule.whitener @ (rule.centroids[1] - rule.centroids[0])
     return vector, float(vector @ rule.means.mean(axis=0))
+
+
+def log_odds(scores: np.ndarray) -> np.ndarray:
+    """Each class against all others. Unlike posteriors, these do not tie at 0 and 1."""
+    none = np.full_like(scores[:1], -np.inf)
+    before = np.logaddexp.accumulate(np.vstack([none, scores[:-1]]))
+    after = np.logaddexp.accumulate(np.vstack([none, scores[:0:-1]]))[::-1]
+    return scores - np.logaddexp(before, after)

@@ -1,0 +1,115 @@
+"""The stages in order, and the only code that writes their output into the results."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from threadpoolctl import threadpool_limits
+
+from reportgen.blocks import Section, Unavailable
+from reportgen.intake.dataset import Dataset
+from reportgen.progress import track
+from reportgen.results import Results, plain
+from reportgen.settings import Settings
+from reportgen.stages import (
+    anova,
+    box_m,
+    canonical,
+    cases,
+    classification,
+    comparison,
+    data,
+    descriptives,
+    diagnostics,
+    distances,
+    exploration,
+    ld1_rule,
+    lda,
+    manova,
+    matrices,
+    normality,
+    pairwise,
+    pca,
+    posteriors,
+    qda,
+    separation,
+    shrinkage,
+    sscp,
+    stepwise,
+    test,
+    two_classes,
+)
+from reportgen.stats.support import Unsupported
+from reportgen.study.conduct import conduct
+from reportgen.study.study import Study
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One step of the report. If the data cannot support it, the block `name` is null."""
+
+    name: str
+    run: Callable[[Study, Results], Section]
+
+
+STAGES = (
+    Stage("data", data.run),
+    Stage("descriptives", descriptives.run),
+    Stage("shrinkage", shrinkage.run),
+    Stage("stepwise", stepwise.run),
+    Stage("normality", normality.run),
+    Stage("box_m", box_m.run),
+    Stage("diagnostics", diagnostics.run),
+    Stage("sscp", sscp.run),
+    Stage("canonical", canonical.run),
+    Stage("manova", manova.run),
+    Stage("distances", distances.run),
+    Stage("lda", lda.run),
+    Stage("qda", qda.run),
+    Stage("separation", separation.run),
+    Stage("classification", classification.run),
+    Stage("two_classes", two_classes.run),
+    Stage("comparison", comparison.run),
+    Stage("posteriors", posteriors.run),
+    Stage("ld1_rule", ld1_rule.run),
+    Stage("test", test.run),
+    Stage("anova", anova.run),
+    Stage("pairwise", pairwise.run),
+    Stage("exploration", exploration.run),
+    Stage("pca", pca.run),
+    Stage("matrices", matrices.run),
+    Stage("cases", cases.run),
+)
+
+VERDICTS = (
+    "separated",
+    "functions",
+    "top_predictor",
+    "normal",
+    "equal_covariances",
+    "beats_chance",
+    "better_rule",
+)
+
+
+def run(dataset: Dataset, settings: Settings, stages: Sequence[Stage] = STAGES) -> Results:
+    """Analyse a data set. One BLAS thread keeps the last digits the same on any number of cores."""
+    with threadpool_limits(1):
+        study = conduct(dataset, settings)
+        origin = {"data": dataset.checksum}
+        if study.test_file:
+            origin["test"] = study.test_file.checksum
+        results = Results(settings, study.model, origin)
+        results.facts.update(verdicts=plain(dict.fromkeys(VERDICTS)), changes=None)
+        for stage in track(stages, "Analysing"):
+            results.facts[stage.name] = None
+            try:
+                section = stage.run(study, results)
+            except Unsupported as error:
+                reason = error.reason(study.class_names)
+                results.unavailable[stage.name] = Unavailable(error.cause, reason)
+            else:
+                results.facts.update(plain(section.facts))
+                results.facts["verdicts"].update(plain(section.verdicts))
+                results.tables.update(section.tables)
+                results.figures.update(section.figures)
+    return results

@@ -1,0 +1,68 @@
+"""Each predictor on its own, and what it adds to the others."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Figure, Section
+from reportgen.figures import bars
+from reportgen.results import Results
+from reportgen.stages.layout import by_predictor, named, yes_no
+from reportgen.stats.anova import anova, f_to_remove, partial_f
+from reportgen.stats.multiplicity import adjust
+from reportgen.study.study import Study
+
+SMALL, LARGE = 0.01, 0.14
+"""Cohen's benchmarks for η²."""
+
+
+def run(study: Study, results: Results) -> Section:
+    moments, order, alpha = study.marginals, study.ranking, study.settings.alpha
+    tests = anova(moments)
+    alone = adjust(tests.p, "bonferroni") < alpha
+
+    def ranked(which: np.ndarray) -> list[str]:
+        return named(study.predictors, order[which[order]])
+
+    facts = vars(tests) | {
+        "level": alpha / moments.p,
+        "strongest": study.predictors[order[0]],
+        "significant": ranked(alone),
+        "large": ranked(alone & (tests.eta2 >= LARGE)),
+        "negligible": ranked(alone & (tests.eta2 < SMALL)),
+        **dict.fromkeys(["f_to_remove", "p_to_remove", "needed", "hidden", "redundant", "idle"]),
+    }
+    columns = [
+        Column("Between", tests.ss_between, group="Sum of squares"),
+        Column("Within", tests.ss_within, group="Sum of squares"),
+        Column("Wilks’ Λ", 1 - tests.eta2, "fixed", 3),
+        Column("F", tests.f, "fixed", 2),
+        Column("p", tests.p, "p"),
+        Column("η²", tests.eta2, "fixed", 3),
+        Column("Significant", yes_no(alone), "text"),
+    ]
+    tables = {"anova": by_predictor(study, columns, (anova,))}
+    if not moments.wide:
+        partial = f_to_remove(study.moments)
+        adds, by_partial = (
+            adjust(partial.p, "bonferroni") < alpha,
+            np.argsort(-partial.f, kind="stable"),
+        )
+        facts |= {
+            "f_to_remove": partial.f,
+            "p_to_remove": partial.p,
+            "needed": named(study.predictors, by_partial[adds[by_partial]]),
+            "hidden": ranked(adds & ~alone),
+            "redundant": ranked(alone & ~adds),
+            "idle": ranked(~alone & ~adds),
+        }
+        columns = [
+            Column("Partial Λ", partial.wilks, "fixed", 3),
+            Column("F to remove", partial.f, "fixed", 2),
+            Column("p", partial.p, "p"),
+            Column("Significant", yes_no(adds), "text"),
+        ]
+        if moments.p > 1:
+            tables["f_to_remove"] = by_predictor(
+                study, columns, (f_to_remove, partial_f), by_partial
+            )
+    figure = Figure(bars.effects, (tests.eta2[order[:12]], study.labels(order[:12])))
+    return Section({"anova": facts}, tables, {"effects": figure})

@@ -1,0 +1,145 @@
+"""The discriminant functions: their eigenvalues, coefficients and centroids."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Figure, Section, Table
+from reportgen.figures import bars
+from reportgen.results import Results
+from reportgen.stages.layout import (
+    PAGE_PREDICTORS,
+    PAGE_ROWS,
+    by_class,
+    by_predictor,
+    columns_of,
+    first,
+    function_names,
+    named,
+    with_stub,
+)
+from reportgen.stats.canonical import canonical, discriminants
+from reportgen.stats.manova import sequential_tests
+from reportgen.stats.moments import Marginals, Moments
+from reportgen.stats.shrinkage import wide_functions
+from reportgen.study.study import Study
+
+PAGE_FUNCTIONS = 4
+NOTABLE = 0.3
+"""The customary size from which a structure coefficient is interpreted."""
+LONGEST_EQUATION = 15
+
+
+def run(study: Study, results: Results) -> Section:
+    moments, functions = study.marginals, study.functions
+    eigenvalues = functions.eigenvalues
+    shares = eigenvalues / (eigenvalues.sum() or 1)
+    facts = vars(functions) | {
+        "count": len(eigenvalues),
+        "shares": shares,
+        "constants": -functions.centre @ functions.raw,
+        "score_sds": _score_sds(moments, functions.raw),
+        "notable": NOTABLE,
+        "readings": [_reading(study, m, shares[m]) for m in range(min(len(eigenvalues), 3))],
+        "written_out": moments.p <= LONGEST_EQUATION,
+        **dict.fromkeys(["correlations", "wilks", "chi2", "df", "p"]),
+    }
+    kept = None
+    if not moments.wide:
+        tests = sequential_tests(eigenvalues, moments.n, moments.p, moments.g)
+        kept = np.cumprod(tests.p < study.settings.alpha).sum()
+        facts |= vars(tests) | {"correlations": np.sqrt(eigenvalues / (1 + eigenvalues))}
+    # Potency: each predictor's squared weights, weighted by the functions' shares.
+    order = np.argsort(-(functions.standardized**2 @ shares), kind="stable")
+    top, drawn = order[:12], min(len(eigenvalues), 2)
+    figure = Figure(
+        bars.coefficients,
+        (
+            functions.standardized[top, :drawn],
+            functions.structure[top, :drawn],
+            study.labels(top),
+            function_names(drawn),
+        ),
+    )
+    tables = _coefficient_tables(study, facts, order)
+    if not moments.wide:
+        tables |= _test_tables(facts)
+    return Section({"canonical": facts}, tables, {"coefficients": figure}, {"functions": kept})
+
+
+def _score_sds(moments: Marginals, raw: np.ndarray) -> np.ndarray | None:
+    if not isinstance(moments, Moments) or moments.wide:
+        return None
+    squares = np.maximum((moments.sscp @ raw * raw).sum(axis=1), 0)
+    return np.sqrt(squares / np.where(moments.counts > 1, moments.counts - 1, np.nan)[:, None])
+
+
+def _reading(study: Study, m: int, share: float) -> dict:
+    """What function m contrasts, and which predictors make it up."""
+    functions = study.functions
+    weights, structure = functions.standardized[:, m], functions.structure[:, m]
+    centroids = functions.centroids[:, m]
+    leaders = np.argsort(-np.abs(weights), kind="stable")[:3]
+    leaders = leaders[np.abs(weights[leaders]) >= NOTABLE * np.abs(weights).max()]
+    by_structure = np.argsort(-np.abs(structure), kind="stable")
+    opposed = (weights * structure < 0) & (np.minimum(abs(weights), abs(structure)) >= NOTABLE)
+    return {
+        "name": f"LD{m + 1}",
+        "share": share,
+        "low": study.classes[centroids.argmin()],
+        "high": study.classes[centroids.argmax()],
+        "gap": np.ptp(centroids),
+        "leaders": named(study.predictors, leaders),
+        "weights": weights[leaders],
+        "rising": named(study.predictors, by_structure[structure[by_structure] >= NOTABLE]),
+        "falling": named(study.predictors, by_structure[structure[by_structure] <= -NOTABLE]),
+        "opposed": named(study.predictors, opposed),
+    }
+
+
+def _coefficient_tables(study: Study, facts: dict, order: np.ndarray) -> dict[str, Table]:
+    functions, p, s = study.functions, study.marginals.p, facts["count"]
+    names, shown = function_names(s), range(min(s, PAGE_FUNCTIONS))
+    both_halves = [*shown, *(s + m for m in shown)]
+    raw = [
+        Column("Predictor", [*study.labels(), "(Constant)"], "text"),
+        *columns_of(np.vstack([functions.raw, facts["constants"]]), names),
+    ]
+    scaled = [
+        *columns_of(functions.standardized, names, "fixed", 3, "Standardized"),
+        *columns_of(functions.structure, names, "fixed", 3, "Structure"),
+    ]
+    centroids = columns_of(functions.centroids, names, "fixed", 3, "Centroid")
+    if facts["score_sds"] is not None:
+        centroids += columns_of(facts["score_sds"], names, "fixed", 3, "SD of scores")
+    source = wide_functions if study.marginals.wide else discriminants
+    return {
+        "raw_coefficients": Table(
+            raw, 1, [*first(order, PAGE_PREDICTORS), p], with_stub(shown), (source,)
+        ),
+        "standardized_coefficients": by_predictor(study, scaled, (canonical,), order, both_halves),
+        "centroids": by_class(study, centroids, (), [m for m in both_halves if m < len(centroids)]),
+    }
+
+
+def _test_tables(facts: dict) -> dict[str, Table]:
+    names = function_names(facts["count"])
+    shown = range(min(len(names), PAGE_ROWS))
+    eigenvalues = [
+        Column("Function", names, "text"),
+        Column("Eigenvalue λ", facts["eigenvalues"]),
+        Column("Share", facts["shares"], "percent", 1),
+        Column("Cumulative", np.minimum(facts["shares"].cumsum().round(12), 1), "percent", 1),
+        Column("Canonical correlation", facts["correlations"], "fixed", 3),
+    ]
+    sequential = [
+        Column(
+            "Functions", [*(f"{name} to {names[-1]}" for name in names[:-1]), names[-1]], "text"
+        ),
+        Column("Wilks’ Λ", facts["wilks"]),
+        Column("χ²", facts["chi2"], "fixed", 2),
+        Column("df", facts["df"], "count"),
+        Column("p", facts["p"], "p"),
+    ]
+    return {
+        "eigenvalues": Table(eigenvalues, 1, shown, computed_by=(discriminants,)),
+        "sequential_tests": Table(sequential, 1, shown, computed_by=(sequential_tests,)),
+    }

@@ -1,0 +1,125 @@
+"""How well the chosen rule classifies, on its own rows and on rows that it has not seen."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Figure, Section, Table
+from reportgen.figures import bars, heatmaps
+from reportgen.results import Results
+from reportgen.stages.layout import (
+    PAGE_CLASSES,
+    PAGE_ROWS,
+    by_class,
+    columns_of,
+    confusion_table,
+    named,
+)
+from reportgen.stats.accuracy import (
+    Performance,
+    chance_test,
+    confusion_matrix,
+    performance,
+    wilson_interval,
+)
+from reportgen.stats.leave_one_out import linear_leave_one_out, quadratic_leave_one_out
+from reportgen.stats.rules import allocate, log_scores
+from reportgen.study.study import Study
+from reportgen.study.validation import Folds
+
+OVERFIT = 0.05
+"""An apparent error this far below the cross-validated one is worth a warning."""
+
+
+def run(study: Study, results: Results) -> Section:
+    model, moments, validation = study.model, study.marginals, study.judge.validation
+    alpha, method = study.settings.alpha, model.method
+    fitted, confusion = study.tally.counts[method], study.tally.counts[f"{method}_cv"]
+    apparent, validated = (performance(m, model.priors, model.costs) for m in (fitted, confusion))
+    folds = validation if isinstance(validation, Folds) else None
+    units = folds.count if folds else moments.n
+    interval = wilson_interval(validated.accuracy, units, alpha)
+    baseline, chance_p = moments.counts.max() / moments.n, chance_test(confusion, validation.units)
+    weakest = int(validated.recall.argmin())
+    facts = {
+        "method": method,
+        "costs": model.costs,
+        "scheme": validation.scheme,
+        "folds": len(folds.fits) if folds else moments.n,
+        "units": units,
+        "confusion": confusion,
+        "apparent": apparent,
+        "validated": validated,
+        "interval": interval,
+        "optimism": validated.error - apparent.error,
+        "overfit": validated.error - apparent.error >= OVERFIT,
+        "baseline": baseline,
+        "beats_baseline": interval[0] > baseline,
+        "chance_p": chance_p,
+        "weakest": {"label": study.classes[weakest], "recall": validated.recall[weakest]},
+        "missed": named(study.classes, validated.recall < 0.5),
+        "confused": _most_confused(study, confusion),
+    }
+    closed_form = linear_leave_one_out if method == "lda" else quadratic_leave_one_out
+    tables = {
+        "validated_confusion": confusion_table(study, confusion, () if folds else (closed_form,)),
+        "performance": _performance_table(apparent, validated, moments.wide),
+        "class_performance": _class_table(study, apparent, validated),
+    }
+    if not moments.wide:
+        sources = (log_scores, allocate, confusion_matrix)
+        tables["confusion"] = confusion_table(study, fitted, sources)
+    if model.costs is not None:
+        costs = columns_of(model.costs, study.class_names, digits=3, group="Predicted class")
+        tables["costs"] = by_class(study, costs, (), study.largest(PAGE_CLASSES), "Actual class")
+    shown = study.largest(PAGE_ROWS)
+    figures = {
+        "confusion": Figure(heatmaps.confusion, (confusion, study.class_names)),
+        "allocation": Figure(bars.allocation, (confusion, study.class_names, shown)),
+    }
+    return Section({"classification": facts}, tables, figures, {"beats_chance": chance_p < alpha})
+
+
+def _most_confused(study: Study, confusion: np.ndarray) -> dict | None:
+    swaps = np.triu(confusion + confusion.T, 1)
+    if not swaps.any():
+        return None
+    a, b = np.unravel_index(swaps.argmax(), swaps.shape)
+    if confusion[a, b] < confusion[b, a]:
+        a, b = b, a
+    return {
+        "classes": named(study.classes, [int(a), int(b)]),
+        "errors": swaps.max(),
+        "forth": confusion[a, b],
+        "back": confusion[b, a],
+        "tied": (swaps == swaps.max()).sum() > 1,
+    }
+
+
+def _performance_table(apparent: Performance, validated: Performance, wide: bool) -> Table:
+    rows = {"Cross-validated": validated}
+    if not wide:
+        rows = {"Apparent": apparent} | rows
+    found = rows.values()
+    columns = [
+        Column("Estimate", list(rows), "text"),
+        Column("Errors", [each.errors for each in found], "count"),
+        Column("Error rate", [each.error for each in found], "percent", 1),
+        Column("Prior-weighted error", [each.weighted_error for each in found], "percent", 1),
+        Column("Accuracy", [each.accuracy for each in found], "percent", 1),
+        Column("Balanced accuracy", [each.balanced_accuracy for each in found], "percent", 1),
+        Column("Cohen’s κ", [each.kappa for each in found], "fixed", 3),
+    ]
+    if validated.expected_cost is not None:
+        columns.append(Column("Expected cost", [each.expected_cost for each in found], digits=3))
+    return Table(columns, computed_by=(performance, wilson_interval, chance_test))
+
+
+def _class_table(study: Study, apparent: Performance, validated: Performance) -> Table:
+    columns = [Column("Prior", study.model.priors, "fixed", 3)]
+    if not study.marginals.wide:
+        columns.append(Column("Apparent error", 1 - apparent.recall, "percent", 1))
+    columns += [
+        Column("Error", 1 - validated.recall, "percent", 1, "Cross-validated"),
+        Column("Recall", validated.recall, "percent", 1, "Cross-validated"),
+        Column("Precision", validated.precision, "percent", 1, "Cross-validated"),
+    ]
+    return by_class(study, columns, ())

@@ -1,0 +1,41 @@
+"""LDA against QDA, row by row."""
+
+from reportgen.blocks import Column, Section, Table
+from reportgen.results import Results
+from reportgen.stages.layout import confusion_table
+from reportgen.stats.accuracy import mcnemar, performance
+from reportgen.stats.rules import linear_rule, quadratic_rule
+from reportgen.study.study import Study
+
+
+def run(study: Study, results: Results) -> Section:
+    study.judge.validation.require("qda")
+    counts, priors, costs = study.tally.counts, study.model.priors, study.model.costs
+    (_, qda_only), (lda_only, _) = counts["right_by_rule"].tolist()
+    p = mcnemar(lda_only, qda_only)
+    better = "neither" if p >= study.settings.alpha else "qda" if qda_only > lda_only else "lda"
+    apparent = [performance(counts[name], priors, costs) for name in ("lda", "qda")]
+    lda, qda = validated = [
+        performance(counts[name], priors, costs) for name in ("lda_cv", "qda_cv")
+    ]
+    facts = {"lda_only": lda_only, "qda_only": qda_only, "p": p, "lda": lda, "qda": qda}
+    group = "Cross-validated"
+    columns = [
+        Column("Rule", ["LDA", "QDA"], "text"),
+        Column("Apparent error", [each.error for each in apparent], "percent", 1),
+        Column("Error", [each.error for each in validated], "percent", 1, group),
+        Column(
+            "Balanced accuracy", [each.balanced_accuracy for each in validated], "percent", 1, group
+        ),
+        Column("Rows that only it gets right", [lda_only, qda_only], "count", group=group),
+    ]
+    if costs is not None:
+        columns.append(
+            Column("Expected cost", [lda.expected_cost, qda.expected_cost], "number", 3, group)
+        )
+    other, source = ("qda", quadratic_rule) if study.model.method == "lda" else ("lda", linear_rule)
+    tables = {
+        "comparison": Table(columns, computed_by=(mcnemar,)),
+        "other_confusion": confusion_table(study, counts[f"{other}_cv"], (source,)),
+    }
+    return Section({"comparison": facts}, tables, verdicts={"better_rule": better})

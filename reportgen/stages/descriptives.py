@@ -1,0 +1,45 @@
+"""Means and standard deviations by class."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Section
+from reportgen.results import Results
+from reportgen.stages.layout import PAGE_CLASSES, by_predictor
+from reportgen.stats.moments import centre, class_sds
+from reportgen.study.study import Study
+
+
+def run(study: Study, results: Results) -> Section:
+    moments = study.marginals
+    sds = class_sds(moments)
+    ranges = np.ptp(moments.means, axis=0) / moments.pooled_sd
+
+    def contrast(j: int) -> dict:
+        means = moments.means[:, j]
+        return {
+            "predictor": study.predictors[j],
+            "gap": ranges[j],
+            "low": study.classes[means.argmin()],
+            "high": study.classes[means.argmax()],
+            "low_mean": means.min(),
+            "high_mean": means.max(),
+        }
+
+    facts = {
+        "grand_mean": moments.grand_mean,
+        "total_sds": moments.total_sd,
+        "pooled_sds": moments.pooled_sd,
+        "means": moments.means,
+        "sds": sds,
+        "widest": contrast(int(ranges.argmax())),
+        "narrowest": contrast(int(ranges.argmin())),
+    }
+    groups = [*zip(study.class_names, moments.means, sds, strict=True)]
+    columns = [
+        Column(heading, values, group=name)
+        for name, mean, sd in [*groups, ("All rows", moments.grand_mean, moments.total_sd)]
+        for heading, values in (("Mean", mean), ("SD", sd))
+    ]
+    shown = [2 * k + half for k in [*study.largest(PAGE_CLASSES), moments.g] for half in (0, 1)]
+    table = by_predictor(study, columns, (centre, class_sds), shown=shown)
+    return Section({"descriptives": facts}, {"descriptives": table})

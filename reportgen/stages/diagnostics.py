@@ -1,0 +1,72 @@
+"""Outliers, collinearity, class sizes and linearity."""
+
+import numpy as np
+from scipy.special import bdtrc
+
+from reportgen.blocks import Column, Section
+from reportgen.results import Results
+from reportgen.stages.layout import by_predictor, named
+from reportgen.stats.correlations import strongest_curvature, variance_inflation
+from reportgen.stats.moments import marginals_of
+from reportgen.study.study import OUTLIER_LEVEL, Study
+
+HIGH_VIF = 10
+ENOUGH_ROWS = 20
+CURVED = 0.05
+"""A parabola must explain this much more of the variance than a line does to count as a bend."""
+
+
+def run(study: Study, results: Results) -> Section:
+    moments = study.moments
+    vif = variance_inflation(moments)
+    order = np.argsort(-vif, kind="stable")
+    needed = max(ENOUGH_ROWS, moments.p + 1)
+    facts = {
+        "outliers": _outliers(study),
+        "vif": vif,
+        "tolerance": 1 / vif,
+        "vif_limit": HIGH_VIF,
+        "most_inflated": study.predictors[order[0]],
+        "collinear": named(study.predictors, order[vif[order] > HIGH_VIF]),
+        "rows_wanted": needed,
+        "small_classes": named(study.classes, moments.counts < needed),
+        "curvature": _curvature(study),
+    }
+    columns = [Column("Tolerance", 1 / vif, "number", 3), Column("VIF", vif, "fixed", 2)]
+    table = by_predictor(study, columns, (variance_inflation,), order)
+    return Section({"diagnostics": facts}, {"collinearity": table} if moments.p > 1 else {})
+
+
+def _outliers(study: Study) -> dict | None:
+    moments = study.marginals
+    if moments.df == moments.p:
+        return None
+    counts = study.tally.counts["outliers"]
+    count, expected = int(counts.sum()), moments.n * OUTLIER_LEVEL
+    surprising = bdtrc(count - 1, moments.n, OUTLIER_LEVEL) < study.settings.alpha
+    return {
+        "level": OUTLIER_LEVEL,
+        "counts": counts,
+        "count": count,
+        "expected": expected,
+        "excess": surprising and count > 2 * expected,
+    }
+
+
+def _curvature(study: Study) -> dict | None:
+    sample, g, columns = study.sample, study.marginals.g, study.telling(20)
+    if len(columns) < 2 or len(sample.y) - g < ENOUGH_ROWS:
+        return None
+    x = sample.x[:, columns]
+    residuals = (x - marginals_of(x, sample.y, g).means[sample.y]) / study.marginals.pooled_sd[
+        columns
+    ]
+    found = strongest_curvature(residuals, sample.y, g)
+    return {
+        "predictors": len(columns),
+        "across": study.predictors[columns[found.across]],
+        "along": study.predictors[columns[found.along]],
+        "gain": found.gain,
+        "p": found.p,
+        "curved": found.gain > CURVED and found.p < study.settings.alpha,
+    }

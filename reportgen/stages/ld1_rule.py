@@ -1,0 +1,21 @@
+"""The rule that needs only LD1 and a ruler."""
+
+import numpy as np
+
+from reportgen.blocks import Section
+from reportgen.results import Results
+from reportgen.stages.layout import confusion_table
+from reportgen.stats.canonical import allocate_by_cutoffs, midpoints
+from reportgen.study.study import Study
+
+
+def run(study: Study, results: Results) -> Section:
+    n, confusion = study.moments.n, study.tally.counts["ld1"]
+    facts = {
+        "cutoffs": midpoints(study.functions.centroids[:, 0]),
+        "confusion": confusion,
+        "errors": n - np.trace(confusion),
+        "accuracy": np.trace(confusion) / n,
+    }
+    table = confusion_table(study, confusion, (midpoints, allocate_by_cutoffs))
+    return Section({"ld1_rule": facts}, {"ld1_rule": table})

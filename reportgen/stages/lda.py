@@ -1,0 +1,31 @@
+"""The linear rule: its classification functions and confusion matrices."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Section, Table
+from reportgen.results import Results
+from reportgen.stages.layout import PAGE_CLASSES, PAGE_PREDICTORS, columns_of, first, with_stub
+from reportgen.stats.rules import classification_functions, linear_rule
+from reportgen.study.study import Study
+
+
+def run(study: Study, results: Results) -> Section:
+    coefficients, constants = classification_functions(study.fit.lda, study.model.priors)
+    facts = {
+        "priors": study.model.priors,
+        "coefficients": coefficients,
+        "constants": constants,
+        "confusion": study.tally.counts["lda"],
+        "loo_confusion": study.tally.counts["lda_cv"],
+    }
+    columns = [
+        Column("Predictor", [*study.labels(), "(Constant)"], "text"),
+        *columns_of(np.vstack([coefficients.T, constants]), study.class_names, digits=5),
+    ]
+    table = Table(
+        columns,
+        shown_rows=[*first(study.ranking, PAGE_PREDICTORS), study.marginals.p],
+        shown_columns=with_stub(study.largest(PAGE_CLASSES)),
+        computed_by=(linear_rule, classification_functions),
+    )
+    return Section({"lda": facts}, {"classification_functions": table})

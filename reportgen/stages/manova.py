@@ -1,0 +1,70 @@
+"""Whether the class means differ at all."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Section, Table
+from reportgen.results import Results
+from reportgen.stats.canonical import discriminants
+from reportgen.stats.manova import hotelling_lawley, pillai, roy, statsmodels_manova, wilks
+from reportgen.stats.moments import moments_of, within
+from reportgen.stats.rank import rank
+from reportgen.stats.rules import linear_rule
+from reportgen.study.study import Study
+
+TESTS = {
+    "Pillai’s trace": pillai,
+    "Wilks’ Λ": wilks,
+    "Hotelling–Lawley trace": hotelling_lawley,
+    "Roy’s largest root λ": roy,
+}
+STRONG, MODERATE = 0.5, 0.14
+"""Shares of the variance of LD1 that lie between classes; the second is Cohen's large η²."""
+
+
+def run(study: Study, results: Results) -> Section:
+    moments, eigenvalues, alpha = study.moments, study.functions.eigenvalues, study.settings.alpha
+    tests = {t.__name__: t(eigenvalues, moments.n, moments.p, moments.g) for t in TESTS.values()}
+    separated, theta = tests["wilks"].p < alpha, eigenvalues[0] / (1 + eigenvalues[0])
+    confirmation = _confirmation(study)
+    facts = tests | {
+        "theta": theta,
+        "eta2": 1 - tests["wilks"].value ** (1 / len(eigenvalues)),
+        "strength": "strong" if theta >= STRONG else "moderate" if theta >= MODERATE else "weak",
+        "dissenting": [
+            name
+            for name, test in zip(TESTS, tests.values(), strict=True)
+            if np.isfinite(test.p) and (test.p < alpha) != separated
+        ],
+        "confirmation": confirmation,
+    }
+    rows = list(tests.values())
+    columns = [
+        Column("Statistic", list(TESTS), "text"),
+        Column("Value", [test.value for test in rows]),
+        Column("F", [test.f for test in rows], "fixed", 2),
+        Column("df₁", [test.df1 for test in rows], "count"),
+        Column("df₂", [test.df2 for test in rows], "fixed", int(tests["wilks"].df2 % 1 > 1e-9)),
+        Column("p", [test.p for test in rows], "p"),
+    ]
+    if confirmation and confirmation["rows"] == moments.n:
+        columns.insert(2, Column("statsmodels", confirmation["statistics"]))
+    table = Table(columns, computed_by=tuple(TESTS.values()))
+    top = study.predictors[np.abs(study.functions.standardized[:, 0]).argmax()]
+    verdicts = {"separated": separated, "top_predictor": top if separated else None}
+    return Section({"manova": facts}, {"manova": table}, verdicts=verdicts)
+
+
+def _confirmation(study: Study) -> dict | None:
+    """statsmodels needs raw rows, so on a large file both sides work from the sample."""
+    sample, g = study.sample, study.marginals.g
+    moments = moments_of(sample.x, sample.y, g)
+    if moments.p == 1 or rank(within(moments)) < moments.p:
+        return None
+    eigenvalues, _ = discriminants(moments, linear_rule(moments).whitener)
+    ours = [test(eigenvalues, moments.n, moments.p, g).value for test in TESTS.values()]
+    try:
+        theirs = statsmodels_manova(sample.x, sample.y, g)
+    except ValueError:  # It refuses classes whose means are all equal.
+        return None
+    agrees = np.allclose(ours, theirs, rtol=1e-5, atol=1e-7)
+    return {"rows": moments.n, "statistics": theirs, "agrees": agrees}

@@ -1,0 +1,68 @@
+"""Covariance and correlation matrices, for looking up."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Kind, Section, Table
+from reportgen.results import Results
+from reportgen.stages.layout import (
+    PAGE_CLASSES,
+    PAGE_CUT_MATRIX,
+    class_and_predictor_stub,
+    columns_of,
+    named,
+    predictor_matrix,
+    with_stub,
+)
+from reportgen.stats.moments import between, pooled, total
+from reportgen.stats.rank import correlation
+from reportgen.study.study import Study
+
+HIGH = 0.8
+MOST_CELLS = 1_000_000
+"""The per-class matrices are left out where together they would be larger than this."""
+
+
+def run(study: Study, results: Results) -> Section:
+    moments = study.moments
+    overall, shared = total(moments) / (moments.n - 1), pooled(moments)
+    facts = {
+        "total_covariance": overall,
+        "total_correlation": correlation(overall),
+        "pooled_covariance": shared,
+        "pooled_correlation": correlation(shared),
+        "between_covariance": between(moments) / (moments.g - 1),
+    }
+    sources = {"pooled_covariance": (pooled,), "total_correlation": (correlation,)}
+    tables = {
+        name: predictor_matrix(study, matrix, sources.get(name, ()), *_style(name))
+        for name, matrix in facts.items()
+    }
+    if moments.sscp.size <= MOST_CELLS:
+        df = np.where(moments.counts > 1, moments.counts - 1, np.nan)
+        varies = moments.squares[:, :, None] * moments.squares[:, None, :] > 0
+        facts["class_covariance"] = moments.sscp / df[:, None, None]
+        facts["class_correlation"] = np.where(
+            varies, [correlation(m) for m in moments.sscp], np.nan
+        )
+        for name in ("class_covariance", "class_correlation"):
+            tables[name] = _stacked(study, facts[name], *_style(name))
+    return Section({"matrices": facts | _strongest(study, facts["pooled_correlation"])}, tables)
+
+
+def _style(name: str) -> tuple[Kind, int]:
+    return ("fixed", 2) if name.endswith("correlation") else ("number", 4)
+
+
+def _strongest(study: Study, correlations: np.ndarray) -> dict:
+    sizes = np.triu(np.abs(correlations), 1)
+    a, b = np.unravel_index(sizes.argmax(), sizes.shape)
+    pair = {"predictors": named(study.predictors, [int(a), int(b)]), "r": correlations[a, b]}
+    return {"strongest": pair if a != b else None, "high": HIGH, "high_pairs": (sizes > HIGH).sum()}
+
+
+def _stacked(study: Study, matrices: np.ndarray, kind: Kind, digits: int) -> Table:
+    p, shown = study.marginals.p, study.telling(PAGE_CUT_MATRIX)
+    columns: list[Column] = class_and_predictor_stub(study)
+    columns += columns_of(matrices.reshape(-1, p), study.labels(), kind, digits)
+    rows = [k * p + int(j) for k in study.largest(PAGE_CLASSES) for j in shown]
+    return Table(columns, 2, rows, with_stub(shown, 2))

@@ -1,0 +1,97 @@
+"""Shapiro-Wilk per predictor, Mardia per class, and Q-Q plots."""
+
+from dataclasses import astuple
+
+import numpy as np
+
+from reportgen.blocks import Column, Figure, Section, Table
+from reportgen.figures import distributions
+from reportgen.results import Results
+from reportgen.stages.layout import PAGE_CLASSES, by_class, by_predictor, named, plotted_points
+from reportgen.stats.moments import by_class as rows_by_class
+from reportgen.stats.moments import class_sds
+from reportgen.stats.multiplicity import adjust
+from reportgen.stats.normality import Mardia, mardia, shapiro_wilk, sphere
+from reportgen.study.study import Study
+
+MILD_W = 0.95
+"""A Shapiro-Wilk W above this is a slight departure, however small its p-value."""
+
+
+def run(study: Study, results: Results) -> Section:
+    moments, sample, alpha = study.moments, study.sample, study.settings.alpha
+    groups = rows_by_class(sample.x, sample.y, moments.g)
+    w, p = np.swapaxes([shapiro_wilk(rows) for rows in groups], 0, 1)
+    tests, distances = [], np.full(len(sample.y), np.nan)
+    for k, z in enumerate(map(sphere, groups)):
+        tests.append(Mardia() if z is None else mardia(z))
+        if z is not None:
+            distances[sample.y == k] = (z**2).sum(axis=1)
+    skewness, chi2, df, skewness_p, kurtosis, expected, z_scores, kurtosis_p = np.array(
+        [astuple(test) for test in tests]
+    ).T
+    holm = adjust(np.array([skewness_p, kurtosis_p]), "holm")
+    rejected, untested = (holm < alpha).any(axis=0), np.isnan(holm).any(axis=0)
+    lowest_w = np.nan_to_num(w, nan=2).min(axis=0)
+    order = np.argsort(lowest_w, kind="stable")
+    facts = {
+        "shapiro_w": w,
+        "shapiro_p": p,
+        "shapiro_tests": np.isfinite(p).sum(),
+        "shapiro_rejections": (p < alpha).sum(),
+        "shapiro_expected": np.isfinite(p).sum() * alpha,
+        "least_normal": _least_normal(study, w),
+        "mardia_skewness": skewness,
+        "mardia_kurtosis": kurtosis,
+        "mardia_skewness_p": holm[0],
+        "mardia_kurtosis_p": holm[1],
+        "rejected": named(study.classes, rejected),
+        "untested": named(study.classes, untested),
+    }
+    mardia_columns = [
+        Column("b₁", skewness, "fixed", 2, "Skewness"),
+        Column("χ²", chi2, "fixed", 1, "Skewness"),
+        Column("df", df, "count", group="Skewness"),
+        Column("p", holm[0], "p", group="Skewness"),
+        Column("b₂", kurtosis, "fixed", 2, "Kurtosis"),
+        Column("Expected", expected, "fixed", 2, "Kurtosis"),
+        Column("z", z_scores, "fixed", 2, "Kurtosis"),
+        Column("p", holm[1], "p", group="Kurtosis"),
+    ]
+    tables, figures = {}, {}
+    if facts["shapiro_tests"]:
+        tables["shapiro"] = _shapiro_table(study, w, p, order)
+        figures["qq"] = _qq_figure(study, order[:3], distances)
+    if not untested.all():
+        tables["mardia"] = by_class(study, mardia_columns, (sphere, mardia))
+    normal = False if rejected.any() else None if untested.any() else True
+    return Section({"normality": facts}, tables, figures, {"normal": normal})
+
+
+def _least_normal(study: Study, w: np.ndarray) -> dict | None:
+    if np.isnan(w).all():
+        return None
+    k, j = np.unravel_index(np.nanargmin(w), w.shape)
+    return {
+        "label": study.classes[k],
+        "predictor": study.predictors[j],
+        "w": w[k, j],
+        "mild": w[k, j] > MILD_W,
+    }
+
+
+def _shapiro_table(study: Study, w: np.ndarray, p: np.ndarray, order: np.ndarray) -> Table:
+    columns = []
+    for k, name in enumerate(study.class_names):
+        columns += [Column("W", w[k], "fixed", 3, name), Column("p", p[k], "p", group=name)]
+    shown = [2 * k + half for k in study.largest(PAGE_CLASSES) for half in (0, 1)]
+    return by_predictor(study, columns, (shapiro_wilk,), order, shown)
+
+
+def _qq_figure(study: Study, columns: np.ndarray, distances: np.ndarray) -> Figure:
+    moments, sample = study.marginals.select(columns), study.sample
+    sds = np.nan_to_num(class_sds(moments))
+    z = (sample.x[:, columns] - moments.means[sample.y]) / np.where(sds > 0, sds, 1)[sample.y]
+    points = plotted_points(study, z, study.labels(columns))
+    shown = None if np.isnan(distances).all() else distances[study.plotted]
+    return Figure(distributions.qq, (points, shown, study.marginals.p))

@@ -1,0 +1,54 @@
+"""Which classes differ on which predictor."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Section, Table
+from reportgen.results import Results
+from reportgen.stages.layout import first, named
+from reportgen.stats.anova import pairwise
+from reportgen.study.study import Study
+
+MOST_CONTRASTS = 50_000
+PAGE_CONTRASTS = 18
+
+
+def run(study: Study, results: Results) -> Section:
+    """A protected follow-up: only predictors whose ANOVA is significant are taken apart."""
+    a, b = np.triu_indices(study.marginals.g, 1)
+    count = min(len(results.anova.significant), max(MOST_CONTRASTS // len(a), 1))
+    if not count:
+        return Section()
+    columns, alpha = study.ranking[:count], study.settings.alpha
+    found = pairwise(study.marginals.select(columns), alpha)
+    differs = found.p < alpha
+    j, at = np.unravel_index(np.abs(found.d).argmax(), found.d.shape)
+    facts = {
+        "predictors": named(study.predictors, columns),
+        "contrasts": differs.size,
+        "significant": differs.sum(),
+        "split_all": named(study.predictors, columns[differs.all(axis=1)]),
+        "largest": {
+            "predictor": study.predictors[columns[j]],
+            "classes": named(
+                study.classes, [b[at], a[at]] if found.d[j, at] > 0 else [a[at], b[at]]
+            ),
+            "d": abs(found.d[j, at]),
+        },
+    }
+    difference, margin = found.difference.ravel(), found.margin.ravel()
+    table = Table(
+        [
+            Column("Predictor", study.labels(np.repeat(columns, len(a))), "text"),
+            Column("Class", named(study.class_names, b) * count, "text"),
+            Column("Minus", named(study.class_names, a) * count, "text"),
+            Column("Difference", difference, digits=3),
+            Column("From", difference - margin, digits=3, group="Interval"),
+            Column("To", difference + margin, digits=3, group="Interval"),
+            Column("d", found.d.ravel(), "fixed", 2),
+            Column("p", found.p.ravel(), "p"),
+        ],
+        stub=3,
+        shown_rows=first(np.argsort(-np.abs(found.d.ravel()), kind="stable"), PAGE_CONTRASTS),
+        computed_by=(pairwise,),
+    )
+    return Section({"pairwise": facts}, {"pairwise": table})

@@ -1,0 +1,69 @@
+"""Principal components, as a view of the data that is blind to the classes."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Figure, Section, Table
+from reportgen.figures import curves, scatter
+from reportgen.results import Results
+from reportgen.stages.layout import (
+    PAGE_PREDICTORS,
+    by_predictor,
+    columns_of,
+    function_names,
+    named,
+    plotted_points,
+)
+from reportgen.stats.moments import total
+from reportgen.stats.pca import principal_components, wide_components
+from reportgen.study.study import Study
+
+ENOUGH = 0.8
+WIDE_LOADINGS = 10
+"""Wide data keeps the loadings of this many components."""
+
+
+def run(study: Study, results: Results) -> Section:
+    moments = study.marginals
+    z = (study.sample.x - moments.grand_mean) / moments.total_sd
+    found = wide_components(z) if moments.wide else principal_components(total(study.moments))
+    loadings = found.loadings[:, :WIDE_LOADINGS] if moments.wide else found.loadings
+    variances = found.sdev**2
+    shares = variances / moments.p
+    cumulative = np.minimum(shares.cumsum().round(12), 1)
+    between = ((moments.offsets / moments.total_sd @ loadings[:, 0]) ** 2).sum()
+    facts = {
+        "sdev": found.sdev,
+        "loadings": loadings,
+        "shares": shares,
+        "cumulative": cumulative,
+        "above_one": (variances > 1 + 1e-9).sum(),
+        "enough": ENOUGH,
+        "needed": np.searchsorted(cumulative, ENOUGH) + 1,
+        "leaders": named(study.predictors, np.argsort(-np.abs(loadings[:, 0]), kind="stable")[:2]),
+        "between_share": between / (variances[0] * (moments.n - 1)),
+    }
+    if len(variances) < 2:
+        return Section({"pca": facts})
+    names = function_names(len(variances), "PC")
+    components = [
+        Column("Component", names, "text"),
+        Column("SD", found.sdev, "fixed", 3),
+        Column("Variance", variances, "fixed", 3),
+        Column("Share", shares, "percent", 1),
+        Column("Cumulative", cumulative, "percent", 1),
+    ]
+    source = wide_components if moments.wide else principal_components
+    order = np.argsort(-(loadings[:, :2] ** 2).sum(axis=1), kind="stable")
+    columns = columns_of(loadings, names[: loadings.shape[1]], "fixed", 3)
+    tables = {
+        "pca": Table(components, 1, range(min(len(names), PAGE_PREDICTORS)), None, (source,)),
+        "loadings": by_predictor(study, columns, (), order, range(min(len(columns), 6))),
+    }
+    axes = [f"{name} ({share:.1%})" for name, share in zip(names[:2], shares, strict=False)]
+    figures = {
+        "scree": Figure(curves.scree, (variances[:30],)),
+        "pca_scores": Figure(
+            scatter.scores, (plotted_points(study, z @ loadings[:, :2], axes), None)
+        ),
+    }
+    return Section({"pca": facts}, tables, figures)

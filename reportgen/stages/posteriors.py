@@ -1,0 +1,66 @@
+"""How sure the rule is, and how well its posteriors rank the rows. All cross-validated."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Figure, Section
+from reportgen.figures import curves, distributions, scatter
+from reportgen.results import Results
+from reportgen.stages.layout import PAGE_CLASSES, by_class, plotted_points, sample_points
+from reportgen.stats.accuracy import Roc, roc
+from reportgen.stats.rules import allocate, log_odds, posteriors
+from reportgen.study.study import Study
+
+SURE = 0.9
+OVERCONFIDENT = 0.05
+"""Sure rows may be right this much less often than their posteriors say before it is reported."""
+
+
+def run(study: Study, results: Results) -> Section:
+    y, g, scores = study.sample.y, study.marginals.g, study.validated_scores
+    weights = (study.marginals.counts / np.bincount(y, minlength=g))[y]
+    chances = posteriors(scores)
+    own, top = chances[y, np.arange(len(y))], chances.max(axis=0)
+    rocs = [roc(odds, y == k, weights) for k, odds in enumerate(log_odds(scores))]
+    auc, sure = np.array([curve.auc for curve in rocs]), top >= SURE
+    facts = {
+        "auc": auc,
+        "lowest_auc": study.classes[auc.argmin()],
+        "threshold": SURE,
+        "sure_share": np.average(sure, weights=weights),
+        "sure_accuracy": None,
+        "overconfident": False,
+    }
+    if sure.any():
+        right = np.average((chances.argmax(axis=0) == y)[sure], weights=weights[sure])
+        claimed = np.average(top[sure], weights=weights[sure])
+        facts |= {"sure_accuracy": right, "overconfident": claimed - right > OVERCONFIDENT}
+    columns = [
+        Column(
+            "Mean posterior of the actual class", np.bincount(y, own) / np.bincount(y), "fixed", 3
+        ),
+        Column("AUC", auc, "fixed", 3),
+    ]
+    wrong = allocate(scores, study.model.costs) != y
+    fit = np.column_stack([study.functions.scores(study.sample.x, 1), own])
+    fit_points = plotted_points(study, fit, ["LD1", "Posterior of the actual class"])
+    shown = [1] if g == 2 else study.largest(PAGE_CLASSES)
+    figures = {
+        "posteriors": Figure(
+            distributions.posteriors,
+            (sample_points(study, chances.T, study.class_names), study.largest(12)),
+        ),
+        "roc": Figure(
+            curves.roc, ([_corners(curve) for curve in rocs], auc, study.class_names, shown)
+        ),
+        "fit": Figure(scatter.fit, (fit_points, wrong[study.plotted])),
+    }
+    table = by_class(study, columns, (posteriors, roc))
+    return Section({"posteriors": facts}, {"auc": table}, figures)
+
+
+def _corners(curve: Roc) -> tuple[np.ndarray, np.ndarray]:
+    """The curve without the points that lie too close to their neighbours to be seen."""
+    travelled = np.floor((curve.false_positive + curve.true_positive) * 500)
+    moved = np.flatnonzero(np.diff(travelled))
+    kept = np.unique([0, *moved, *(moved + 1)])
+    return curve.false_positive[kept], curve.true_positive[kept]

@@ -1,0 +1,14 @@
+"""The quadratic rule's confusion matrices."""
+
+from reportgen.blocks import Section
+from reportgen.results import Results
+from reportgen.study.study import Study
+
+
+def run(study: Study, results: Results) -> Section:
+    facts = {
+        "log_dets": study.fit.rule("qda").log_dets,
+        "confusion": study.tally.counts["qda"],
+        "loo_confusion": study.tally.counts.get("qda_cv"),
+    }
+    return Section({"qda": facts})

@@ -1,0 +1,83 @@
+"""Pictures of the classes, on the functions and on the predictors."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy.special import ndtr
+
+from reportgen.blocks import Figure, Section
+from reportgen.figures import distributions, scatter
+from reportgen.figures.points import Points
+from reportgen.results import Results
+from reportgen.stages.layout import (
+    PAGE_CLASSES,
+    function_names,
+    named,
+    plotted_points,
+    sample_points,
+)
+from reportgen.stats.canonical import midpoints
+from reportgen.stats.rules import allocate, log_scores
+from reportgen.study.study import Study
+
+GRID = 300
+FLAT = 0.9
+"""With this share of the separation on LD1, the other functions add little."""
+
+
+def run(study: Study, results: Results) -> Section:
+    functions, p = study.functions, study.marginals.p
+    drawn = min(len(functions.eigenvalues), 2)
+    scores, centroids = functions.scores(study.sample.x, drawn), functions.centroids[:, :drawn]
+    names, shares = function_names(drawn), results.canonical.shares
+    order = np.argsort(centroids[:, 0], kind="stable")
+    gaps = np.diff(centroids[order, 0])
+    facts = {
+        "order": named(study.classes, order),
+        "tightest": named(study.classes, order[gaps.argmin() :][:2]),
+        "gap": gaps.min(),
+        "overlap": ndtr(-gaps.min() / 2),
+        "plane_share": min(round(sum(shares[:2]), 12), 1),
+        "flat": shares[0] >= FLAT,
+    }
+    boxed, paired = study.ranking[:6], study.ranking[:3]
+    boxes = sample_points(study, study.sample.x[:, boxed], study.labels(boxed))
+    figures = {
+        "histograms": Figure(
+            distributions.histograms,
+            (sample_points(study, scores, names), centroids, study.largest(PAGE_CLASSES)),
+        ),
+        "boxes": Figure(distributions.boxes, (boxes, study.largest(12))),
+    }
+    if p > 1:
+        points = plotted_points(study, study.sample.x[:, paired], study.labels(paired))
+        figures["pairs"] = Figure(
+            scatter.pairs, (points, list(combinations(range(len(paired)), 2)))
+        )
+    if drawn == 1:
+        line = centroids[:, 0]
+        points = plotted_points(study, scores, names)
+        figures["scores"] = Figure(distributions.strip, (points, line, midpoints(line)))
+    else:
+        axes = [f"{name} ({share:.1%})" for name, share in zip(names, shares, strict=False)]
+        figures |= _plane_figures(study, plotted_points(study, scores, axes), centroids)
+    return Section({"separation": facts}, figures=figures)
+
+
+def _plane_figures(study: Study, points: Points, centroids: np.ndarray) -> dict[str, Figure]:
+    structure = study.functions.structure[:, :2]
+    longest = np.argsort(-(structure**2).sum(axis=1), kind="stable")[:8]
+    low, high = points.x.min(axis=0), points.x.max(axis=0)
+    low, high = low - 0.05 * (high - low), high + 0.05 * (high - low)
+    size = GRID if len(centroids) <= 30 else GRID // 2
+    across, up = np.meshgrid(*np.linspace(low, high, size).T)
+    distances = np.array([((across - x) ** 2 + (up - y) ** 2).ravel() for x, y in centroids])
+    regions = allocate(log_scores(distances, study.model.priors), study.model.costs)
+    extent = (low[0], high[0], low[1], high[1])
+    return {
+        "scores": Figure(scatter.scores, (points, centroids)),
+        "biplot": Figure(scatter.biplot, (points, structure[longest], study.labels(longest))),
+        "territories": Figure(
+            scatter.territories, (points, centroids, extent, regions.reshape(size, size))
+        ),
+    }

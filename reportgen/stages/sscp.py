@@ -1,0 +1,66 @@
+"""The between, within and total SSCP matrices."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Figure, Section, Table
+from reportgen.figures import heatmaps
+from reportgen.results import Results
+from reportgen.stages.layout import (
+    HEATMAP_PREDICTORS,
+    PAGE_CLASSES,
+    by_predictor,
+    columns_of,
+    predictor_matrix,
+)
+from reportgen.stats.moments import between, total, within
+from reportgen.stats.rank import log_det
+from reportgen.study.study import Study
+
+
+def run(study: Study, results: Results) -> Section:
+    moments, eigenvalues = study.moments, study.functions.eigenvalues
+    b, w, t = between(moments), within(moments), total(moments)
+    # B has the rank of W⁻¹B, and |B| = |W| Π λ.
+    rank = int((eigenvalues > 1e-12 * max(eigenvalues[0], 1)).sum())
+    log_det_b = log_det(w) + np.log(eigenvalues).sum() if rank == moments.p else np.nan
+    log_dets = np.array([log_det_b, log_det(w), log_det(t)])
+    ranks, traces = [rank, moments.p, moments.p], np.array([m.trace() for m in (b, w, t)])
+    shares = np.diag(b) / np.diag(t)
+    facts = {
+        "between": b,
+        "within": w,
+        "total": t,
+        "traces": traces,
+        "ranks": ranks,
+        "log_dets": log_dets,
+        "most_between": {"predictor": study.predictors[shares.argmax()], "share": shares.max()},
+    }
+    determinants = np.exp(np.where(np.abs(log_dets) < 700, log_dets, np.nan))
+    determinants[np.isnan(log_dets)] = 0
+    summary = [
+        Column("Matrix", ["B, between", "W, within", "T, total"], "text"),
+        Column("df", [moments.g - 1, moments.df, moments.n - 1], "count"),
+        Column("Trace", traces),
+        Column("Rank", ranks, "count"),
+        Column("Determinant", determinants),
+        Column("ln determinant", log_dets, "fixed", 3),
+    ]
+    gaps = (moments.means - moments.grand_mean).T
+    means = [
+        Column("Grand mean", moments.grand_mean),
+        *columns_of(gaps, study.class_names, group="Class mean minus grand mean"),
+    ]
+    shown = [0, *(k + 1 for k in study.largest(PAGE_CLASSES))]
+    tables = {
+        "means": by_predictor(study, means, (), shown=shown),
+        "between": predictor_matrix(study, b, (between,)),
+        "within": predictor_matrix(study, w, (within,)),
+        "total": predictor_matrix(study, t, (total,)),
+        "sscp": Table(summary, computed_by=(log_det,)),
+    }
+    columns = study.telling(HEATMAP_PREDICTORS)
+    scale = np.sqrt(np.diag(t))[columns]
+    scaled = np.array([m[np.ix_(columns, columns)] for m in (b, w, t)]) / np.outer(scale, scale)
+    titles = ["Between, B", "Within, W", "Total, T"]
+    figure = Figure(heatmaps.matrices, (scaled, titles, study.labels(columns), "Scaled SSCP"))
+    return Section({"sscp": facts}, tables, {"sscp": figure} if moments.p > 1 else {})

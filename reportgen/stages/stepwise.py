@@ -1,0 +1,53 @@
+"""The steps of the selection, and what stayed out."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Section, Table
+from reportgen.results import Results
+from reportgen.stages.layout import PAGE_PREDICTORS, PAGE_ROWS, named
+from reportgen.stats.stepwise import F_TO_ENTER, F_TO_REMOVE, stepwise
+from reportgen.study.study import Study
+from reportgen.study.validation import Folds
+
+
+def run(study: Study, results: Results) -> Section:
+    selection, validation = study.fit.selection, study.judge.validation
+    if selection is None or not isinstance(validation, Folds):
+        return Section()
+    names, steps = named(study.dataset.schema.predictors, study.fit.candidates), selection.steps
+    f_on_entry = {step.column: step.f for step in steps if step.entered}
+    by_f = np.argsort(-selection.f_to_enter, kind="stable")
+    left_out = [j for j in by_f if names[j] not in study.predictors]
+    chosen_in = [sum(j in fit.columns for fit in validation.fits) for j in study.fit.columns]
+    facts = {
+        "candidates": names,
+        "entered": named(names, selection.kept),
+        "f": [f_on_entry[j] for j in selection.kept],
+        "removed": [names[step.column] for step in steps if not step.entered],
+        "left_out": named(names, left_out),
+        "capped": selection.capped,
+        "f_to_enter": F_TO_ENTER,
+        "f_to_remove": F_TO_REMOVE,
+        "unstable": named(study.predictors, np.array(chosen_in) < len(validation.fits)),
+    }
+    tables = {}
+    if steps:
+        columns = [
+            Column("Step", range(1, len(steps) + 1), "count"),
+            Column("Predictor", study.labels_of([names[step.column] for step in steps]), "text"),
+            Column("Action", ["entered" if step.entered else "removed" for step in steps], "text"),
+            Column("F", [step.f for step in steps], "fixed", 2),
+            Column("df₁", [study.marginals.g - 1] * len(steps), "count"),
+            Column("df₂", [step.df2 for step in steps], "count"),
+            Column("p", [step.p for step in steps], "p"),
+            Column("Wilks’ Λ after", [step.wilks for step in steps]),
+        ]
+        shown = range(min(len(steps), PAGE_ROWS))
+        tables["stepwise"] = Table(columns, 2, shown, computed_by=(stepwise,))
+    if left_out:
+        columns = [
+            Column("Predictor", study.labels_of(named(names, left_out)), "text"),
+            Column("F to enter", selection.f_to_enter[left_out], "fixed", 2),
+        ]
+        tables["stepwise_left_out"] = Table(columns, 1, range(min(len(left_out), PAGE_PREDICTORS)))
+    return Section({"stepwise": facts}, tables)

@@ -1,0 +1,44 @@
+"""How the rule does on a test file or on the rows held out."""
+
+from reportgen.blocks import Column, Section
+from reportgen.results import Results
+from reportgen.stages.layout import by_class, confusion_table
+from reportgen.stats.accuracy import performance, wilson_interval
+from reportgen.study.study import Study
+
+
+def run(study: Study, results: Results) -> Section:
+    counts, source = study.tally.counts, study.test_file
+    if "test_predicted" not in counts:
+        return Section()
+    confusion, predicted = counts["test_confusion"], counts["test_predicted"]
+    rows, labelled = int(predicted.sum()), int(confusion.sum())
+    facts = {
+        "name": source.name if source else None,
+        "checksum": source.checksum if source else None,
+        "rows": rows,
+        "rows_labelled": labelled,
+        "rows_incomplete": source.rows_read - rows if source else 0,
+        "predicted": predicted,
+        "atypical": counts["test_atypical"],
+        **dict.fromkeys(["confusion", "performance", "interval", "against_validation"]),
+    }
+    tables = {}
+    if labelled:
+        found = performance(confusion, study.model.priors, study.model.costs)
+        low, high = wilson_interval(found.accuracy, labelled, study.settings.alpha)
+        least, most = results.classification.interval
+        facts |= {
+            "confusion": confusion,
+            "performance": found,
+            "interval": (low, high),
+            "against_validation": "lower" if high < least else "higher" if low > most else "alike",
+        }
+        tables["test_confusion"] = confusion_table(study, confusion, ())
+    if labelled < rows:
+        columns = [
+            Column("Rows", predicted, "count"),
+            Column("Share", predicted / rows, "percent", 1),
+        ]
+        tables["test_allocation"] = by_class(study, columns, (), heading="Predicted class")
+    return Section({"test": facts}, tables)

@@ -1,0 +1,38 @@
+"""What is special to two classes: Fisher's vector, Hotelling's T², sensitivity and specificity."""
+
+import numpy as np
+
+from reportgen.blocks import Column, Section
+from reportgen.results import Results
+from reportgen.stages.layout import by_predictor
+from reportgen.stats.rules import fisher_two_classes
+from reportgen.study.study import Study
+
+
+def run(study: Study, results: Results) -> Section:
+    if study.marginals.g != 2:
+        return Section()
+    vector, cutoff = fisher_two_classes(study.fit.lda)
+    stakes = study.model.priors
+    if (costs := study.model.costs) is not None:
+        stakes = stakes * [costs[0, 1] - costs[0, 0], costs[1, 0] - costs[1, 1]]
+    specificity, sensitivity = results.classification.validated.recall
+    facts = {
+        "negative": study.classes[0],
+        "positive": study.classes[1],
+        "vector": vector,
+        "cutoff": cutoff,
+        "rule_cutoff": cutoff + np.log(stakes[0] / stakes[1]) if stakes.min() > 0 else None,
+        "shifted": not np.isclose(*stakes),
+        "sensitivity": sensitivity,
+        "specificity": specificity,
+        "hotelling": None,
+    }
+    if apart := results.distances:
+        facts["hotelling"] = {name: apart[name][0][1] for name in ("t2", "f", "p")} | {
+            "df1": apart.df1,
+            "df2": apart.df2,
+        }
+    order = np.argsort(-np.abs(study.functions.standardized[:, 0]), kind="stable")
+    table = by_predictor(study, [Column("Weight", vector)], (fisher_two_classes,), order)
+    return Section({"two_classes": facts}, {"fisher": table})

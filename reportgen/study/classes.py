@@ -1,0 +1,55 @@
+"""Settings that name classes, checked against the classes that the data has."""
+
+from collections.abc import Mapping, Sequence
+from unicodedata import normalize
+
+import numpy as np
+
+from reportgen.errors import InputError, suggestion
+from reportgen.settings import Settings
+
+
+def resolve_priors(settings: Settings, classes: Sequence[str], counts: np.ndarray) -> np.ndarray:
+    if isinstance(settings.priors, str):
+        weights = counts if settings.priors == "proportional" else np.ones(len(counts))
+        return weights / weights.sum()
+    given = _normalized(settings.priors)
+    _refuse_unknown("--priors", given, classes)
+    if absent := [label for label in classes if label not in given]:
+        raise InputError(
+            f"--priors gives no value for {', '.join(map(repr, absent))}. "
+            "Give one for every class, or type --priors equal."
+        )
+    weights = np.array([given[label] for label in classes])
+    if abs(weights.sum() - 1) > max(0.02, 0.0005 * len(classes)) + 1e-9:
+        raise InputError(f"--priors must add up to 1, and these add up to {weights.sum():g}.")
+    return weights / weights.sum()
+
+
+def display_names(settings: Settings, classes: Sequence[str]) -> list[str]:
+    """A given name, else the label. A bare number reads badly in a sentence: "Class 2" does not.
+
+    A name for an absent class is a slip only while another class lacks one: in a file that
+    changes from run to run, a class may come and go.
+    """
+    given = _normalized(settings.class_names or {})
+    if not set(classes) <= given.keys():
+        _refuse_unknown("--class-names", given, classes)
+    numbered = all(label.lstrip("-").replace(".", "", 1).isdecimal() for label in classes)
+    names = [given.get(label) or (f"Class {label}" if numbered else label) for label in classes]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"--class-names gives two classes the name {twice[0]!r}. Change one.")
+    return names
+
+
+def _normalized(given: Mapping) -> dict:
+    return {normalize("NFC", label.strip()): value for label, value in given.items()}
+
+
+def _refuse_unknown(option: str, given: Mapping, classes: Sequence[str]) -> None:
+    for label in given:
+        if label not in classes:
+            raise InputError(
+                f"{option} names {label!r}, which is not a class.{suggestion(label, classes)} "
+                f"The classes are {', '.join(map(repr, classes))}."
+            )

@@ -1,0 +1,150 @@
+"""The order of the passes: split, summarize, fit, validate, classify."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.intake.costs import read_costs
+from reportgen.intake.dataset import Batch, Dataset
+from reportgen.intake.new_rows import read_test
+from reportgen.intake.sources import fetched
+from reportgen.model import Model
+from reportgen.settings import Settings
+from reportgen.stats.atypicality import (
+    Atypicality,
+    matched_atypicality,
+    outlier_limits,
+    pooled_atypicality,
+    separate_atypicality,
+)
+from reportgen.stats.canonical import canonical, discriminants
+from reportgen.stats.moments import Marginals, Moments, pooled
+from reportgen.stats.rules import linear_rule
+from reportgen.stats.support import Unsupported
+from reportgen.study.classes import display_names, resolve_priors
+from reportgen.study.fit import Fit, fit_rules
+from reportgen.study.rows import Rows, first_pass
+from reportgen.study.splits import Units, read_units
+from reportgen.study.study import OUTLIER_LEVEL, Study, TestFile
+from reportgen.study.tally import Judge, OutlierScreen, Tally, classify_new
+from reportgen.study.validation import Folds, Validation, obstacle, plan_validation
+
+
+def conduct(dataset: Dataset, settings: Settings) -> Study:
+    """Make every pass over the data that the settings call for."""
+    classes, counts = dataset.schema.classes, np.array(dataset.counts)
+    names = display_names(settings, classes)
+    costs = read_costs(settings.costs, classes, settings) if settings.costs else None
+
+    rows, held_out = Rows(dataset), None
+    units: Callable[[], Units] = cache(partial(read_units, rows, dataset.rows_read))
+    if settings.holdout:
+        held_out = units().holdout(settings.holdout, settings.seed)
+        training = units().without(held_out)
+        counts = np.bincount(training.label + 1, minlength=len(classes) + 1)[1:]
+        _check_holdout(held_out, counts, classes)
+        rows, units = rows.where(~held_out), lambda: training
+    priors = resolve_priors(settings, classes, counts)
+    p = len(dataset.schema.predictors)
+    rows, summary, sample = first_pass(rows, counts, p, settings.seed)
+
+    def assess(choices: Settings) -> tuple[Judge, Marginals, Tally]:
+        fit, chosen = fit_rules(rows, summary, choices)
+        _check_fit(fit, chosen, choices)
+        validation = plan_validation(rows, summary, fit, choices, units)
+        if choices.method == "qda" and (error := obstacle(validation, "qda")):
+            raise _no_qda(error, names)
+        judge = _judge(dataset, fit, chosen, validation, choices.method, priors, costs, sample)
+        judge = replace(judge, held_out=held_out)
+        return judge, chosen, sum(dataset.map(judge, "Classifying"), Tally())
+
+    judge, chosen, tally = assess(settings)
+    rival = None
+    if settings.shrinkage is None and chosen.p > 1 and chosen.p <= chosen.df < 2 * chosen.p:
+        rival_judge, _, rival_tally = assess(replace(settings, shrinkage="auto"))
+        rival = (rival_judge, rival_tally.counts[f"{settings.method}_cv"])
+    test_file = None
+    if settings.test:
+        test_file, test_tally = _classify_test_file(settings.test, judge.model, settings)
+        tally += test_tally
+    return Study(dataset, settings, names, chosen, sample, judge, tally, rival, test_file)
+
+
+def _judge(
+    dataset: Dataset,
+    fit: Fit,
+    moments: Marginals,
+    validation: Validation,
+    method: str,
+    priors: np.ndarray,
+    costs: np.ndarray | None,
+    sample: Batch,
+) -> Judge:
+    """Shrinkage changes the rule. The functions stay classical wherever they can."""
+    functions, screen = fit.wide_functions, None
+    if functions is None:
+        assert isinstance(moments, Moments)
+        classical = linear_rule(moments) if fit.shrinkage else fit.lda
+        eigenvalues, raw = discriminants(moments, classical.whitener)
+        functions = canonical(moments, eigenvalues, raw, pooled(moments) @ raw)
+        screen = OutlierScreen(classical, outlier_limits(fit.counts, moments.p, OUTLIER_LEVEL))
+    model = Model(
+        schema=dataset.schema.select(fit.columns.tolist()),
+        rule=fit.rule(method),
+        priors=priors,
+        costs=costs,
+        centre=functions.centre,
+        functions=functions.raw,
+        atypicality=_atypicality(fit, validation, method, sample),
+    )
+    fitted = ("lda",) if isinstance(fit.qda, Unsupported) else ("lda", "qda")
+    validated = tuple(name for name in fitted if not obstacle(validation, name))
+    return Judge(fit, validation, fitted, validated, model, functions, screen, None)
+
+
+def _atypicality(fit: Fit, validation: Validation, method: str, sample: Batch) -> Atypicality:
+    if fit.shrinkage and isinstance(validation, Folds):
+        own = validation.distances(method, sample)[sample.y, np.arange(len(sample.y))]
+        return matched_atypicality(own[np.isfinite(own)], len(fit.counts))
+    exact = pooled_atypicality if method == "lda" else separate_atypicality
+    return exact(fit.counts, len(fit.columns))
+
+
+def _classify_test_file(spec: str, model: Model, settings: Settings) -> tuple[TestFile, Tally]:
+    with fetched(spec) as source, read_test(source, model.schema, settings) as test:
+        tally = sum(test.map(partial(classify_new, model, "test"), "Testing"), Tally())
+        if not np.any(tally.counts.get("test_predicted", 0)):
+            raise InputError(f"No row of {test.name} has a value for every predictor.")
+        return TestFile(test.name, test.checksum, test.rows_read), tally
+
+
+def _check_holdout(held_out: np.ndarray, counts: np.ndarray, classes: tuple[str, ...]) -> None:
+    if not held_out.any():
+        raise InputError("--holdout sets no row aside with classes this small. Raise the share.")
+    if not counts.all():
+        raise InputError(
+            f"--holdout leaves no row of {classes[counts.argmin()]!r} to fit. "
+            "Lower the share, or try another --seed."
+        )
+
+
+def _check_fit(fit: Fit, moments: Marginals, settings: Settings) -> None:
+    if not len(fit.columns):
+        remedy = "Lower --holdout." if settings.holdout else "More rows per class are needed."
+        raise InputError(f"No predictor varies within the classes of the rows to fit. {remedy}")
+    if moments.wide and settings.shrinkage == 0:
+        raise InputError(
+            f"{moments.p:,} predictors need shrinkage with only {moments.n:,} rows. "
+            "Type --shrinkage auto."
+        )
+
+
+def _no_qda(error: Unsupported, names: list[str]) -> InputError:
+    remedy = "--stepwise" if error.cause == "wide" else "--shrinkage auto"
+    return InputError(
+        f"QDA cannot be fitted and cross-validated: {error.reason(names)}. "
+        f"Use --method lda, fewer --predictors, or {remedy}."
+    )

@@ -1,0 +1,114 @@
+"""Everything that the passes found. Stages read this, and never the data file."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.intake.dataset import Batch, Dataset
+from reportgen.model import Model
+from reportgen.settings import Settings
+from reportgen.stats.anova import anova
+from reportgen.stats.canonical import Canonical
+from reportgen.stats.moments import Marginals, Moments
+from reportgen.stats.support import TooWide
+from reportgen.study.fit import Fit
+from reportgen.study.rows import thin
+from reportgen.study.tally import Judge, Tally
+
+OUTLIER_LEVEL = 0.001
+PLOTTED_ROWS = 3_000
+
+
+@dataclass(frozen=True)
+class TestFile:
+    name: str
+    checksum: str
+    rows_read: int
+
+
+@dataclass(frozen=True)
+class Study:
+    """Arrays here hold only the predictors of the final model, except `candidate_sample`.
+
+    `rival` is the shrunk rule with its cross-validated confusion matrix, where rows are scarce.
+    """
+
+    dataset: Dataset
+    settings: Settings
+    class_names: list[str]
+    marginals: Marginals
+    candidate_sample: Batch
+    judge: Judge
+    tally: Tally
+    rival: tuple[Judge, np.ndarray] | None
+    test_file: TestFile | None
+
+    @property
+    def fit(self) -> Fit:
+        return self.judge.fit
+
+    @property
+    def model(self) -> Model:
+        return self.judge.model
+
+    @property
+    def functions(self) -> Canonical:
+        return self.judge.functions
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.model.schema.classes
+
+    @property
+    def predictors(self) -> tuple[str, ...]:
+        return self.model.schema.predictors
+
+    @property
+    def moments(self) -> Moments:
+        """What the classical tests need. Asking for it makes a stage unavailable on wide data."""
+        if self.marginals.wide or not isinstance(self.marginals, Moments):
+            raise TooWide(self.marginals.p, self.marginals.df)
+        return self.marginals
+
+    @cached_property
+    def sample(self) -> Batch:
+        """All rows of a small file; otherwise a seeded draw of bounded size from each class."""
+        drawn = self.candidate_sample
+        return Batch(self.fit.narrow(drawn.x), drawn.y, drawn.row, None)
+
+    @cached_property
+    def plotted(self) -> np.ndarray:
+        """Positions in `sample` of the rows that scatter plots show."""
+        sample = self.sample
+        if len(sample.y) <= PLOTTED_ROWS:
+            return np.arange(len(sample.y))
+        drawn = thin(sample, PLOTTED_ROWS // self.marginals.g, self.settings.seed)
+        return np.searchsorted(sample.row, drawn.row)
+
+    @cached_property
+    def validated_scores(self) -> np.ndarray:
+        """The sample's cross-validated log scores under the chosen rule, a row per class."""
+        return self.judge.validated_scores(self.candidate_sample)
+
+    @cached_property
+    def ranking(self) -> np.ndarray:
+        """The predictors, from the largest univariate F to the smallest."""
+        return np.argsort(-anova(self.marginals).f, kind="stable")
+
+    def telling(self, most: int) -> np.ndarray:
+        """The `most` predictors with the largest F, in file order."""
+        return np.sort(self.ranking[:most])
+
+    def largest(self, most: int) -> list[int]:
+        """The `most` classes with the most rows, in their usual order."""
+        return sorted(np.argsort(-self.marginals.counts, kind="stable")[:most].tolist())
+
+    def labels(self, columns: Iterable[int] | None = None) -> list[str]:
+        """How tables and figures name these predictors, or all of them."""
+        names = self.predictors if columns is None else [self.predictors[j] for j in columns]
+        return self.labels_of(names)
+
+    def labels_of(self, names: Sequence[str]) -> list[str]:
+        return [(self.settings.labels or {}).get(name, name) for name in names]

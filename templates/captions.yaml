@@ -1,0 +1,151 @@
+# The stock caption of each table and figure. Each is Jinja and Markdown, like a section.
+tables:
+  classes: Rows and prior probabilities by class.
+  descriptives: Mean and standard deviation (SD) of each predictor, by class.
+  shapiro: Shapiro–Wilk tests by predictor and class. *W* is near 1 for normal data; *p* is not adjusted.
+  mardia: Mardia’s tests by class, with *p* Holm-adjusted over the whole table.
+  box_m: Box’s M test of equal covariance matrices.
+  log_determinants: Log determinants of the covariance matrices. Equal matrices have equal values.
+  collinearity: Tolerance is the share of a predictor’s variance within classes that the others cannot explain. VIF is its reciprocal.
+  means: The grand mean, and each class’s departure from it.
+  between: The SSCP matrix between classes, **B**.
+  within: The SSCP matrix within classes, **W**.
+  total: The total SSCP matrix, **T**.
+  sscp: Trace, rank and determinant of the SSCP matrices.
+  manova: The four multivariate tests of equal class means.
+  eigenvalues: Eigenvalues of **W**<sup>−1</sup>**B**, and each function’s share of their sum.
+  sequential_tests: Bartlett’s tests that the listed functions carry no separation.
+  distances: >-
+    Mahalanobis distances between class means, tested by *F*({{ distances.df1 }}, {{ distances.df2 }}){{ " with Bonferroni adjustment" if data.g > 2 else "" }}.
+    {{ "The closest pairs are shown." if tables.distances.shown_rows | length < distances.pairs else "" }}
+  stepwise: The steps of the selection.
+  stepwise_left_out: The predictors that stayed out, with the *F* that each would have on entering.
+  standardized_coefficients: Standardized and structure coefficients of the discriminant functions.
+  raw_coefficients: Raw coefficients and constants of the discriminant functions.
+  centroids: Each class’s mean score on the discriminant functions{{ "" if data.wide else ", and the spread of its scores" }}.
+  classification_functions: Linear classification functions, one column per class.
+  costs: The cost of each decision.
+  confusion: Confusion matrix of {{ classification.method | upper }} on the rows used to fit.
+  validated_confusion: Cross-validated confusion matrix of {{ classification.method | upper }}.
+  performance: Overall performance of {{ classification.method | upper }}.
+  class_performance: Performance of {{ classification.method | upper }} by class.
+  fisher: Fisher’s vector, **S**<sup>−1</sup> times the difference between the two class means.
+  comparison: The two rules compared.
+  other_confusion: Cross-validated confusion matrix of {{ "QDA" if classification.method == "lda" else "LDA" }}, the check.
+  auc: Cross-validated posteriors, and the area under each class’s ROC curve against all other classes.
+  ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit.
+  test_confusion: Confusion matrix on the test rows.
+  test_allocation: The classes that the test rows were given.
+  anova: One-way analyses of variance, each with *F*({{ data.g - 1 }}, {{ data.df }}). The *p*-values are not adjusted; significance is judged at the Bonferroni level.
+  f_to_remove: What each predictor adds to all the others, tested by *F*({{ data.g - 1 }}, {{ data.df - data.p + 1 }}). The *p*-values are not adjusted.
+  pairwise: >-
+    Differences between class means, and *d*, the difference in pooled standard deviations.
+    {{ "Intervals and *p*-values are Bonferroni-adjusted within each predictor." | safe if data.g > 2 else "" }}
+    {{ "The largest are shown." if tables.pairwise.shown_rows | length < pairwise.contrasts else "" }}
+  standardized_means: Class means and standard deviations of the standardized predictors.
+  separations: Variance within and between classes, and their ratio.
+  correlations: The strongest correlations over all rows, with unadjusted tests and intervals, and each pair’s covariance within and between classes.
+  pca: The principal components of the standardized predictors.
+  loadings: Loadings of the principal components. Each column has unit length.
+  total_covariance: Covariances over all rows.
+  total_correlation: Correlations over all rows.
+  pooled_covariance: Pooled covariances within classes.
+  pooled_correlation: Pooled correlations within classes.
+  between_covariance: Covariances between classes, **B**/(*g* − 1).
+  class_covariance: Covariances within each class.
+  class_correlation: Correlations within each class.
+  misclassified: >-
+    Rows misclassified in cross-validation{% if cases.misclassified | length < classification.validated.errors %}, the first {{ cases.misclassified | length | count }} of {{ classification.validated.errors | count }}{% endif %}.
+  outliers: >-
+    Outliers, by squared Mahalanobis distance under the pooled covariance matrix{% if cases.outliers | length < diagnostics.outliers.count %}, the farthest {{ cases.outliers | length | count }} of {{ diagnostics.outliers.count | count }}{% endif %}.
+  unlabelled: >-
+    The classes given to unlabelled rows{% if cases.unlabelled | length < data.rows_unlabelled %}, for the first {{ cases.unlabelled | length | count }} of them{% endif %}.
+
+figures:
+  scores:
+    caption: >-
+      {% if canonical.count > 1 %}The rows on the first two discriminant functions, with each function’s share of the separation.
+      Large markers are class centroids, and each ellipse would hold 90% of a normal class.
+      {% else %}The rows on the discriminant function, by class, with the centroids and the cut-offs midway between them.{% endif %}
+    alt: Discriminant scores by class. Along LD1 the classes lie in the order {{ separation.order | cls }}.
+  qq:
+    caption: >-
+      Q–Q plots of {{ "the three least normal predictors" if data.p > 3 else "each predictor" }}, standardized within each class{{ ", and of the squared Mahalanobis distances against χ²" if normality.mardia_skewness | reject("none") | list else "" }}.
+      Normal data follows the line.
+    alt: Quantile plots of each class against the normal distribution.
+  covariances:
+    caption: >-
+      The covariance matrix of {{ "each class" if data.g <= 6 else "the six largest classes" }}, in pooled standard deviations{{ ", for the eight most telling predictors" if data.p > 8 else "" }}.
+      Under equal covariances the panels look alike, with 1 on the diagonal.
+    alt: Heatmaps of the classes’ covariance matrices on one scale.
+  sscp:
+    caption: >-
+      **B**, **W** and **T**{{ " for the eight most telling predictors" if data.p > 8 else "" }}, scaled so that the diagonal of **T** is 1.
+      The diagonal of **B** is then the share of each predictor’s variation that lies between classes.
+    alt: Heatmaps of the between, within and total SSCP matrices on one scale.
+  coefficients:
+    caption: >-
+      Standardized and structure coefficients of {{ "the first two functions" if canonical.count > 2 else "each function" if canonical.count == 2 else "LD1" }}{{ ", for the 12 predictors of most weight" if data.p > 12 else "" }}.
+    alt: The predictors’ coefficients. {{ canonical.readings[0].leaders[0] | var }} has the largest weight on LD1.
+  histograms:
+    caption: >-
+      Scores of {{ "each class" if data.g <= 8 else "the eight largest classes" }} on {{ "LD1 and LD2" if canonical.count > 1 else "LD1" }}, with the centroids marked.
+      Classes that overlap here are hard to tell apart on that function.
+    alt: Histograms of the discriminant scores, stacked by class.
+  biplot:
+    caption: >-
+      The scores with {{ "the eight longest" if data.p > 8 else "the" }} predictors’ structure coefficients as arrows.
+      A predictor rises in the direction of its arrow, and a longer arrow means a closer tie to this plane.
+    alt: The discriminant scores with an arrow for each predictor.
+  territories:
+    caption: >-
+      Territorial map: the class that a linear rule on LD1 and LD2 gives to each point, under the report’s {{ "priors and costs" if classification.costs else "priors" }}.
+      {{ "The report’s own rule uses more than this map can show." if canonical.count > 2 or classification.method == "qda" or (shrinkage.intensity and not data.wide) else "A row outside its own class’s territory is misclassified." }}
+    alt: The plane of LD1 and LD2 divided into one region per class.
+  boxes:
+    caption: >-
+      {{ "The six most telling predictors" if data.p > 6 else "Each predictor" }} by class{{ ", for the 12 largest classes" if data.g > 12 else "" }}.
+      A box spans the middle half of the rows, its line is the median, and its marker the mean.
+    alt: Box plots of the predictors by class.
+  pairs:
+    caption: >-
+      {{ "The three most telling predictors" if data.p > 3 else "The predictors" }} against each other. Each ellipse would hold 90% of a normal class.
+    alt: Scatter plots of pairs of predictors, with an ellipse for each class.
+  confusion:
+    caption: Cross-validated classifications, shaded by their share of the actual class. Correct ones lie on the diagonal.
+    alt: Heatmap of the confusion matrix, with {{ classification.validated.accuracy | pct }} of the rows on its diagonal.
+  allocation:
+    caption: Where the rows of {{ "each class" if data.g <= 30 else "the 30 largest classes" }} went in cross-validation.
+    alt: One bar per actual class, divided by predicted class.
+  posteriors:
+    caption: >-
+      {% if data.g <= 4 %}Cross-validated posterior probabilities, with a panel for each actual class. A good rule puts that class’s box near 1 and the others near 0.
+      {% else %}The cross-validated posterior that rows get for their actual class{{ ", in the 12 largest classes" if data.g > 12 else "" }}. A good rule puts every box near 1.{% endif %}
+    alt: Box plots of posterior probabilities by actual class.
+  fit:
+    caption: Each row’s cross-validated posterior for its actual class, against its LD1 score. Misclassified rows are set off.
+    alt: Scatter plot of the posterior of the actual class against LD1.
+  roc:
+    caption: >-
+      {% if data.g == 2 %}The cross-validated ROC curve for finding {{ data.classes[1] | cls }}.
+      {% else %}Cross-validated ROC curves of {{ "each class" if data.g <= 8 else "the eight largest classes" }} against all others.{% endif %}
+      Guessing follows the diagonal.
+    alt: ROC curves. The lowest area under a curve is {{ posteriors.auc | min | fixed(3) }}.
+  effects:
+    caption: The share of variance between classes, η², for {{ "the 12 most telling predictors" if data.p > 12 else "each predictor" }}, with Cohen’s benchmarks.
+    alt: Bars of effect size. The longest is for {{ anova.strongest | var }}.
+  standardized_means:
+    caption: Class means in standard deviations from the grand mean{{ ", for the 12 most telling predictors" if data.p > 12 else "" }}{{ ", in the 26 largest classes" if data.g > 26 else "" }}.
+    alt: Heatmap of the standardized class means.
+  profile:
+    caption: Profile plot of {{ "the five most telling predictors" if data.p > 5 else "each predictor" }}, standardized, with the rows grouped by class. A step between classes is a difference in means.
+    alt: Each predictor’s values, row by row.
+  scatter_matrix:
+    caption: Scatter matrix of {{ "the four most telling predictors" if data.p > 4 else "the predictors" }}, by class.
+    alt: A grid of scatter plots, one for each pair of predictors.
+  scree:
+    caption: Scree plot of the variance of {{ "the first 30 components" if pca.sdev | length > 30 else "each component" }}. Components after the bend add little.
+    alt: The components’ variances in falling order.
+  pca_scores:
+    caption: The rows on the first two principal components, with each component’s share of the total variance.
+    alt: Scatter plot of the first two principal components, by class.

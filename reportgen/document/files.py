@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path, PurePosixPath
 
-from reportgen import templates
 from reportgen.errors import InputError
 
-STOCK = Path(templates.__file__).parent
+STOCK = Path(str(resources.files("reportgen.templates")))
 _INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+["']([^"']+)["']""")
 
 

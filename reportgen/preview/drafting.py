@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +16,6 @@ from reportgen.render.pictures import Gallery
 from reportgen.render.templating import Compiled
 from reportgen.render.weaving import Loom
 from reportgen.runs.job import Job, opened
-from reportgen.settings import Settings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -57,9 +55,11 @@ class Drafter:
         self.folders |= {Path(spec).absolute().parent for spec in named if isinstance(spec, str)}
         with opened(document, self._options) as self._job, self._job.steady():
             self.folders |= {f.parent for each in self._job.sources.values() for f in each.files}
-            defaults = {f.name: f.default for f in fields(Settings) if f.name in _FOR_THE_PAGE}
             inputs = {role: found for role, found in self._job.inputs.items() if role != "document"}
-            basis = replace(document.settings, **defaults), inputs
+            basis = (
+                {k: v for k, v in vars(document.settings).items() if k not in _FOR_THE_PAGE},
+                inputs,
+            )
             if basis == self._basis and self._recording and self._recording.is_whole:
                 with suppress(Diverged):
                     return self._written(self._recording)

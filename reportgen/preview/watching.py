@@ -5,7 +5,7 @@ import threading
 import time
 import traceback
 import webbrowser
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -60,13 +60,13 @@ class _Preview:
             folders = self._folders()
             for turn, paths in enumerate(_saves(folders, stop)):
                 if paths or turn == 0:
-                    self.refresh(rerun=any(map(self._may_feed_a_chunk, paths)))
+                    self.refresh(paths)
                     if self._folders() != folders:
                         break
 
-    def refresh(self, rerun: bool = False) -> None:
+    def refresh(self, changed: Sequence[Path] = ()) -> None:
         with self._building:
-            if rerun:
+            if any(map(self._may_feed_a_chunk, changed)):
                 self._drafter.forget_chunks()
             page, error = None, ""
             try:
@@ -88,7 +88,7 @@ class _Preview:
     def _may_feed_a_chunk(self, path: Path) -> bool:
         """What the chunks wrote themselves is older than their page."""
         with suppress(OSError):
-            is_new = path.stat().st_ctime > self._built_at or path.stat().st_mtime > self._built_at
+            is_new = max(path.stat().st_ctime, path.stat().st_mtime) > self._built_at
             return is_new and path.is_file() and path.suffix.lower() not in _PROSE
         return False
 

@@ -146,7 +146,9 @@ class Writer:
         return f'<sup><a href="#fn:{number}" id="{mark}" role="doc-noteref">{number}</a></sup>'
 
     def on_footnote_block(self, node: Node) -> str:
-        notes = "".join(f'<li id="fn:{n.meta["id"] + 1}">{self.children(n)}</li>' for n in node)
+        notes = "".join(
+            f'<li id="fn:{n.meta["id"] + 1}">{self.children(n)}</li>' for n in node.children
+        )
         return f'<section class="footnotes" aria-label="Notes"><ol>{notes}</ol></section>\n'
 
     def on_footnote_anchor(self, node: Node) -> str:
@@ -173,7 +175,7 @@ class Writer:
                 items.append(
                     f'<li class="depth-{heading.depth}"><a href="#{heading.id}"{page}>'
                     f'<span class="number">{heading.number}</span> '
-                    f"{self.write(heading.title)}</a></li>\n"
+                    f"<span>{self.write(heading.title)}</span></a></li>\n"
                 )
         return f"<ol>{''.join(items)}</ol>" if items else ""
 

@@ -73,7 +73,7 @@ class _WordWriter(Writer):
     def on_footnote_block(self, node: Node) -> str:
         return "".join(
             f'<aside epub:type="footnote" id="fn{note.meta["id"]}">{self.children(note)}</aside>'
-            for note in node
+            for note in node.children
         )
 
     def on_footnote_anchor(self, node: Node) -> str:

@@ -38,7 +38,7 @@ def pvalue(value: float | None) -> Markup:
     return Markup("*p*\xa0") + (text if text[0] in "<>" else f"=\xa0{text}")
 
 
-def words(value: int | None) -> str:
+def words(value: Any) -> str:
     return _WORDS[int(value)] if value in range(len(_WORDS)) else numbers.count(value)
 
 

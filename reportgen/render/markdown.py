@@ -13,7 +13,7 @@ from reportgen.render.cells import abridgement, printed
 from reportgen.render.figure_files import free_name
 from reportgen.render.listings import Listing
 from reportgen.render.manuscript import Manuscript
-from reportgen.render.parsing import as_text
+from reportgen.render.parsing import as_text, rows_of
 from reportgen.render.pictures import Gallery, Picture
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class _Writer:
         return textwrap.indent(self.blocks(node), "> ", lambda line: True)
 
     def on_bullet_list(self, node: Node) -> str:
-        return "\n".join(_hanging("- ", self.blocks(item)) for item in node)
+        return "\n".join(_hanging("- ", self.blocks(item)) for item in node.children)
 
     def on_ordered_list(self, node: Node) -> str:
         items = enumerate(node.children, int(node.attrs.get("start", 1)))
@@ -137,8 +137,8 @@ class _Writer:
         return "\n\n".join([_anchor(node.meta["id"]), *pieces])
 
     def on_table(self, node: Node) -> str:
-        rows = [[self.inline(cell) for cell in row] for part in node for row in part]
-        styles = [str(cell.attrs.get("style", "left")) for cell in node[0][0]]
+        rows = [[self.inline(cell) for cell in row] for row in rows_of(node)]
+        styles = [str(cell.attrs.get("style", "left")) for cell in node[0][0].children]
         return _piped(rows, [style.removeprefix("text-align:") for style in styles])
 
     def on_placed(self, node: Node) -> str:

@@ -54,9 +54,13 @@ def as_text(markdown: str) -> str:
     return plain(parser().parseInline(str(markdown)))
 
 
+def rows_of(table: SyntaxTreeNode) -> list[list[SyntaxTreeNode]]:
+    return [row.children for part in table.children for row in part.children]
+
+
 def columns_of(table: SyntaxTreeNode) -> list[tuple[str, ...]]:
     """The text of a typed table, each column with its heading first."""
-    rows = [[plain(cell.to_tokens()) for cell in row] for part in table for row in part]
+    rows = [[plain(cell.to_tokens()) for cell in row] for row in rows_of(table)]
     return list(zip(*rows, strict=True))
 
 

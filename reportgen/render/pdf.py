@@ -1,7 +1,9 @@
 """The PDF, by WeasyPrint. Where its system libraries are missing, a browser prints the page."""
 
 import io
-from contextlib import redirect_stdout
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -46,8 +48,21 @@ def write(job: "Job") -> None:
     else:
         html = page.html(_WeasyWriter(job.manuscript, job.gallery, "print"))
         offline = weasyprint.URLFetcher(allowed_protocols=["data"])
-        content = weasyprint.HTML(string=html, url_fetcher=offline).write_pdf()
+        with _stopped_clock():
+            content = weasyprint.HTML(string=html, url_fetcher=offline).write_pdf()
     (job.folder / "report.pdf").write_bytes(content)
+
+
+@contextmanager
+def _stopped_clock() -> Iterator[None]:
+    """fontTools stamps each font that it saves with the time, unless this variable gives one."""
+    before = os.environ.get("SOURCE_DATE_EPOCH")
+    os.environ["SOURCE_DATE_EPOCH"] = "946684800"
+    try:
+        yield
+    finally:
+        del os.environ["SOURCE_DATE_EPOCH"]
+        os.environ.update({} if before is None else {"SOURCE_DATE_EPOCH": before})
 
 
 def _weasyprint() -> Any:

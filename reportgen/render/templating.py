@@ -1,7 +1,7 @@
 """Jinja, set up for documents: one escaping rule, live names, and errors with their line."""
 
 import traceback
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from types import CodeType
 from typing import Any
@@ -115,7 +115,7 @@ class Environment(SandboxedEnvironment):
         self.markdown = markdown
 
     @staticmethod
-    def concat(parts: Any) -> Markup:  # type: ignore[override]
+    def concat(parts: Any) -> Markup:
         """Rendered text, also that of a macro or a `set` block, is not escaped again."""
         return Markup("".join(parts))
 
@@ -142,8 +142,7 @@ class Environment(SandboxedEnvironment):
             if not text.stock:
                 tree = _Live(tree).visit(tree)
             self.compiled[text] = self.compile(tree.set_environment(self), text.name, text.name)
-        shared: MutableMapping[str, Any] = self.globals
-        return self.template_class.from_code(self, self.compiled[text], shared)
+        return self.template_class.from_code(self, self.compiled[text], self.globals)
 
     def render(self, text: Text, **context: Any) -> Markup:
         """The text as Markdown. It must never be rendered a second time."""

@@ -1,11 +1,11 @@
 """The findings, away from the page."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from markdown_it.token import Token
 
-from reportgen.document import load
+from reportgen.document import Document
+from reportgen.document.files import Text
 from reportgen.render.analysis import Analysis
 from reportgen.render.markup import printable
 from reportgen.render.parsing import parser, plain
@@ -18,13 +18,11 @@ if TYPE_CHECKING:
 
 def findings(results: "Results") -> str:
     """Plain text, a paragraph or list item to a line."""
-    return "\n".join(_line(token) for token in tokens(results) if token.type == "inline")
-
-
-def tokens(results: "Results") -> list[Token]:
-    document = replace(load("data", {}), settings=results.settings)
+    text = Text("", "", stock=True)
+    document = Document(None, results.settings, None, "", text, text)
     loom = Loom(document, Analysis(lambda _: results, None), Gallery(()))
-    return parser().parse(loom.alone("findings.md"))
+    tokens = parser().parse(loom.alone("findings.md"))
+    return "\n".join(_line(token) for token in tokens if token.type == "inline")
 
 
 def _line(token: Token) -> str:

@@ -130,7 +130,7 @@ class Loom(Names):
     def _captions(self) -> dict[tuple[str, str], tuple[Text, Any]]:
         """The stock captions, under those of the author's own captions.yaml."""
         texts = dict.fromkeys([self.files.stock("captions.yaml"), self.files.find("captions.yaml")])
-        captions = {}
+        captions: dict[tuple[str, str], tuple[Text, Any]] = {}
         for text in filter(None, texts):
             for kind, entries, place in front_matter.entries(text.content, text.name):
                 if not isinstance(entries, dict):

@@ -83,7 +83,7 @@ def _bare(text: str) -> str:
 
 def _typed(node: SyntaxTreeNode) -> Table:
     """A table typed in Markdown. Past the first, a column of nothing but numbers is numeric."""
-    columns = []
+    columns: list[Column] = []
     for heading, *cells in (map(_bare, column) for column in columns_of(node)):
         found = [_TYPED_NUMBER.fullmatch(cell) for cell in cells if cell not in ("", "—")]
         signs = {match[2] if match else None for match in found}

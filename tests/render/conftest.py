@@ -1,0 +1,1 @@
+from authoring import browser, desk  # noqa: F401

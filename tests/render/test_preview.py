@@ -1,0 +1,120 @@
+"""`preview`, on a loopback port of its own, with a real browser."""
+
+import os
+import threading
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from queue import Queue
+from urllib.parse import urlsplit
+
+import pytest
+from authoring import IRIS, Page
+from playwright.sync_api import expect
+
+from reportgen.preview import serve
+
+PARAGRAPHS = "".join(f"Paragraph {n}.\n\n" for n in range(200))
+COUNTED = "```{python}\nopen('runs.txt', 'a').write('x')\ndf = df.head(120)\n```\n"
+
+
+@pytest.fixture
+def previewing(desk, monkeypatch):
+    @contextmanager
+    def start():
+        addresses, stop = Queue(), threading.Event()
+        monkeypatch.setattr("webbrowser.open", addresses.put)
+        arguments = str(desk.folder / "report.md"), {}
+        thread = threading.Thread(target=serve, args=arguments, kwargs={"stop": stop})
+        thread.start()
+        try:
+            yield addresses.get(timeout=30)
+        finally:
+            stop.set()
+            thread.join()
+
+    return start
+
+
+def get(address, path="/", **headers):
+    connection = HTTPConnection(urlsplit(address).netloc)
+    connection.request("GET", path, headers=headers)
+    with connection.getresponse() as response:
+        return response.status, response.read().decode()
+
+
+def shown(address):
+    return Page(get(address)[1])
+
+
+def test_a_save_reaches_the_browser_and_keeps_its_place(desk, previewing, browser):
+    desk.write(f"# Old\n{PARAGRAPHS}")
+    with previewing() as address:
+        tab = browser.new_page()
+        tab.goto(address)
+        tab.evaluate("scrollTo(0, 2000)")
+
+        desk.write(f"# New\n{PARAGRAPHS}The end.")
+        expect(tab.locator("main p").last).to_have_text("The end.")
+        expect(tab.locator(".sidebar li")).to_have_text("1 New")
+        assert tab.evaluate("scrollY") == 2000
+
+        desk.write(f"# New\n{{{{ <b>oops }}}}\n{PARAGRAPHS}")
+        expect(tab.get_by_role("alert")).to_contain_text("report.md, line 2: unexpected '<'")
+
+        desk.write(f"# New\n{PARAGRAPHS}")
+        expect(tab.get_by_role("alert")).to_have_count(0)
+        expect(tab.locator("main p")).to_have_count(200)
+
+        desk.put("custom.css", "h1 { color: rgb(1, 2, 3) }")
+        expect(tab.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
+        tab.wait_for_function("scrollY === 2000")
+        tab.close()
+
+
+def test_changed_data_is_never_served_stale(desk, previewing):
+    desk.write("{{ descriptives.means[0][0] | fixed(3) }}", IRIS)
+    data = desk.folder / "iris.csv"
+    with previewing() as address:
+        assert shown(address).texts("p") == ["5.006"]
+        before = data.stat()
+        data.write_bytes(data.read_bytes().replace(b"5.1,", b"9.1,", 1))
+        os.utime(data, ns=(before.st_atime_ns, before.st_mtime_ns))
+        assert shown(address).texts("p") == ["5.086"]
+
+
+def test_chunks_run_again_only_when_they_could_show_something_else(desk, previewing):
+    rows, runs = "{{ data.rows_used }}\n", desk.folder / "runs.txt"
+    desk.write(COUNTED + rows, IRIS)
+    with previewing() as address:
+        assert "120" in shown(address).texts("p")
+        desk.write(f"More words.\n{COUNTED}{rows}", IRIS + "\nauthor: Your name")
+        assert shown(address).texts("p")[:3] == ["Your name", "More words.", "120"]
+        assert runs.read_text() == "x"
+        desk.write(rows + COUNTED, IRIS)
+        assert "150" in shown(address).texts("p")
+        desk.write(COUNTED.replace("120", "130") + rows, IRIS)
+        assert "130" in shown(address).texts("p")
+        desk.write(rows, IRIS)
+        assert shown(address).texts("p") == ["150"]
+
+
+def test_a_file_that_a_chunk_reads_is_followed(desk, previewing, browser):
+    desk.put("extra/word.txt", "one")
+    desk.write("```{python}\n#| echo: false\nprint(open('extra/word.txt').read())\n```")
+    with previewing() as address:
+        tab = browser.new_page()
+        tab.goto(address)
+        desk.put("extra/word.txt", "two")
+        expect(tab.locator("pre")).to_have_text("two")
+        tab.close()
+
+
+def test_only_the_page_is_served_and_only_to_this_machine(desk, previewing):
+    desk.write("text")
+    with previewing() as address:
+        assert urlsplit(address).hostname == "127.0.0.1"
+        assert get(address, "/iris.csv")[0] == 404
+        assert get(address, Host="example.org")[0] == 403
+        port = urlsplit(address).port
+        taken = desk.cli("preview", desk.folder / "report.md", "--port", port, expect=2)
+        assert f"Cannot use port {port}" in taken.stderr

@@ -34,7 +34,7 @@ class Numbers:
     values: np.ndarray
     words: int = 0  # Cells that are neither a number nor a mark for a missing one.
     odd: np.ndarray | None = None  # The words, and numbers that are infinite or in doubt.
-    marks: frozenset[str] = frozenset()  # The marks that were met, in lower case.
+    marks: frozenset[str] = frozenset()  # The marks that were met.
     codes: np.ndarray | None = None  # Of a column that is not plain numbers: equal for equal cells.
 
 
@@ -61,7 +61,8 @@ def numbers(column: pa.Array, notation: Notation, missing: tuple[str, ...] = ())
     """Read a column. `missing` adds to the usual marks, and may hold numbers such as -999."""
     found = _from_text(column, notation, missing) if is_text(column) else _from_typed(column)
     for mark in missing:
-        if code := read_number(mark, ".") or read_number(mark, ","):
+        code = read_number(mark, notation.decimal or ".") or read_number(mark, ".")
+        if code and not code[1]:
             values = np.where(found.values == code[0], np.nan, found.values)
             found = Numbers(values, found.words, found.odd, found.marks, found.codes)
     return found
@@ -90,7 +91,7 @@ def _from_text(column: pa.Array, notation: Notation, missing: tuple[str, ...]) -
     words = np.isnan(values) & ~marked & ~unusable
     values[marked | unusable] = np.nan
     odd = (words | unusable)[codes]
-    met = frozenset(text.lower() for text in select(texts, marked).to_pylist())
+    met = frozenset(select(texts, marked).to_pylist())
     return Numbers(values[codes], int(words[codes].sum()), odd if odd.any() else None, met, codes)
 
 

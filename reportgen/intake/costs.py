@@ -25,7 +25,7 @@ def read_costs(
         table = open_source(source, Settings(decimal=settings.decimal), classes)
         chunks = [block() for block in table.blocks()]
     actual = [as_text(cell) for chunk in chunks for cell in chunk.columns[0].to_pylist()]
-    if len(table.names) == len(actual):
+    if len(table.names) == len(actual) == len(classes):
         raise InputError(f"{table.name} needs a first column of actual classes. {_SHAPE}")
     columns = _positions(table.names[1:], classes, "column", table.name)
     rows = _positions(actual, classes, "row", table.name)

@@ -7,6 +7,8 @@ from reportgen.errors import InputError
 
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
+_QUOTED = re.compile(r'"[^"]*"')
+_LONE_COMMA = re.compile(r",(?!\d)|(?<!\d),")
 _GAP = re.compile(r"[ \t]{2,}|\t")
 
 
@@ -30,14 +32,11 @@ def find_dialect(head: str, given: str | None) -> tuple[Dialect, str]:
     if declared := _SEP_LINE.match(head):
         head = head[declared.end() :]
     lines = [line for line in head.split("\n") if line.strip()]
-    sample = lines[len(lines) // 2 :][:20] if len(lines) > 40 else lines[-20:]
-    separator = _typed(given) if given else declared[1] if declared else _detect(sample)
+    lines = [_QUOTED.sub("x", line.strip(" ")) for line in lines[:1000]]
+    separator = _typed(given) if given else declared[1] if declared else _detect(lines)
     if separator != " ":
         return Dialect(separator), head
-    # Where two spaces always part the columns, a single one lies inside a name or a label.
-    widths = {len(_GAP.split(line.strip())) for line in sample}
-    wide = len(widths) == 1 and widths != {1} and not re.search(r"\d [-+]?\d", "\n".join(sample))
-    return Dialect("\t" if wide else " ", aligned=True), head
+    return Dialect("\t" if _gaps_are_wide(lines) else " ", aligned=True), head
 
 
 def _typed(given: str) -> str:
@@ -48,11 +47,41 @@ def _typed(given: str) -> str:
 
 
 def _detect(lines: list[str]) -> str:
-    sample = "\n".join(lines)[:20_000]
-    present = [mark for mark in ",;\t| " if 2 * sum(mark in line for line in lines) > len(lines)]
-    if len(present) < 2:
-        return present[0] if present else ","
+    """CleverCSV chooses among the marks that cut the most lines, header included, alike."""
+    sample = lines[-40:]
+    marks = [mark for mark in ";\t|, " if 2 * sum(mark in line for line in sample) > len(sample)]
+    decimals_only = not any(_LONE_COMMA.search(line) for line in sample)
+    if marks in ([], [","]) and _is_one_column(lines):
+        return ";"
+    if " " in marks and not (marks == [" "] or (marks == [",", " "] and decimals_only)):
+        marks.remove(" ")
+    scores = {
+        mark: _regularity(" +" if mark == " " else re.escape(mark), lines)[0] for mark in marks
+    }
+    marks = [mark for mark in marks if scores[mark] == max(scores.values())]
+    if len(marks) < 2:
+        return marks[0] if marks else ","
     import clevercsv
 
-    dialect = clevercsv.Detector().detect(sample, delimiters=present)
-    return dialect.delimiter if dialect and dialect.delimiter else present[0]
+    dialect = clevercsv.Detector().detect("\n".join(sample)[:20_000], delimiters=marks)
+    return dialect.delimiter if dialect and dialect.delimiter else marks[0]
+
+
+def _regularity(gap: str, lines: list[str]) -> tuple[int, int]:
+    """How many lines have the number of gaps that is usual in the last ones, and that number."""
+    counts = [len(re.findall(gap, line)) for line in lines]
+    usual = max(counts[-40:], key=counts[-40:].count, default=0)
+    return counts.count(usual) if usual else 0, usual
+
+
+def _gaps_are_wide(lines: list[str]) -> bool:
+    """Whether two spaces always part the columns, so that one lies inside a name or a label."""
+    narrow, wide = _regularity(r"[ \t]+", lines), _regularity(_GAP.pattern, lines)
+    cramped = any(re.search(r"(^| )[-+]?[\d.,]+ [-+]?[\d.,]+( |$)", line) for line in lines[-40:])
+    return wide != narrow and wide[0] >= narrow[0] and not cramped
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """One name above numbers, whose commas are then decimal marks."""
+    numbers = (re.fullmatch(r"[-+]?\d+(,\d+)?|[^,\d]*", line) for line in lines[1:])
+    return len(lines) > 1 and not re.search(r",|^\d", lines[0]) and all(numbers)

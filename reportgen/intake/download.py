@@ -35,10 +35,10 @@ def public_url(url: str) -> str:
     except ValueError:
         valid = False
     # A bare / ? or # in a password ends the host early, and leaves the rest looking like a path.
-    if not valid or ("@" not in parts.netloc and re.search(r"://[^/?#]*:\d*[?#].*@", url)):
+    if not valid or re.match(r"\w+://[^/?#]*:[^/?#]*(/[^?#]*|[?#].*)@", url):
         raise InputError(
             "The URL is not valid. Write it as https://user:password@host/path, with any "
-            "/ ? # or @ in the password as %2F %3F %23 or %40."
+            "/ ? or # in the password as %2F %3F or %23, and any other @ as %40."
         )
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 

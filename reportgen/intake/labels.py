@@ -34,6 +34,8 @@ def find_levels(
     counts: Counter[str] = Counter()
     for cell, count in cells.items():
         counts[tidy(cell)] += count
+    if "+" in counts:  # Grades such as +, - and -- are no gaps.
+        marks = set(marks) - {"-", "--", "---"}
     for label in list(counts):
         if is_absent(label, marks, settings.missing):
             del counts[label]
@@ -57,8 +59,9 @@ def match_levels(
     def position(label: str) -> int:
         if label in exact:
             return exact[label]
-        absent = is_mark(label) or _is_declared(label, missing or ())
-        return alike.get(_spelling(label), NO_LABEL if absent else UNKNOWN)
+        if label in _PERHAPS_LABELS or _is_declared(label, missing or ()):
+            return NO_LABEL
+        return alike.get(_spelling(label), NO_LABEL if is_mark(label) else UNKNOWN)
 
     return {cell: position(tidy(cell)) for cell in cells}
 
@@ -66,7 +69,8 @@ def match_levels(
 def in_class_order(labels: Iterable[str]) -> tuple[str, ...]:
     """Numeric order if all labels are numbers, else code-point order."""
     ordered = sorted(labels)
-    values = as_numbers(ordered)
+    plain = all(re.fullmatch(r"[-+−]?[\d.,]+([eE][-+]?\d+)?", label) for label in ordered)
+    values = as_numbers(ordered) if plain else None
     return tuple(ordered if values is None else sorted(ordered, key=values.__getitem__))
 
 
@@ -91,11 +95,11 @@ def is_absent(label: str, marks: Collection[str], missing: tuple[str, ...] | Non
         return True
     if missing == ():
         return False
-    return label in _NEVER_LABELS or (label.lower() in marks and label.lower() != "none")
+    return label in _NEVER_LABELS or (label in marks and label.lower() != "none")
 
 
 def _check_certain(column: str, label: str, count: int, marks: Collection[str]) -> None:
-    if label in _PERHAPS_LABELS or label.lower() in marks:
+    if label in _PERHAPS_LABELS or label in marks:
         raise InputError(
             f"{quoted(label)} in column {quoted(column)} ({count:,} row{'s' * (count != 1)}) may "
             f"be a label, or may mean that the label is missing. Give --missing "

@@ -1,9 +1,10 @@
 """Find the table among the first rows of a file: titles, the header, units, then the data."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import filterfalse, islice, pairwise
 
 from reportgen.errors import InputError
 from reportgen.intake import limits
@@ -11,6 +12,8 @@ from reportgen.intake.names import column_names, tidy
 from reportgen.intake.notation import is_mark, is_number, read_number
 
 Row = Sequence[str]
+
+_NO_READING = re.compile(r"[<>~≤≥#]|[-+]?inf|(n\.?d\.?|bdl|lod|err|error)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ def find_layout(rows: Sequence[Row], name: str, wanted: Sequence[str]) -> Layout
     filled = [index for index, row in enumerate(rows) if any(map(str.strip, row))]
     if not filled:
         raise InputError(f"{name} is empty.")
-    body = _Body([rows[index] for index in filled[len(filled) // 2 :]])
+    body = _Body([rows[index] for index in filled])
     limits.check_columns(name, body.width)
     header = _find_header(rows, filled, body, {tidy(name).casefold() for name in wanted})
     if header is None:
@@ -72,16 +75,18 @@ class _Body:
     """What rows of data look like in this table. Of a wide one, its two ends tell enough."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
-        self.width = _usual_width(rows)
-        rows = [row for row in rows if len(row) == self.width]
+        lower = rows[len(rows) // 2 :][-100:]
+        self.width = _usual_width(lower)
+        lower = [row for row in lower if len(row) == self.width]
         self.numeric: list[int] = []
         self.texts: dict[int, Counter[str]] = {}
         for position in sorted({*range(self.width)[:25], *range(self.width)[-25:]}):
-            cells = [cell for row in rows if not is_mark(cell := row[position].strip())]
-            if 2 * sum(map(is_number, cells[:15])) > len(cells[:15]):
+            cells = list(islice(filterfalse(is_mark, (row[position] for row in lower)), 15))
+            if 2 * sum(map(is_number, cells)) > len(cells):
                 self.numeric.append(position)
             elif cells:
-                self.texts[position] = Counter(cells)
+                column = (row[position].strip() for row in rows if len(row) == self.width)
+                self.texts[position] = Counter(filterfalse(is_mark, column))
         self.used = [*self.numeric, *self.texts]
 
     def numbers(self, row: Row) -> int:
@@ -103,20 +108,23 @@ class _Body:
 
     def is_title(self, row: Row) -> bool:
         filled = sum(bool(cell.strip()) for cell in row)
-        sparse = 2 * filled <= len(self.used) or _cell(row, 0).startswith("# ")
-        return sparse and not self.is_data(row) and not self.shares_text(row)
+        remark = _cell(row, 0).startswith("#") and len(row) - self.width not in (0, 1)
+        sparse = 2 * filled <= len(self.used)
+        return (remark or sparse) and not self.is_data(row) and not self.shares_text(row)
 
     def is_wordy(self, row: Row) -> bool:
         return 2 * self.words(row) >= len(self.numeric) > 0 and not self.is_title(row)
 
     def is_units(self, row: Row) -> bool:
-        """Words above numbers, with no number, no "<0.1" and no label beside them."""
+        """Words or dashes above the numbers, with no reading among them and no label beside."""
         cells = [_cell(row, position) for position in self.numeric]
-        measured = any(is_number(cell.lstrip("<>=~≤≥ ")) for cell in cells)
-        labelled = self.shares_text(row) or (
-            len(self.numeric) < 2 and any(_is_word(_cell(row, position)) for position in self.texts)
-        )
-        return self.words(row) > 0 and not measured and not labelled
+        beside = [cell for position in self.texts if _is_word(cell := _cell(row, position))]
+        if any(map(is_number, cells)) or any(map(_NO_READING.match, cells)):
+            return False
+        if len(cells) > 1 and set(cells) == {"-"}:
+            return not beside
+        labelled = self.shares_text(row) or any(cell[-1].isdigit() for cell in beside)
+        return any(map(_is_word, cells)) and not labelled and (len(cells) > 1 or not beside)
 
 
 def _find_header(
@@ -126,7 +134,7 @@ def _find_header(
         return bool(wanted) and wanted <= {tidy(cell).casefold() for cell in rows[index]}
 
     above, run = [], 0
-    for index in filled[:200]:
+    for index in filled:
         run = run + 1 if body.is_data(rows[index]) else 0
         if run == 4:
             break
@@ -134,10 +142,11 @@ def _find_header(
             above.append(index)
     if above:
 
-        def merit(index: int) -> tuple[bool, bool, int, bool]:
+        def merit(index: int) -> tuple[int, ...]:
             names = {cell.strip() for cell in rows[index]} - {""}
             fits = abs(len(rows[index]) - body.width) <= 1
-            return holds_wanted(index), fits, len(names), index + 1 in filled
+            plain = not _cell(rows[index], 0).startswith("#")
+            return holds_wanted(index), fits, len(names), plain, index + 1 in filled
 
         return max(above, key=merit)
     first = next((index for index in filled if not body.is_title(rows[index])), filled[0])
@@ -161,7 +170,7 @@ def _numbers_are_names(row: Row, body: _Body) -> bool:
     values = [number[0] for cell in cells if (number := read_number(cell.replace(",", "."), "."))]
     steps = {later > earlier for earlier, later in pairwise(values)}
     above_labels = any(
-        _is_word(_cell(row, position)) and _cell(row, position) not in texts
+        _is_word(_cell(row, position)) and texts[_cell(row, position)] == 1
         for position, texts in body.texts.items()
         if 3 * len(texts) <= texts.total()
     )

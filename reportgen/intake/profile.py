@@ -32,10 +32,12 @@ class Profile:
     low: np.ndarray
     high: np.ndarray
     whole: np.ndarray  # No number has a fraction.
-    steps: np.ndarray  # How many whole numbers are one more than the row before, or one less.
+    steps: (
+        np.ndarray
+    )  # How many whole numbers are one on from the row before, or an unvarying step.
     distinct: np.ndarray  # No chunk repeats a value.
     mirrors: np.ndarray  # The column is text that maps one to one to the labels.
-    marks: frozenset[str]  # The marks met among numbers, in lower case.
+    marks: frozenset[str]  # The marks met among numbers.
     odd: dict[int, Cell]  # The first cell that is neither usable nor missing.
     sentinels: dict[int, Cell]  # The first -999 or the like, far below the other values.
     texts: dict[int, Counter[str]]  # Of the target and of text predictors.
@@ -92,15 +94,16 @@ def profile_of(
     unusable[list(odd)] = [np.count_nonzero(cells) - words[index] for index, cells in odd.items()]
     low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
     whole, steps, distinct = _as_counters(values, numbers, high - low)
+    labels = np.empty(0) if target is None else texts[target].codes
     mirrors = np.zeros(len(read), dtype=bool)
     for index, column in enumerate(read):
         if column.words and column.codes is not None:
             distinct[index] = column.codes[-1] == len(chunk) - 1
-            mirrors[index] = target in texts and np.array_equal(column.codes, texts[target].codes)
+            mirrors[index] = np.array_equal(column.codes, labels)
     marked = [it for index, it in enumerate(read) if it.marks and index not in texts]
     sentinels = {
-        int(index): cell(index, values[index].tolist().index(low[index]))
-        for index in np.flatnonzero(np.isin(low, _SENTINELS))
+        index: cell(index, values[index].tolist().index(low[index]))
+        for index in np.flatnonzero(np.isin(low, _SENTINELS)).tolist()
         if not (values[index][values[index] != low[index]] < low[index] / 4).any()
     }
     return Profile(
@@ -134,6 +137,8 @@ def _as_counters(
         whole[index] = not (np.floor(column) < column).any()
         gaps = np.diff(column)
         steps[index] = max(np.count_nonzero(gaps == 1), np.count_nonzero(gaps == -1))
+        if len(gaps) > 8 and gaps[0] and (gaps == gaps[0]).all():
+            steps[index] = len(gaps)
         if spans[index] + 1 >= numbers[index]:
             distinct[index] = (gaps > 0).all() or not (np.diff(np.sort(column)) == 0).any()
     return whole, steps, distinct

@@ -19,7 +19,8 @@ _NAMES_ROWS = re.compile(
     rf"(.* )?(id|uid|uuid)|id .*|unnamed \d+|index level \d+|rownames?"
     rf"|({_THING}) ?(id|no|nr|num|number|code)|subject|participant|patient|respondent"
 )
-_MAY_NAME_ROWS = re.compile(rf"(.* )?(no|nr|number|code|key)|{_THING}|observation|index|idx|#|")
+_MAY_NAME_ROWS = re.compile(rf"{_THING}|observation|index|idx|number|nr|code|key|#|")
+_MAY_COUNT = re.compile(r"(.* )?(no|nr|number|code|key|#)")  # "Student number", but "Seed number".
 _NAMES_CODES = re.compile(
     r"(.* )?(code|zip|zipcode|postcode|type|group|sex|gender|site|batch|cluster|category|region"
     r"|year|month|date|timestamp|fold|block|plot|rep|replicate)"
@@ -124,14 +125,19 @@ def _numbers_rows(words: str, profile: Profile, index: int) -> bool:
     if _NAMES_ROWS.fullmatch(words):
         return True
     count, span = profile.numbers[index], profile.high[index] - profile.low[index] + 1
-    if count >= 10 and profile.steps[index] >= 0.75 * count:
+    if count >= 10 and profile.steps[index] >= 0.9 * count:
         return True
     if not profile.distinct[index] or span < count:
         return False
     if _MAY_NAME_ROWS.fullmatch(words):
         return True
+    one_length = profile.low[index] >= 10_000 and profile.high[index] < 2 * profile.low[index]
+    if _MAY_COUNT.fullmatch(words) and (one_length or span <= 3 * count):
+        return True
     running = profile.steps[index] == count - 1 and profile.low[index] in (0, 1) and count > 4
-    return bool(running or (count >= 12 and span == count) or (count >= 30 and span <= 2 * count))
+    return bool(
+        running or (count >= 12 and span == count) or (count >= 30 and span <= 1.25 * count)
+    )
 
 
 def looks_like_code(name: str, profile: Profile, index: int) -> bool:
@@ -140,4 +146,13 @@ def looks_like_code(name: str, profile: Profile, index: int) -> bool:
         return False
     low, high = profile.low[index], profile.high[index]
     calendar = any(1900 * unit <= low and high < 2100 * unit for unit in (1, 100, 10_000))
-    return bool(calendar or (low >= -1 and high <= 3) or _NAMES_CODES.fullmatch(_words(name)))
+    clock = any(unit <= low and high < 2 * unit for unit in (1e9, 1e12))  # Time since 1970.
+    count = profile.numbers[index]
+    serial = profile.distinct[index] and count >= 30 and count <= high - low + 1 <= 5 * count
+    return bool(
+        calendar
+        or clock
+        or serial
+        or (low >= -1 and high <= 3)
+        or _NAMES_CODES.fullmatch(_words(name))
+    )

@@ -75,7 +75,7 @@ def _check_losses(
         loss = f"{lost.sum():,} of the {totals.sum():,} labelled rows"
     elif len(gone):
         among = gone
-        loss = f"every row of class {listed(classes[index] for index in gone)}"
+        loss = f"every row of class {listed(classes[index] for index in gone.tolist())}"
     else:
         return
     costs = {column: int(row[among].sum()) for column, row in gaps.items() if row[among].any()}

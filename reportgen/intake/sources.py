@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _DATA_FILE = re.compile(
     r"(?![._~]|readme).*\.(csv|tsv|tab|txt|dat|data|prn|xlsx|xlsm|xlsb|xls|ods|parquet|pq"
-    r"|sav|zsav|dta|sas7bdat|xpt)(\.gz|\.bz2|\.xz)?",
+    r"|sav|zsav|dta|sas7bdat|xpt)(\.gz|\.bz2|\.xz|\.zip)?",
     re.IGNORECASE,
 )
 

@@ -10,12 +10,12 @@ from reportgen.intake.delimited import open_delimited
 from reportgen.intake.names import Columns, listed
 from reportgen.intake.sources import Source
 from reportgen.intake.table import Block, Table, selected
-from reportgen.intake.text import open_bytes
+from reportgen.intake.text import ZIP, open_bytes
 from reportgen.intake.typed import PACKAGE_READERS, open_frame, open_package_file, open_parquet
 from reportgen.settings import Settings
 
 _SIGNATURES = {
-    b"PK\x03\x04": ".xlsx",
+    ZIP: ".xlsx",
     b"\xd0\xcf\x11\xe0": ".xlsx",
     b"PAR1\x15": ".parquet",
     b"$FL2": ".sav",

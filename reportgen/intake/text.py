@@ -5,6 +5,8 @@ import codecs
 import gzip
 import io
 import lzma
+import re
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +15,12 @@ from typing import IO, Any
 
 from reportgen.errors import InputError
 
+ZIP = b"PK\x03\x04"
 _COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh9": bz2, b"\xfd7zXZ": lzma}
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *("cp874", "cp932", "gb18030", "cp949", "big5", *(f"cp{page}" for page in range(1250, 1259))),
+)
 
 
 @contextmanager
@@ -23,11 +30,21 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         with path.open("rb") as raw:
             magic = raw.peek(8)
             module = next((it for key, it in _COMPRESSIONS.items() if magic.startswith(key)), None)
-            yield module.open(raw) if module else raw
-    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile):
+            yield module.open(raw) if module else _unzipped(raw) if magic[:4] == ZIP else raw
+    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile):
         raise InputError(f"{path.name} is cut off or damaged. Copy or compress it again.") from None
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror or error}.") from None
+
+
+def _unzipped(raw: IO[bytes]) -> IO[bytes]:
+    """The one file in an archive. An archive of several, such as a workbook, stays as it is."""
+    archive = zipfile.ZipFile(raw)
+    files = [it for it in archive.infolist() if not it.is_dir() and "__MACOSX" not in it.filename]
+    if len(files) == 1 and not files[0].flag_bits & 1 and files[0].compress_type in (0, 8):
+        return archive.open(files[0])
+    raw.seek(0)
+    return raw
 
 
 @contextmanager
@@ -58,18 +75,31 @@ def find_encoding(path: Path, given: str | None) -> str:
         return "utf-8"
     import chardet
 
-    encoding = chardet.detect(sample, prefer_superset=True, compat_names=False)["encoding"]
-    if encoding is None:
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        prefer_superset=True,
+        compat_names=False,
+        include_encodings=_ENCODINGS,
+    )
+    # A few labels often fit several code pages about equally. The Western one is the likeliest.
+    best = max(
+        guesses, key=lambda it: it["confidence"] * (1.25 if it["encoding"] == "cp1252" else 1)
+    )
+    if best["encoding"] is None:
         raise not_a_table(path.name, "it is not text")
-    return encoding
+    return best["encoding"]
 
 
 def _telling_bytes(path: Path) -> bytes:
-    """The first stretch that is not plain ASCII, however far into the file it lies."""
+    """The words of the first stretch that is not plain ASCII, however far into the file it lies."""
     with open_bytes(path) as raw:
-        while block := raw.read(1 << 16):
-            if not block.isascii() or b"\0" in block:
-                return block + raw.read(1 << 16)
+        while block := raw.read(1 << 16) + raw.readline(1 << 16):
+            if b"\0" in block:
+                return block[: 1 << 16]
+            if not block.isascii():
+                cells = dict.fromkeys(re.split(rb"[\r\n\t,;]", block))
+                return b" ".join(it for it in cells if not re.fullmatch(rb"[ -~]*\d[ -~]*", it))
     return b""
 
 

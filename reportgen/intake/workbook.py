@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from python_calamine import (
     CalamineError,
-    CalamineSheet,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -33,7 +33,7 @@ def open_workbook(path: Path, settings: Settings, wanted: Sequence[str]) -> Tabl
     try:
         with open_bytes(path) as stream, CalamineWorkbook.from_filelike(stream) as book:
             names = _sheet_names(book, path.name, settings.sheet)
-            grids = {name: _grid(book.get_sheet_by_name(name)) for name in names}
+            grids = {name: _grid(book, name) for name in names}
     except PasswordError:
         raise InputError(f"{path.name} has a password. Save a copy without one.") from None
     except CalamineError:
@@ -75,11 +75,16 @@ def _sheet_names(book: CalamineWorkbook, file: str, typed: str | None) -> list[s
     return [names[index]]
 
 
-def _grid(sheet: CalamineSheet) -> tuple[int, list[list[Any]]]:
+def _grid(book: CalamineWorkbook, name: str) -> tuple[int, list[list[Any]]]:
     """The number of the first row in use, and the cells from there on."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument.
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), None
     rows: list[list[Any]] = sheet.to_python(preserve_errors=True, empty_as_none=True)
     top, left = sheet.start or (0, 0)
-    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+    for (first, column), (last, last_column) in merged or ():
         inside = 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0])
         if inside and column == last_column:  # One label, merged down the rows of its class.
             for row in rows[first - top + 1 : last - top + 1]:

@@ -74,6 +74,8 @@ class Writer:
         columns = columns_of(node)
         needed = sum(map(tables.least_width, columns))
         kind = "worded crowded" if needed > tables.PAGE_WIDTH else "worded"
+        if tables.ems(max(columns[0], key=len)) < 12 and needed < tables.PAGE_WIDTH - 12:
+            kind += " brief-stubs"
         table = f'<table class="{kind} {tables.size_of(columns)}">{self.children(node)}</table>'
         return tables.scrolling(table, self._name)
 
@@ -164,7 +166,8 @@ class Writer:
     def on_contents(self, node: Node) -> str:
         if self.medium == "screen":
             return ""
-        return f'<nav class="contents"><p class="heading">Contents</p>{self.outline()}</nav>\n'
+        is_long = sum(heading.depth <= 2 for heading in self.manuscript.headings) > 24
+        return f'<nav class="contents{" long-list" * is_long}"><p class="heading">Contents</p>{self.outline()}</nav>\n'
 
     def outline(self) -> str:
         """The sections and subsections, as a list of links."""

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -40,13 +40,11 @@ def printed(table: Table) -> list[Printed]:
     every = range(len(table.columns))
     shown = every if table.shown_columns is None else table.shown_columns
     stubs = every[: table.stub]
+    indices = [*stubs, *(index for index in shown if index not in stubs)]
+    chosen = _with_decimals([_rows(table.columns[index], table.shown_rows) for index in indices])
     columns = []
-    for index in [*stubs, *(index for index in shown if index not in stubs)]:
-        column = table.columns[index]
-        values = list(column.values)
-        if table.shown_rows is not None:
-            values = [values[row] for row in table.shown_rows]
-        cells = _cells(column, values)
+    for index, column in zip(indices, chosen, strict=True):
+        cells = _cells(column)
         if index == 0 and table.stub > 1 and column.kind == "text":
             cells = _without_repeats(cells)
         heading, group = _text(column.heading), _text(column.group)
@@ -74,10 +72,35 @@ def is_missing(value: Any) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
-def _cells(column: Column, values: list[Any]) -> list[str]:
+def _rows(column: Column, rows: Sequence[int] | None) -> Column:
+    values = list(column.values)
+    return replace(column, values=values if rows is None else [values[row] for row in rows])
+
+
+def _with_decimals(columns: list[Column]) -> list[Column]:
+    """Fix each column's decimals where that can be done, alike in columns that nearly agree."""
+    own = [
+        numbers.shared_decimals(column.values, column.digits) if column.kind == "number" else None
+        for column in columns
+    ]
+    headings = Counter(column.heading for column in columns)
+    families = [(c.heading, "") if headings[c.heading] > 1 else ("", c.group) for c in columns]
+    settled = []
+    for column, family, decimals in zip(columns, families, own, strict=True):
+        kin = [n for n, other in zip(own, families, strict=True) if n and other == family]
+        if decimals and max(kin) - min(kin) <= 1:
+            decimals = max(kin)
+        settled.append(
+            column if decimals is None else replace(column, kind="fixed", digits=decimals)
+        )
+    return settled
+
+
+def _cells(column: Column) -> list[str]:
+    values = column.values
     match column.kind:
         case "number":
-            return numbers.column(values, column.digits)
+            return [numbers.num(value, column.digits) for value in values]
         case "count":
             return [numbers.count(value) for value in values]
         case "fixed":

@@ -29,8 +29,15 @@ def shown(value: Any) -> Markup:
 
 
 def join(items: Iterable[Any], separator: str = "") -> Markup:
-    """Jinja's `join` and `~`, keeping markup and text apart."""
     return Markup.escape(separator).join(map(shown, items))
+
+
+def concatenate(items: Iterable[Any], separator: str = "") -> str:
+    """Jinja's `join` and `~`. Plain pieces give a plain string, which can serve as a name."""
+    pieces = list(items)
+    if any(isinstance(piece, Markup) for piece in [separator, *pieces]):
+        return join(pieces, separator)
+    return separator.join(map(str, pieces))
 
 
 def pvalue(value: float | None) -> Markup:
@@ -67,7 +74,7 @@ def _named(value: Any, name: Callable[[str], Markup], *arguments: Any, **options
 @pass_context
 def cls(context: Context, value: Any, *arguments: Any, **options: Any) -> Markup:
     """A class, or several, under the names that the author gave them."""
-    names: Mapping[str, str] = context["settings"].class_names or {}
+    names: Mapping[str, str] = context["_class_names"]()
     return _named(
         value, lambda label: Markup("<i>%s</i>") % names.get(label, label), *arguments, **options
     )
@@ -114,7 +121,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "var": var,
     "code": code,
     "tex": tex,
-    "join": join,
+    "join": concatenate,
     "safe": Markup,
     "escape": Markup.escape,
     "e": Markup.escape,

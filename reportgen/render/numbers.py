@@ -79,14 +79,16 @@ def brief(value: float) -> str:
     return num(value, max(digits, 1))
 
 
-def column(values: Sequence[float | None], digits: int) -> list[str]:
-    """The same decimals all the way down, unless the magnitudes are too far apart for that."""
+def shared_decimals(values: Sequence[float | None], digits: int) -> int | None:
+    """Decimals that suit a whole column, or None if its magnitudes are too far apart.
+
+    The largest value gets its `digits` and at most two more; the smallest keeps at least two.
+    """
     sizes = [abs(value) for value in values if value and math.isfinite(value)]
     if all(size == int(size) and size < 10 ** (_LARGEST + 1) for size in sizes):
-        return [count(value) for value in values]
+        return 0
     largest, smallest = _power(max(sizes), digits), _power(min(sizes), digits)
-    for_largest = max(digits - 1 - largest, 0)
-    decimals = max(for_largest, min(digits, 2) - 1 - smallest)
-    if decimals <= for_largest + 2 and smallest >= _SMALLEST and largest <= _LARGEST:
-        return [fixed(value, decimals) for value in values]
-    return [num(value, digits) for value in values]
+    least = max(digits - 1 - largest, min(digits, 2) - 1 - smallest, 0)
+    if least > max(digits - 1 - largest, 0) + 2 or smallest < _SMALLEST or largest > _LARGEST:
+        return None
+    return max(least, min(digits - 2 - smallest, digits + 1 - largest))

@@ -1,5 +1,6 @@
 """Tables in HTML. One that is too wide for the paper is split by columns."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from html import escape
@@ -14,7 +15,8 @@ PAGE_WIDTH = 49.0
 _GUTTER = 1.1
 _LONGEST_WORD = 11.0
 _WRAPPED_TEXT = 13.0
-_SHORT = 14  # Rows.
+_SHORT = 16  # Rows.
+_JOINT = re.compile(r"(?<=[^\W_]{3}[_.])(?=[^\W\d_])")  # Where a heading like petal_width may wrap.
 
 
 def html(table: Table, name: str = "Table") -> str:
@@ -78,7 +80,10 @@ def _needed(unit: Sequence[Printed]) -> float:
 
 def width(column: Printed) -> float:
     """What a column needs once its heading and its text have wrapped."""
-    heading = min(max(_longest_word(column.heading) * 1.06, ems(column.heading) / 4), _LONGEST_WORD)
+    heading = min(
+        max(_longest_word(_JOINT.sub(" ", column.heading)) * 1.06, ems(column.heading) / 4),
+        _LONGEST_WORD,
+    )
     if column.numeric:
         texts = [cell + pad for cell, pad in zip(column.cells, column.padding(), strict=True)]
         return max(heading, 0.5 * max(map(len, texts), default=0)) + _GUTTER
@@ -134,13 +139,17 @@ def _head(columns: Sequence[Printed]) -> str:
             )
         spans = f'<tr class="groups">{spans}</tr>'
     headings = "".join(
-        f'<th scope="col"{_alignment(column)}>'
-        f"{wrappable(as_html(column.heading), column.heading)}</th>"
+        f'<th scope="col"{_alignment(column)}>{_heading(column.heading)}</th>'
         if column.heading
         else "<td></td>"
         for column in columns
     )
     return f"<thead>{spans}<tr>{headings}</tr></thead>"
+
+
+def _heading(text: str) -> str:
+    pieces = _JOINT.split(text)
+    return wrappable("<wbr>".join(map(as_html, pieces)), " ".join(pieces))
 
 
 def _alignment(column: Printed) -> str:

@@ -57,7 +57,7 @@ class _Rewriter(NodeTransformer):
         if node.key == "caption":
             parts = node.value.nodes if isinstance(node.value, nodes.Concat) else [node.value]
             marked = [_filtered(p, "safe", p) if isinstance(p, nodes.Const) else p for p in parts]
-            node.value = nodes.Concat(marked, lineno=node.lineno)
+            node.value = nodes.Concat(marked, lineno=node.lineno, environment=node.environment)
         return self.generic_visit(node)
 
 
@@ -76,7 +76,9 @@ class _Live(NodeTransformer):
 
 
 def _filtered(value: nodes.Expr, name: str, origin: nodes.Node) -> nodes.Filter:
-    return nodes.Filter(value, name, [], [], None, None, lineno=origin.lineno)
+    return nodes.Filter(
+        value, name, [], [], None, None, lineno=origin.lineno, environment=origin.environment
+    )
 
 
 class _Loader(jinja2.BaseLoader):
@@ -138,10 +140,12 @@ class Environment(SandboxedEnvironment):
         self.texts[text.name] = text
         if text not in self.compiled:
             source = as_jinja(text) if self.markdown else text.content
-            tree = _Rewriter().visit(self.parse(source, text.name, text.name))
+            tree = self.parse(source, text.name, text.name)
+            if "~" in source or "caption" in source:
+                tree = _Rewriter().visit(tree)
             if not text.stock:
                 tree = _Live(tree).visit(tree)
-            self.compiled[text] = self.compile(tree.set_environment(self), text.name, text.name)
+            self.compiled[text] = self.compile(tree, text.name, text.name)
         return self.template_class.from_code(self, self.compiled[text], self.globals)
 
     def render(self, text: Text, **context: Any) -> Markup:

@@ -58,6 +58,7 @@ class Loom(Names):
             contents=lambda: _marker("contents"),
             references=lambda: _marker("references"),
             _chunk=self._chunk,
+            _class_names=self._class_names,
         )
 
     def weave(self, extra: Mapping[str, Any]) -> str:
@@ -104,6 +105,11 @@ class Loom(Names):
         if (results := self._analysis.results()) is None:
             raise TemplateFault(_NO_ANALYSIS)
         return results
+
+    def _class_names(self) -> Mapping[str, str]:
+        if (results := self._analysis.results()) is None:
+            return self.document.settings.class_names or {}
+        return dict(zip(results.data.classes, results.data.class_names, strict=True))
 
     def _setting(self, name: str) -> Markup:
         """From the front matter it is the author's Markdown. From anywhere else it is text."""

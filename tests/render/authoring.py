@@ -35,7 +35,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         self.elements.append((tag, dict(attrs), []))
-        if tag not in ("img", "br", "hr", "meta", "link"):
+        if tag not in ("img", "br", "hr", "meta", "link", "wbr"):
             self._open.append(self.elements[-1])
 
     def handle_endtag(self, tag):

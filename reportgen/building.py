@@ -60,10 +60,9 @@ def build(
         draft = job.draft(scratch, stages)
         gates.enforce(required, draft.results)
         earlier = Manifest.read(folder.path)
-        kept = {} if document.runs_code else _still_current(earlier, draft.manifest, folder.path)
-        record = replace(
-            draft.manifest, outputs=dict(sorted({**kept, **draft.manifest.outputs}.items()))
-        )
+        record = draft.manifest
+        if earlier and not document.runs_code and _differs_in_format_alone(earlier, record):
+            record = _together(earlier, record, folder.path)
         if draft.failed and earlier and earlier.outputs.keys() - record.outputs.keys():
             raise ReportError(
                 " ".join([*draft.failed.values(), "The earlier report is unchanged."])
@@ -87,17 +86,19 @@ def analyze(
     return results
 
 
-def _still_current(earlier: Manifest | None, latest: Manifest, folder: Path) -> dict[str, str]:
-    """The outputs of an earlier build that differed from the latest in its formats alone."""
-
+def _differs_in_format_alone(earlier: Manifest, latest: Manifest) -> bool:
     def essence(build: Manifest) -> tuple[Any, ...]:
         settings = {name: value for name, value in build.settings.items() if name != "format"}
         same = build.command, build.inputs, build.versions, build.outputs.get("results.json")
-        return files.json_bytes(settings), *same
+        return files.json_bytes(settings), build.document, *same
 
-    if earlier is None or latest.stages or essence(earlier) != essence(latest):
-        return {}
-    if not earlier.includes.items() <= latest.includes.items():
-        return {}
+    own_stages = earlier.stages or latest.stages
+    return not own_stages and essence(earlier) == essence(latest) and not earlier.changed_includes()
+
+
+def _together(earlier: Manifest, latest: Manifest, folder: Path) -> Manifest:
+    """Asking for one more format should not cost the user those that are still current."""
     gone = files.altered(folder, earlier.outputs)
-    return {name: known for name, known in earlier.outputs.items() if name not in gone}
+    kept = {name: known for name, known in earlier.outputs.items() if name not in gone}
+    outputs = dict(sorted({**kept, **latest.outputs}.items()))
+    return replace(latest, outputs=outputs, includes={**earlier.includes, **latest.includes})

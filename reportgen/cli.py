@@ -178,7 +178,7 @@ def verify(folder: str, data: str | None, run_code: bool) -> None:
 @cli.command(short_help="Build for a scheduler: skip, compare, gate, keep history.")
 @click.argument("source")
 @click.option("--force", is_flag=True, help="Rebuild although nothing has changed.")
-@click.option("--accept", is_flag=True, help="Take lost classes, predictors or rows as normal.")
+@click.option("--accept", is_flag=True, help="Take what changed as the new normal.")
 @settings_flags()
 def refresh(source: str, force: bool, accept: bool, **options: Any) -> None:
     """Build SOURCE if it has changed, say what changed, and publish it if it passes its gates.
@@ -190,7 +190,7 @@ def refresh(source: str, force: bool, accept: bool, **options: Any) -> None:
     from reportgen.runs import refreshing
 
     outcome = refreshing.refresh(source, _given(options), force=force, accept=accept)
-    if outcome.results is None and not outcome.files:
+    if not outcome.files:
         _say(*outcome.notes)
         click.echo(f"Nothing has changed. {outcome.folder} is up to date.")
     else:

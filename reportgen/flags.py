@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import Field, fields
-from itertools import groupby
 from typing import Any
 
 import click
@@ -27,8 +26,10 @@ class SettingsCommand(click.Command):
         options = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
         own = [option for option in options if not isinstance(option, _SettingFlag)]
         rest = [option for option in options if isinstance(option, _SettingFlag)]
-        groups = groupby(rest, key=lambda option: headings[str(option.name)])
-        for heading, members in [("Options", own), *((key, list(it)) for key, it in groups)]:
+        groups = {"Options": own}
+        for option in rest:
+            groups.setdefault(headings[str(option.name)], []).append(option)
+        for heading, members in groups.items():
             with formatter.section(heading):
                 records = (option.get_help_record(ctx) for option in members)
                 formatter.write_dl([record for record in records if record], col_max=28)

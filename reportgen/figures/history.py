@@ -17,6 +17,12 @@ from reportgen.figures.scales import Numbers, Ticks, around
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_PATTERNS = (
+    (27, "%b %Y"),
+    (0.99, "%d %b"),
+    (0.1, "%H:%M\n%d %b"),
+    (0, "%H:%M"),
+)  # By days per tick.
 _PUBLISHED = Entry("Published", {**theme.symbol(0, 4.5), "linestyle": "-"})
 _REJECTED = Entry(
     "Stopped by a gate",
@@ -39,13 +45,13 @@ class _Dates(Numbers):
     def ticks(self, length: float, upright: bool) -> Ticks:
         from matplotlib import dates
 
-        locator = dates.AutoDateLocator(UTC, minticks=3, maxticks=9)
+        locator = dates.AutoDateLocator(UTC, minticks=3, maxticks=10)
         found = locator.tick_values(*dates.num2date([self.low, self.high], UTC))
         days = [day for day in found if self.low <= day <= self.high]
         if not self.labelled:
             return Ticks((self.low, self.high), days)
         step = days[1] - days[0]
-        pattern = "%b %Y" if step > 27 else "%d %b" if step > 0.99 else "%H:%M"
+        pattern = next(pattern for least, pattern in _PATTERNS if step > least)
         labels = [day.strftime(pattern) for day in dates.num2date(days, UTC)]
         return Ticks((self.low, self.high), days, labels)
 

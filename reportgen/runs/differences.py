@@ -10,6 +10,7 @@ from typing import Any
 TOLERANCE = 1e-6
 NOISE = 1e-9  # What is zero in theory comes out as this or less, times its neighbours' size.
 
+_P_VALUE = re.compile(r"[._]p(\[\d+\])*$")
 _NUMBER = re.compile(r"(−?(?:\d[\d,]*(?:\.\d+)?|\.\d+))(?:\s×\s10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+))?")
 _PLAIN = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789", ",")
 
@@ -21,9 +22,10 @@ def in_values(theirs: Any, ours: Any, path: str = "", scale: float = 0.0) -> Ite
             yield from in_values(theirs.get(key), ours.get(key), f"{path}.{key}".lstrip("."))
     elif isinstance(theirs, list) and isinstance(ours, list) and len(theirs) == len(ours):
         scale = scale or max(map(abs, _floats(ours)), default=0.0)
-        for index, pair in enumerate(zip(theirs, ours, strict=True)):
-            yield from in_values(*pair, f"{path}[{index}]", scale)  # type: ignore[call-arg]
-    elif not _same(theirs, ours, scale):
+        if theirs != ours:
+            for index, item in enumerate(theirs):
+                yield from in_values(item, ours[index], f"{path}[{index}]", scale)
+    elif not _same(theirs, ours, 0 if _P_VALUE.search(path) else NOISE * (scale or 1e-3)):
         yield f"{path or 'the content'} is {_brief(theirs)}, but a rebuild gives {_brief(ours)}."
 
 
@@ -46,9 +48,9 @@ def _floats(value: Any) -> Iterator[float]:
         yield value
 
 
-def _same(theirs: Any, ours: Any, scale: float) -> bool:
+def _same(theirs: Any, ours: Any, slack: float) -> bool:
     if isinstance(ours, float) and type(theirs) in (int, float):
-        return math.isclose(theirs, ours, rel_tol=TOLERANCE, abs_tol=NOISE * (scale or 1e-3))
+        return math.isclose(theirs, ours, rel_tol=TOLERANCE, abs_tol=slack + 1e-300)
     return bool(theirs == ours)
 
 

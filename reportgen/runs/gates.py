@@ -41,7 +41,17 @@ def parse(texts: Iterable[str]) -> tuple[Gate, ...]:
     return tuple(map(_gate, texts))
 
 
-def failures(required: Sequence[Gate], results: Results | None) -> Iterator[str]:
+def reasons(required: Sequence[Gate], results: Results | None, accept: bool = False) -> list[str]:
+    """Why a run may not be published. `accept` lifts the gates that compare it with the last."""
+    comparing = [gate for gate in required if METRICS[gate.metric].compares]
+    own = list(_failures([gate for gate in required if gate not in comparing], results))
+    if accept or results is None or not results["changes"]:
+        return own
+    changed = [*_failures(comparing, results), *_losses(results["changes"])]
+    return own + (changed and [*changed, "If this is the new normal, run once with --accept."])
+
+
+def _failures(required: Sequence[Gate], results: Results | None) -> Iterator[str]:
     """One sentence for each gate that is not met."""
     for gate in required:
         value = measure(gate.metric, results)
@@ -52,11 +62,9 @@ def failures(required: Sequence[Gate], results: Results | None) -> Iterator[str]
             yield f'"{gate.text}" failed: {gate.metric} is {_shown(value, gate.bound)}.'
 
 
-def losses(changes: Mapping[str, Any] | None) -> list[str]:
+def _losses(changes: Mapping[str, Any]) -> Iterator[str]:
     """The default gates of `refresh`: the usual signs of a broken export."""
-    if not changes:
-        return []
-    rows, classes, reasons = changes["rows"], changes["classes"], []
+    rows, classes = changes["rows"], changes["classes"]
     sizes = dict(zip(classes["labels"], classes["now"], strict=True))
     tiny = [label for label in classes["added"] if sizes[label] <= 2]
     for fault, names in (
@@ -66,21 +74,18 @@ def losses(changes: Mapping[str, Any] | None) -> list[str]:
     ):
         if names:
             more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-            reasons.append(f"The data {fault}: {', '.join(map(repr, names[:5]))}{more}.")
+            yield f"The data {fault}: {', '.join(map(repr, names[:5]))}{more}."
     if rows["now"] < rows["before"] / 2:
-        reasons.append(
-            f"The data lost more than half of its rows: {rows['before']:,} became {rows['now']:,}."
-        )
-    return reasons and [*reasons, "If this is the new normal, run once with --accept."]
+        yield f"The data lost more than half its rows: {rows['before']:,} became {rows['now']:,}."
 
 
 def enforce(required: Sequence[Gate], results: Results | None) -> None:
-    if reasons := list(failures(required, results)):
-        raise refusal(reasons)
+    if found := reasons(required, results):
+        raise refusal(*found)
 
 
-def refusal(reasons: Iterable[str], *advice: str) -> CheckFailed:
-    return CheckFailed("\n".join(["The report was not published.", *reasons, *advice]))
+def refusal(*lines: str) -> CheckFailed:
+    return CheckFailed("\n".join(["The report was not published.", *lines]))
 
 
 def _gate(text: str) -> Gate:

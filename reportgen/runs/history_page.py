@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from urllib.parse import quote
 
 from reportgen.runs.folder import OutputFolder, in_the_way
 from reportgen.runs.history import RUNS, History, Run
@@ -41,16 +42,18 @@ def _page(history: History, runs: Sequence[Run]) -> str:
     from reportgen.render.page import standalone
     from reportgen.render.templating import Environment
 
-    files, published = {}, history.latest("published")
+    published, links = history.latest("published"), {}
     for run in runs:
-        files[run.name] = next((n for n in _OPENED if (history.home(run) / n).is_file()), None)
+        if name := next((n for n in _OPENED if (history.home(run) / n).is_file()), None):
+            links[run.number] = quote(f"{RUNS}/{run.name}/{name}")
     stock = Files(None)
+    template = stock.stock("history.html")
+    assert template
     body = Environment(stock, markdown=False).render(
-        stock.stock("history.html"),
+        template,
         runs=runs[::-1],
         published=published,
-        files=files,
-        folder=RUNS,
+        links=links,
         figure=_figure([run for run in runs if run.metrics.get("rows")]),
     )
     return standalone("Report history", body)

@@ -98,7 +98,7 @@ class Job:
             manifest.versions.get("reportgen") == __version__
             and manifest.inputs == self.inputs
             and _without_paths(manifest.settings) == _without_paths(self._recorded_settings())
-            and all(files.checksum(Path(path)) == was for path, was in manifest.includes.items())
+            and not manifest.changed_includes()
         )
 
     @contextmanager
@@ -151,6 +151,7 @@ class Job:
             names["bibliography"] = Path(self.settings.bibliography).name
         shown = replace(self.settings, **names)  # type: ignore[arg-type]
         given = set(self.given)
+        source: str | None
         if self.document.path:
             source = self.document.path.name
         else:

@@ -39,9 +39,9 @@ class Manifest:
         start = (home or folder).resolve()
         try:
             manifest = cls(**files.read_stamped(folder / NAME) or {})
-            if all(map(_stays_inside, manifest.outputs.keys())):
+            if manifest._is_sound():
                 return manifest._with_paths(lambda path: os.path.normpath(start / path))
-        except (AttributeError, TypeError):
+        except TypeError:
             pass
         return None
 
@@ -49,6 +49,14 @@ class Manifest:
         """The files that the build read."""
         named = (self.settings.get(name) for name in PATH_SETTINGS)
         return [Path(path) for path in (self.document, *named, *self.includes) if path]
+
+    def changed_includes(self) -> list[str]:
+        return [path for path, was in self.includes.items() if files.checksum(Path(path)) != was]
+
+    def _is_sound(self) -> bool:
+        tables = self.settings, self.versions, self.inputs, self.includes, self.outputs
+        shaped = isinstance(self.stages, list) and all(isinstance(part, dict) for part in tables)
+        return shaped and all(map(_stays_inside, self.outputs))
 
     def _with_paths(self, move: Callable[[str], str]) -> "Manifest":
         settings = {

@@ -110,10 +110,8 @@ class Attempt:
         draft = job.draft(scratch, [comparison(self.history, published, census, self.accept)])
         if draft.failed:
             raise ReportError(" ".join(draft.failed.values()))
-        changes = draft.results and draft.results.facts.get("changes")
-        reasons = list(gates.failures(required, draft.results))
-        if not self.accept:
-            reasons += gates.losses(changes)
+        changes = draft.results["changes"] if draft.results else None
+        reasons = gates.reasons(required, draft.results, self.accept)
         metrics = {name: measure(name, draft.results) for name in METRICS}
         outcome = "rejected" if reasons else "published"
         run = Run(self.history.next_number(), self.started, outcome, reasons, metrics)  # type: ignore[arg-type]
@@ -146,4 +144,4 @@ class Attempt:
         return bool(same) and not files.altered(self.folder.path, record.outputs)
 
     def _refusal(self, run: Run) -> CheckFailed:
-        return gates.refusal(run.reasons, f"The run is kept in {self.history.home(run)}.")
+        return gates.refusal(*run.reasons, f"The run is kept in {self.history.home(run)}.")

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from reportgen.pipeline import Stage
 
 PAGE = "report.html"
+REPORTS = (PAGE, "report.pdf", "report.docx")
 NUMBERS = ("results.json", "model.json")
 MOST_SHOWN = 10
 
@@ -44,13 +45,7 @@ class Outcome:
 def verify(folder: Path, data: str | None, may_run: Callable[[Path], bool]) -> Outcome:
     """`data` says where the data is now. `may_run` is asked before a document's chunks run."""
     record, outcome = _record(folder), Outcome()
-    outcome.add(
-        [
-            f"{name} {'was edited after the build' if (folder / name).exists() else 'is missing'}."
-            for name in files.altered(folder, record.outputs)
-        ],
-        "The files are as they were written.",
-    )
+    outcome.add(list(_changed_outputs(folder, record)), "The files are as they were written.")
     try:
         with opened(_document(record, data), {}) as job:
             outcome.add(list(_changed_inputs(job, record)), "The inputs are those of the build.")
@@ -92,16 +87,25 @@ def _document(record: Manifest, data: str | None) -> Document:
     return replace(document, settings=replace(document.settings, scheduler=None))
 
 
+def _changed_outputs(folder: Path, record: Manifest) -> Iterator[str]:
+    for name in files.altered(folder, record.outputs):
+        fate = "was edited after the build" if (folder / name).exists() else "is missing"
+        yield f"{name} {fate}."
+    for name in REPORTS:
+        if name not in record.outputs and (folder / name).exists():
+            yield f"{name} was not written by this build."
+
+
 def _changed_inputs(job: Job, record: Manifest) -> Iterator[str]:
     kinds = {"data": "The data", "test": "The test data", "costs": "The costs file"}
     for role, now in job.inputs.items():
         if now != record.inputs.get(role):
             name = job.sources[role].name if role in kinds else Path(record.document or "").name
             yield f"{kinds.get(role, 'The document')} changed after the build: {name}."
-    for path, was in record.includes.items():
-        if (now := files.checksum(Path(path))) != was:
-            fate = "is missing" if now is None else "is new" if was is None else "changed"
-            yield f"A file that the document uses {fate}: {Path(path).name}."
+    for path in record.changed_includes():
+        fate = "changed" if Path(path).is_file() else "is missing"
+        fate = fate if record.includes[path] else "is new"
+        yield f"A file that the document uses {fate}: {Path(path).name}."
 
 
 def _rebuild(job: Job, record: Manifest, folder: Path, outcome: Outcome) -> None:
@@ -129,12 +133,9 @@ def _rebuild(job: Job, record: Manifest, folder: Path, outcome: Outcome) -> None
 
 def _replayed(record: Manifest, folder: Path, outcome: Outcome) -> list[Stage]:
     """What changed since the run before cannot be computed again without that run's data."""
-    results = _json(folder / "results.json")
-    if "changes" not in record.stages or files.altered(
-        folder, {"results.json": record.outputs.get("results.json", "")}
-    ):
-        return []
-    if not (isinstance(results, dict) and results.get("changes")):
+    path = folder / "results.json"
+    results = _json(path) if files.checksum(path) == record.outputs.get(path.name) else None
+    if not (record.stages and isinstance(results, dict) and results.get("changes")):
         return []
     from reportgen.stages import changes
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.blocks import Column, Section, Table
 from reportgen.model import Model
-from reportgen.pipeline import Stage
+from reportgen.pipeline import VERDICTS, Stage
 from reportgen.results import Results
 from reportgen.stats import drift
 from reportgen.stats.accuracy import wilson_interval
@@ -17,15 +17,6 @@ from reportgen.study.study import Study
 from reportgen.study.survey import Census, NewRows, positions, survey
 
 NAME = "changes"
-VERDICTS = (
-    "separated",
-    "functions",
-    "top_predictor",
-    "normal",
-    "equal_covariances",
-    "beats_chance",
-    "better_rule",
-)
 MOST_ROWS, MOST_CLASSES = 12, 6
 
 
@@ -44,7 +35,7 @@ def stage(previous: Previous | None, remember: Callable[[Census], None]) -> Stag
     """Compare with the previous run if there is one, and hand over a census for the next."""
 
     def run(study: Study, results: Results) -> Section:
-        census, new = survey(study, previous and (previous.census, previous.model))
+        census, new = survey(study, (previous.census, previous.model) if previous else None)
         remember(census)
         if previous is None:
             return Section({NAME: None})
@@ -106,9 +97,10 @@ def _compare(
 
 
 def _came_and_went(before: Sequence[str], now: Sequence[str]) -> dict[str, Any]:
+    both = set(before) & set(now)
     return {
-        "added": [now[place] for place in np.flatnonzero(positions(now, before) < 0)],
-        "removed": [before[place] for place in np.flatnonzero(positions(before, now) < 0)],
+        "added": [name for name in now if name not in both],
+        "removed": [name for name in before if name not in both],
     }
 
 

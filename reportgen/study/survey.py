@@ -44,7 +44,7 @@ def survey(study: Study, earlier: tuple[Census, Model] | None) -> tuple[Census, 
     comparable = earlier and set(earlier[0].predictors) <= set(predictors)
     finder = _Finder(*earlier, predictors, classes) if earlier and comparable else None
     marginals, seen = _no_rows(classes, predictors), Seen.nothing()
-    digest = partial(_digest, predictors, classes, finder and finder.candidates)
+    digest = partial(_digest, predictors, classes, finder.candidates if finder else None)
     for part, prints, candidates in Rows(study.dataset).map(digest, "Comparing"):
         marginals, seen = combine(marginals, part), seen.including(prints)
         if finder:

@@ -1,0 +1,88 @@
+"""A killed `refresh` loses nothing. REPORTGEN_TEST_KILLS sets the number of real kills."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+import time
+
+from feeds import assert_matches_manifest, contents, names, project, read, rows, runs, save
+
+KILLS = int(os.environ.get("REPORTGEN_TEST_KILLS", "3"))
+FLAGS = ("--keep", "1")
+
+
+def assert_whole(out, earlier):
+    """Each published file is the earlier one, or that of a complete run in the history."""
+    for run in runs(out):
+        assert read(run / "run.json")["outcome"] == "published"
+        assert_matches_manifest(run)
+    for name in "report.html", "results.json", "model.json":
+        whole = [earlier[name], *((run / name).read_bytes() for run in runs(out))]
+        assert (out / name).read_bytes() in whole
+    assert read(out / "manifest.json")["outputs"] and read(out / "status.json")["last_success"]
+    assert (out / "index.html").read_bytes().endswith(b"-->\n")
+
+
+def assert_recovers(cli, out, expected):
+    cli("refresh", "report.md", "--out", out, *FLAGS, expect=0)
+    assert_matches_manifest(out)
+    results = read(out / "results.json")
+    assert (results["data"]["rows_used"], results["changes"]["rows"]["new"]) == (expected, 3)
+    (run,) = runs(out)
+    assert run.name.encode() in (out / "index.html").read_bytes()
+    assert read(out / "status.json")["published_run"] == run.name
+    assert len(names(out)) == 7, names(out)
+
+
+def test_every_state_that_a_kill_can_leave(cli, here, monkeypatch):
+    """The folder is copied before each rename, which is what a kill at that moment leaves."""
+    project(here)
+    out, states = here / "out", []
+    cli("refresh", "report.md", "--out", out, expect=0)
+    earlier = contents(out)
+    save(here / "data.csv", rows(93, 0))
+
+    def watched(rename):
+        def call(source, target):
+            if out in target.parents:
+                states.append(shutil.copytree(out, here / f"state{len(states)}"))
+            return rename(source, target)
+
+        return call
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "rename", watched(os.rename))
+        patch.setattr(os, "replace", watched(os.replace))
+        cli("refresh", "report.md", "--out", out, *FLAGS, expect=0)
+    assert len(states) >= 10
+    for state in states:
+        assert_whole(state, earlier)
+        assert_recovers(cli, state, 93)
+
+
+def test_real_kills_at_random_moments(cli, here):
+    """Half come at any time in the run, and half as it publishes, which takes milliseconds."""
+    project(here)
+    out, chance = here / "out", random.Random(0)
+    cli("refresh", "report.md", "--out", out, expect=0)
+    command = [sys.executable, "-m", "reportgen", "refresh", "report.md", "--out", out, *FLAGS]
+    size, duration, killed = 90, None, 0
+    while killed < KILLS:
+        earlier, size = contents(out), size + 3
+        save(here / "data.csv", rows(size, 0))
+        started = time.monotonic()
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+            if killed % 2 and duration:
+                time.sleep(chance.uniform(0, 1.2 * duration))
+            else:
+                while process.poll() is None and len(runs(out)) == 1:
+                    time.sleep(0.0005)
+                duration = time.monotonic() - started
+                time.sleep(chance.expovariate(1 / 0.01))
+            killed += process.poll() is None
+            process.kill()
+        assert process.returncode <= 0 or os.name == "nt"
+        assert_whole(out, earlier)
+        assert_recovers(cli, out, size)

@@ -93,7 +93,7 @@ def allocation(confusion: np.ndarray, classes: Sequence[str], shown: Sequence[in
 
 
 def _height(rows: Names, pitch: float) -> float:
-    return rows.length(float(np.clip(110 / len(rows.names), pitch, 40)))
+    return min(rows.length(float(np.clip(110 / len(rows.names), pitch, 40))), 360)
 
 
 def _swatch(colour: str) -> dict[str, Any]:

@@ -112,7 +112,7 @@ def posteriors(points: Points, shown: Sequence[int]) -> Figure:
         [list(points.of(index).T) for index in shown],
         [Numbers(-0.05, 1.05, "Posterior probability")] * len(shown),
         [f"Actual: {points.classes[index]}" for index in shown],
-        Names(points.classes),
+        Names(points.classes, "Posterior for"),
         every,
         2 if len(shown) == 4 else 3,
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -55,14 +56,14 @@ def confusion(matrix: np.ndarray, classes: Sequence[str]) -> Figure:
     """Counts with actual classes as rows, shaded by their share of the row."""
     counts = np.asarray(matrix)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    key = ColourBar("Share of the actual class", _shades(_STEPS), ["0%", "50%", "100%"])
+    key = ColourBar("Share of the actual class", _shades(_STEPS), ["0%", "25%", "100%"])
     panel = Panel(Names(classes, "Predicted class"), Names(classes, "Actual class"))
     height = min(Names(classes).length(max(115 / len(classes), 20)), 300)
     figure, (axes,) = lay_out(
         [panel], height, key, width=min(72 * len(classes), WIDTH - NAME_WIDTH)
     )
-    # The smallest error still shows against an empty cell.
-    colours = _shades(np.where(counts > 0, np.maximum(shares, 0.05), 0))
+    # On a square-root scale the errors, which are small shares, can be told apart.
+    colours = _shades(np.where(counts > 0, np.maximum(np.sqrt(shares), 0.05), 0))
     many = counts.size > 150
     texts = np.array([["" if many and n == 0 else f"{n:,.0f}" for n in row] for row in counts])
     _cells(axes, colours, counts > 0 if many else np.ones_like(counts, bool))
@@ -90,8 +91,9 @@ def _diverging(
     decimals = max(2 - math.floor(math.log10(largest / 10.0**power)), 0)
     decimals -= decimals > 2
     choices = [
-        np.where(known, np.vectorize(number, [object])(values, places), "")
+        np.where(known, np.vectorize(_cell, [object])(values, places, brief), "")
         for places in range(decimals, max(decimals - 2, -1), -1)
+        for brief in (False, True)
     ]
     # Where no number fits, a minus sign still tells the two hues apart in black and white.
     choices.append(np.where(values < -limit / 20, "−", ""))
@@ -100,6 +102,11 @@ def _diverging(
         _cells(axes, colours, known[at])
         _print(axes, colours, choices, at)
     return figure
+
+
+def _cell(value: float, decimals: int, brief: bool) -> str:
+    text = number(value, decimals)
+    return re.sub(r"^(−?)0\.", r"\1.", text) if brief else text
 
 
 def _round_up(value: float) -> float:
@@ -138,7 +145,7 @@ def _print(
     for texts in choices:
         unit_width = labels.widest(list(set(texts.flat)), 1)
         for size in _SIZES:
-            if unit_width * size <= across - 1.5 and LEADING * size <= down:
+            if unit_width * size <= across - 2.5 and LEADING * size <= down:
                 for (row, column), text in np.ndenumerate(texts if panel is None else texts[panel]):
                     if text:
                         marks.write_inside(axes, column, row, text, colours[row, column], size)

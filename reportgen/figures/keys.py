@@ -97,20 +97,40 @@ def class_legend(classes: Sequence[str], shown: Sequence[int], *extras: Entry) -
 
 
 def legend(classes: Mapping[int, Entry], *extras: Entry) -> Legend:
-    """One row where that fits, else columns. `classes` come most important first."""
-    entries = [*(classes[k] for k in sorted(classes)), *extras]
+    """One row where that fits, else columns with the `extras` under them.
+
+    `classes` come most important first.
+    """
+    entries = [classes[k] for k in sorted(classes)]
+    if (together := _row([*entries, *extras])).width <= _ROOM:
+        return together
+    upper = _row(entries)
+    if upper.width > _ROOM:
+        upper = _table(classes)
+    lower = _row(extras)
+    cells = [(entry, text, x, y + upper.height + 1) for entry, text, x, y in lower.cells]
+    height = upper.height + (lower.height + 1 if extras else 0)
+    return Legend([*upper.cells, *cells], max(upper.width, lower.width), height)
+
+
+def _row(entries: Sequence[Entry]) -> Legend:
     texts = [_noted(labels.printable(entry.name), entry) for entry in entries]
-    widths = [_HANDLE + fonts.width(text, LABEL_SIZE) + _GAP for text in texts]
-    if sum(widths) - _GAP <= _ROOM:
-        lefts = np.cumsum([0, *widths])
-        cells = [(e, t, x, LINE / 2) for e, t, x in zip(entries, texts, lefts, strict=False)]
-        return Legend(cells, lefts[-1] - _GAP, LINE)
-    most = int((_ROOM + _GAP) // min(max(widths), 115))
+    lefts = np.cumsum([0, *(_HANDLE + fonts.width(text, LABEL_SIZE) + _GAP for text in texts)])
+    cells = [(e, text, x, LINE / 2) for e, text, x in zip(entries, texts, lefts, strict=False)]
+    return Legend(cells, lefts[-1] - _GAP, LINE)
+
+
+def _table(classes: Mapping[int, Entry]) -> Legend:
+    """Few rows, at the price of shortening names. Of too many classes, three rows are named."""
+    entries = [classes[k] for k in sorted(classes)]
+    widest = max(_row([entry]).width for entry in entries) + _GAP
+    whole, most = (int((_ROOM + _GAP) // width) for width in (widest, min(widest, 115)))
     if len(entries) > min(most * _MOST_ROWS, 50):
-        named = sorted(list(classes)[: min(most, 6) * 3 - len(extras) - 1])
+        columns = min(most, 6)
+        named = sorted(list(classes)[: 3 * columns - 1])
         others = Entry(f"{len(classes) - len(named)} others")
-        return _columns([*(classes[k] for k in named), others, *extras], min(most, 6))
-    columns = max(int((_ROOM + _GAP) // max(widths)), min(math.ceil(len(entries) / _ROWS), most), 2)
+        return _columns([*(classes[k] for k in named), others], columns)
+    columns = max(whole, min(math.ceil(len(entries) / _ROWS), most), 2)
     return _columns(entries, math.ceil(len(entries) / math.ceil(len(entries) / columns)))
 
 

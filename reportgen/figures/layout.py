@@ -72,7 +72,8 @@ def lay_out(
 
     titles = [scale.title for panel in drawn for scale in (panel.x, panel.y)]
     ys = _sides([panel.y for panel in drawn], titles, height, upright=True)
-    lefts = _largest([side.depth for side in ys], column_of)
+    reach = OVERHANG if isinstance(drawn[0].x, Numbers) else 0
+    lefts = _largest([max(side.depth, reach) for side in ys], column_of)
     width = min(width, (WIDTH - 2 * _EDGE - sum(lefts)) / len(lefts) - OVERHANG)
     xs = _sides([panel.x for panel in drawn], titles, width, upright=False)
     headings = labels.fit([panel.heading for panel in drawn], width + OVERHANG - 4, 2, TITLE_SIZE)

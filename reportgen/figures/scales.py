@@ -50,10 +50,12 @@ class Numbers:
         unit = 0.01 if self.percent else 10.0**power
         low, high = (self.low - offset) / unit, (self.high - offset) / unit
         chosen: dict[float, str] = {}
-        for step in _steps(high - low):
+        for step, last_resort in _steps(high - low):
+            if last_resort and len(chosen) >= 2:
+                continue
             found = self._multiples(step, low, high, math.inf if upright else length)
             gap = step / (high - low) * length
-            least = LINE + 1 if upright else labels.widest(list(found.values()), LABEL_SIZE) + 6
+            least = LINE if upright else labels.widest(list(found.values()), LABEL_SIZE) + 6
             roomy = gap >= max(least + 12, length / 8)
             if gap < least or (len(chosen) >= 3 and not roomy) or (self.whole and step < 1):
                 break
@@ -142,10 +144,11 @@ def times_ten(power: int) -> str:
     return "×10" + str(power).translate(_SUPERSCRIPT)
 
 
-def _steps(span: float) -> list[float]:
-    """Round distances between ticks, from the widest to the closest."""
+def _steps(span: float) -> list[tuple[float, bool]]:
+    """Distances between ticks, from the widest to the closest, and which are not very round."""
     top = math.ceil(math.log10(span))
-    return [digit * 10.0**power for power in range(top, top - 3, -1) for digit in (5, 2, 1)]
+    powers = range(top, top - 3, -1)
+    return [(digit * 10.0**power, digit in (3, 4)) for power in powers for digit in (5, 4, 3, 2, 1)]
 
 
 def _offset(low: float, high: float) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.figures import marks, tags, theme
 from reportgen.figures.keys import Entry, class_legend
-from reportgen.figures.layout import Panel, extent, lay_out
+from reportgen.figures.layout import Panel, lay_out
 from reportgen.figures.points import Points
 from reportgen.figures.scales import Numbers, around
 
@@ -71,14 +71,17 @@ def matrix(points: Points) -> Figure:
 
 @theme.styled
 def biplot(points: Points, arrows: np.ndarray, names: Sequence[str]) -> Figure:
-    """Two scores, and each predictor's correlations with them as an arrow in the unit circle."""
-    x, y = (around(points.axes[at], points.x[:, at], -points.x[:, at]) for at in (0, 1))
+    """Two scores, and each predictor's correlations with them as an arrow in the unit circle.
+
+    Both axes have the same scale, so that angles are true.
+    """
+    half = np.array([200.0, 110.0])
+    to_data = 1.04 * (np.abs(points.x) / half).max() or 1.0
+    x, y = (Numbers(-end, end, name) for end, name in zip(half * to_data, points.axes, strict=True))
     key = class_legend(points.classes, points.present(), Entry("Correlation of 1", marks.REFERENCE))
-    figure, (axes,) = lay_out([Panel(x, y)], 215, key)
+    figure, (axes,) = lay_out([Panel(x, y)], 2 * half[1], key, width=2 * half[0])
     marks.dots(axes, points, strength=0.6)
-    width, height = extent(axes)
-    radius = height / 2 - 3
-    to_data = np.array([2 * x.high / width, 2 * y.high / height])
+    radius = 96.0
     angle = np.linspace(0, 2 * np.pi, 91)
     circle = np.column_stack([np.cos(angle), np.sin(angle)])
     marks.lines(axes, [circle * radius * to_data], zorder=3, **marks.REFERENCE)
@@ -137,7 +140,7 @@ def _plane(points: Points, *more: np.ndarray) -> Panel:
 
 def _outline(axes: Axes, outlines: dict[int, np.ndarray]) -> None:
     colours = [theme.shade(index) for index in outlines]
-    weight = 1.0 if len(outlines) <= 8 else 0.7 if len(outlines) <= 30 else 0.3
+    weight = 1.0 if len(outlines) <= 8 else 0.5 if len(outlines) <= 30 else 0.3
     look = {"facecolors": "none", "edgecolors": colours, "linewidths": weight}
     marks.shapes(axes, list(outlines.values()), zorder=3, **look)
 

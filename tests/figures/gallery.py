@@ -79,7 +79,7 @@ def gallery(classes, counts, names, units=(1, 0)):
             ["LD1", "LD2"][: g - 1],
         ),
         "effects": (bars.effects, loadings[:12, 0] ** 2, names[:12]),
-        "allocation": (bars.allocation, confusion, classes, first(12)),
+        "allocation": (bars.allocation, confusion, classes, first(30)),
         "roc": (
             curves.roc,
             [(rates, rates ** (1 / (3 + 2 * k))) for k in range(g)],

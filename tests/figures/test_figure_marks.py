@@ -76,6 +76,18 @@ def test_territories_cover_their_cells():
         assert inside == [k == index for k in range(3)]
 
 
+def test_a_biplot_has_true_angles_and_lengths():
+    points = Points(np.array([[9.0, 1], [-2, -1]]), np.arange(2), "ab", ["x", "y"])
+    (axes,) = scatter.biplot(points, np.array([[0.3, 0.4], [-1, 0]]), ["p", "q"]).axes
+    origin = axes.transData.transform((0, 0))
+    across, up = axes.transData.transform((1, 1)) - origin
+    assert across == pytest.approx(up)
+    outlines = [path.vertices for path in axes.collections[0].get_paths()]
+    first, second = (outline[np.hypot(*outline.T).argmax()] for outline in outlines)
+    radius = np.nanmax(marked(axes, "None")[0].get_xdata())
+    assert [*first / radius, *second / radius] == pytest.approx([0.3, 0.4, -1, 0])
+
+
 def test_heatmaps_share_one_scale_and_keep_rows_as_rows():
     first = np.array([[1.0, -0.5], [0.25, 2.0]])
     left, right = heatmaps.matrices([first, first * 2], ["A", "B"], ["x", "y"], "Covariance").axes

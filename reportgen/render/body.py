@@ -9,10 +9,11 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from reportgen.blocks import Table
-from reportgen.render import maths, tables
+from reportgen.render import maths, tables, widths
 from reportgen.render.listings import Listing, highlighted
 from reportgen.render.manuscript import Manuscript
 from reportgen.render.markup import as_html
+from reportgen.render.numbering import Heading
 from reportgen.render.parsing import as_text, columns_of, parser, plain
 from reportgen.render.pictures import MEDIA, Gallery, Kind, Picture, data_url
 
@@ -29,7 +30,6 @@ class Writer:
         self.manuscript, self.gallery, self.medium = manuscript, gallery, medium
         self.pages: Mapping[str, int] = {}
         self._plain = RendererHTML()
-        self._name = "Table"
 
     def write(self, tokens: Sequence[Token]) -> str:
         return self.children(Node(tokens))
@@ -59,11 +59,9 @@ class Writer:
         return f'<{node.tag} id="{node.meta["id"]}">{number}{self.children(node)}</{node.tag}>\n'
 
     def on_exhibit(self, node: Node) -> str:
-        self._name = node.meta["name"]
         caption, *body = node.children
         pieces = [self.node(each) for each in body]
         pieces.insert(len(pieces) if node.meta["kind"] == "Figure" else 0, self.on_caption(caption))
-        self._name = "Table"
         kind = node.meta["kind"].lower()
         return f'<figure class="{kind}" id="{node.meta["id"]}">{"".join(pieces)}</figure>\n'
 
@@ -72,12 +70,15 @@ class Writer:
 
     def on_table(self, node: Node) -> str:
         columns = columns_of(node)
-        needed = sum(map(tables.least_width, columns))
-        kind = "worded crowded" if needed > tables.PAGE_WIDTH else "worded"
-        if tables.ems(max(columns[0], key=len)) < 12 and needed < tables.PAGE_WIDTH - 12:
+        needs = [widths.of_sentences(column) for column in columns]
+        spare = widths.PAGE - sum(least for least, _ in needs)
+        kind = tables.size(widths.share_of_line(needs), len(columns[0]))
+        if spare < 0:
+            kind += " crowded"
+        elif needs[0][1] < min(spare, widths.PAGE / 4):
             kind += " brief-stubs"
-        table = f'<table class="{kind} {tables.size_of(columns)}">{self.children(node)}</table>'
-        return tables.scrolling(table, self._name)
+        table = f'<table class="worded {kind}">{self.children(node)}</table>'
+        return tables.scrolling(table, name_of(node))
 
     def on_td(self, node: Node) -> str:
         content = tables.wrappable(self.children(node), plain(node.to_tokens()))
@@ -90,7 +91,7 @@ class Writer:
     def on_placed(self, node: Node) -> str:
         block = self.manuscript.placed[node.meta["index"]]
         if isinstance(block, Table):
-            return tables.html(block, self._name)
+            return tables.html(block, name_of(node), fixed=self.medium == "print")
         if isinstance(block, Listing):
             return self.listing(block)
         return f'<div class="picture">{self.picture(block)}</div>\n'
@@ -116,9 +117,12 @@ class Writer:
         return self.code(node.content, "".join(node.info.split()[:1]).strip("{.}"))
 
     def picture(self, picture: Picture, attributes: str = "") -> str:
-        suffix, content = self.gallery.file(picture, self.picture_kind)
         alt = escape(as_text(picture.alt))
-        return f'<img src="{data_url(MEDIA[suffix], content)}" alt="{alt}"{attributes}>'
+        return f'<img src="{self.address(picture)}" alt="{alt}"{attributes}>'
+
+    def address(self, picture: Picture) -> str:
+        suffix, content = self.gallery.file(picture, self.picture_kind)
+        return data_url(MEDIA[suffix], content)
 
     def on_image(self, node: Node) -> str:
         width = node.meta["width"] + ("px" if node.meta["width"].isdecimal() else "")
@@ -164,23 +168,33 @@ class Writer:
         return f'<div class="references">{"".join(entries)}</div>\n'
 
     def on_contents(self, node: Node) -> str:
+        """A long list is cut in two here, since WeasyPrint takes a second to balance columns."""
         if self.medium == "screen":
             return ""
-        is_long = sum(heading.depth <= 2 for heading in self.manuscript.headings) > 24
-        return f'<nav class="contents{" long-list" * is_long}"><p class="heading">Contents</p>{self.outline()}</nav>\n'
+        headings = self.manuscript.outline
+        starts = [at for at, heading in enumerate(headings) if heading.depth == 1]
+        lists = self.outline(headings)
+        if 24 < len(headings) <= 80:
+            cut = min(starts, key=lambda at: abs(at - len(headings) / 2))
+            halves = self.outline(headings[:cut]) + self.outline(headings[cut:])
+            lists = f'<div class="halves">{halves}</div>'
+        return f'<nav class="contents"><p class="heading">Contents</p>{lists}</nav>\n'
 
-    def outline(self) -> str:
-        """The sections and subsections, as a list of links."""
+    def outline(self, headings: Sequence[Heading]) -> str:
         items = []
-        for heading in self.manuscript.headings:
-            if heading.depth <= 2:
-                page = f' data-page="{self.pages.get(heading.id, "")}"' if self.pages else ""
-                items.append(
-                    f'<li class="depth-{heading.depth}"><a href="#{heading.id}"{page}>'
-                    f'<span class="number">{heading.number}</span> '
-                    f"<span>{self.write(heading.title)}</span></a></li>\n"
-                )
+        for heading in headings:
+            page = f' data-page="{self.pages.get(heading.id, "")}"' if self.pages else ""
+            items.append(
+                f'<li class="depth-{heading.depth}"><a href="#{heading.id}"{page}>'
+                f'<span class="number">{heading.number}</span> '
+                f"<span>{self.write(heading.title)}</span></a></li>\n"
+            )
         return f"<ol>{''.join(items)}</ol>" if items else ""
+
+
+def name_of(table: Node) -> str:
+    """Such as "Table 3", if it has a number."""
+    return table.parent.meta["name"] if table.parent and table.parent.type == "exhibit" else "Table"
 
 
 def _footnote_mark(meta: Mapping[str, Any]) -> str:

@@ -61,7 +61,7 @@ def printed(manuscript: Manuscript, gallery: Gallery) -> bytes:
             "(apt install libpango-1.0-0 libpangoft2-1.0-0, or brew install pango)."
         )
     writer = Writer(manuscript, gallery, "print")
-    writer.pages = {heading.id: 0 for heading in manuscript.headings}
+    writer.pages = {heading.id: 0 for heading in manuscript.outline}
     pdf = _print(program, page.html(writer))
     if any(token.type == "contents" for token in manuscript.parts["body"]):
         writer.pages = {

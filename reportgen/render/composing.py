@@ -27,8 +27,8 @@ class Format:
 
 
 FORMATS = {
+    "pdf": Format("pdf", ("svg",)),  # First, since it has the most to do while figures are drawn.
     "html": Format("page", ("svg",)),
-    "pdf": Format("pdf", ("svg",)),
     "docx": Format("docx", ("png",)),
     "md": Format("markdown", ("svg",)),
     "xlsx": Format("xlsx"),
@@ -67,7 +67,7 @@ def compose(
     extra: Mapping[str, Any],
 ) -> Composed:
     """Run the chunks and the analysis, and write all formats but `json` and `cases`."""
-    formats = {name: FORMATS[name] for name in document.settings.format if name in FORMATS}
+    formats = {name: each for name, each in FORMATS.items() if name in document.settings.format}
     analysis = analysis_of(document, analyse, frame)
     if not formats and not document.runs_code:
         return Composed(analysis.results())

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from reportgen.blocks import Table
 from reportgen.errors import ReportError
-from reportgen.render import tables, word_styles
-from reportgen.render.body import Node, Writer
+from reportgen.render import tables, widths, word_styles
+from reportgen.render.body import Node, Writer, name_of
 from reportgen.render.cells import abridgement, printed
 from reportgen.render.listings import Listing
 from reportgen.render.parsing import columns_of
@@ -42,11 +42,12 @@ class _WordWriter(Writer):
     def on_placed(self, node: Node) -> str:
         block = self.manuscript.placed[node.meta["index"]]
         if isinstance(block, Table):
-            parts = tables.split(printed(block))
-            pieces = [_table(tables.rows(part), [*map(tables.width, part)]) for part in parts]
+            parts = widths.split(printed(block))
+            pieces = [
+                _table(tables.rows(part), [*map(widths.of_column, part)]) for part in parts if part
+            ]
             note = abridgement(block)
-            # Word joins two tables that have no paragraph between them.
-            return _styled("Table Note", "&nbsp;").join(pieces) + (
+            return _styled("Table Caption", f"<i>{name_of(node)}, continued</i>").join(pieces) + (
                 note and _styled("Table Note", note)
             )
         if isinstance(block, Listing):
@@ -54,11 +55,7 @@ class _WordWriter(Writer):
         return _styled("Figure", self.picture(block))
 
     def on_table(self, node: Node) -> str:
-        columns = columns_of(node)
-        widths = [
-            tables.least_width(each) + min(tables.ems(max(each, key=len)), 45) for each in columns
-        ]
-        return _table(self.children(node), widths)
+        return _table(self.children(node), [*map(widths.of_sentences, columns_of(node))])
 
     def code(self, code: str, language: str) -> str:
         return f'<pre class="{escape(language)}"><code>{escape(code.rstrip())}</code></pre>\n'
@@ -91,8 +88,7 @@ class _WordWriter(Writer):
                 f"Contents {each.depth}",
                 f'<a href="#{each.id}">{each.number}\u2002{self.write(each.title)}</a>',
             )
-            for each in self.manuscript.headings
-            if each.depth <= 2
+            for each in self.manuscript.outline
         )
 
     def document(self) -> str:
@@ -121,12 +117,11 @@ def write(job: "Job") -> None:
     (job.folder / "report.docx").write_bytes(word_styles.restyled(done.stdout, job.manuscript))
 
 
-def _table(rows: str, widths: Sequence[float]) -> str:
-    """Word takes the widths of columns as given, so share the line out by their needs."""
-    total = min(max(sum(widths) * 1.3, tables.PAGE_WIDTH / 2), tables.PAGE_WIDTH)
-    scale = 100 * total / tables.PAGE_WIDTH / sum(widths)
-    columns = "".join(f'<col style="width:{int(width * scale)}%">' for width in widths)
-    return f"<table><colgroup>{columns}</colgroup>{rows}</table>\n"
+def _table(rows: str, needs: Sequence[tuple[float, float]]) -> str:
+    """Pandoc takes the widths of columns as shares of the line, not of the table."""
+    share = widths.share_of_line(needs)
+    columns = tables.colgroup([part * share for part in widths.shared_out(needs, share)])
+    return f"<table>{columns}{rows}</table>\n"
 
 
 def _styled(style: str, content: str) -> str:

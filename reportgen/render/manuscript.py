@@ -23,13 +23,16 @@ _REFERENCES = "# References {.unnumbered}\n\n<!--reportgen references-->"
 
 @dataclass(frozen=True)
 class Manuscript:
-    """`parts` has the tokens of the title, subtitle, abstract and body."""
+    """`parts` has the tokens of the title, subtitle, abstract and body.
+
+    `outline` has the headings that a table of contents lists.
+    """
 
     settings: Settings
     files: Files
     parts: Mapping[str, Sequence[Token]]
     placed: Sequence[Placed]
-    headings: Sequence[Heading]
+    outline: Sequence[Heading]
     references: Mapping[str, Token]
 
     def inline(self, part: str) -> list[Token]:
@@ -69,7 +72,8 @@ def manuscript(loom: Loom, markdown: str) -> Manuscript:
         else:
             part.append(token)
         _check(token, files)
-    return Manuscript(settings, files, parts, loom.placed, numbering.headings, mentions.references)
+    outline = [heading for heading in numbering.headings if heading.depth <= 2]
+    return Manuscript(settings, files, parts, loom.placed, outline, mentions.references)
 
 
 def _check(block: Token, files: Files) -> None:

@@ -168,8 +168,7 @@ class _Writer:
         return "\n".join(
             f"{'  ' * (each.depth - 1)}- [{f'{each.number} {self.line(each.title)}'.strip()}]"
             f"(#{each.id})"
-            for each in self.manuscript.headings
-            if each.depth <= 2
+            for each in self.manuscript.outline
         )
 
 

@@ -37,7 +37,7 @@ def html(writer: Writer) -> str:
         title=Markup(writer.write(manuscript.inline("title"))),
         subtitle=Markup(writer.write(manuscript.inline("subtitle"))),
         abstract=Markup(writer.write(manuscript.parts["abstract"])),
-        outline=Markup(writer.outline() if writer.medium == "screen" else ""),
+        outline=Markup(writer.outline(manuscript.outline) if writer.medium == "screen" else ""),
         body=Markup(writer.write(manuscript.parts["body"])),
     )
 

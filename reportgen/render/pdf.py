@@ -9,14 +9,26 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.render import maths, page
 from reportgen.render.body import Node, Writer
-from reportgen.render.pictures import MEDIA, data_url
+from reportgen.render.pictures import MEDIA, Picture, data_url
 
 if TYPE_CHECKING:
     from reportgen.render.composing import Job
 
 
 class _WeasyWriter(Writer):
-    """WeasyPrint has no MathML, but it can set a note at the foot of its page."""
+    """WeasyPrint has no MathML, but it can set a note at the foot of its page.
+
+    It fetches the pictures late, which leaves the figures more time to be drawn.
+    """
+
+    def __init__(self, job: "Job") -> None:
+        super().__init__(job.manuscript, job.gallery, "print")
+        self.pictures: dict[str, Picture] = {}
+
+    def address(self, picture: Picture) -> str:
+        address = f"picture:{len(self.pictures)}"
+        self.pictures[address] = picture
+        return address
 
     def formula(self, latex: str, display: bool) -> str:
         try:
@@ -46,11 +58,26 @@ def write(job: "Job") -> None:
 
         content = browser.printed(job.manuscript, job.gallery)
     else:
-        html = page.html(_WeasyWriter(job.manuscript, job.gallery, "print"))
-        offline = weasyprint.URLFetcher(allowed_protocols=["data"])
-        with _stopped_clock():
-            content = weasyprint.HTML(string=html, url_fetcher=offline).write_pdf()
+        content = _printed(weasyprint, _WeasyWriter(job))
     (job.folder / "report.pdf").write_bytes(content)
+
+
+def _printed(weasyprint: Any, writer: _WeasyWriter) -> bytes:
+    class Fetcher(weasyprint.URLFetcher):
+        def fetch(self, url: str, headers: Any = None) -> Any:
+            if url not in writer.pictures:
+                return super().fetch(url, headers)
+            suffix, content = writer.gallery.file(writer.pictures[url], "svg")
+            return weasyprint.urls.URLFetcherResponse(url, content, {"Content-Type": MEDIA[suffix]})
+
+    html = page.html(writer)
+    with _stopped_clock():
+        offline = Fetcher(allowed_protocols=["data"])
+        content: bytes = weasyprint.HTML(string=html, url_fetcher=offline).write_pdf()
+    # WeasyPrint would only log a figure that failed to draw.
+    for picture in writer.pictures.values():
+        writer.gallery.file(picture, "svg")
+    return content
 
 
 @contextmanager

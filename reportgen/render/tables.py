@@ -1,42 +1,43 @@
-"""Tables in HTML. One that is too wide for the paper is split by columns."""
+"""Tables in HTML."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from html import escape
 from itertools import groupby
 
 from reportgen.blocks import Table
+from reportgen.render import widths
 from reportgen.render.cells import Printed, abridgement, printed
 from reportgen.render.markup import as_html
 
-# Widths are in ems of the table's type, and follow the page and cell rules of style.css.
-PAGE_WIDTH = 49.0
-_GUTTER = 1.1
-_LONGEST_WORD = 11.0
-_WRAPPED_TEXT = 13.0
-_SHORT = 16  # Rows.
-_JOINT = re.compile(r"(?<=[^\W_]{3}[_.])(?=[^\W\d_])")  # Where a heading like petal_width may wrap.
+SHORT = 16  # A table of no more rows than this is kept on one page.
+_SHARES = {0.5: "half", 0.75: "most", 1.0: "whole"}
 
 
-def html(table: Table, name: str = "Table") -> str:
-    """`name` is what a screen reader calls the table."""
-    parts = split(printed(table))
-    names = [f"{name}, part {n + 1}" for n in range(len(parts))] if len(parts) > 1 else [name]
-    size = size_of([[column.heading, *column.cells] for column in max(parts, key=len)])
-    pieces = [
-        scrolling(f'<table class="numbers {size}">{rows(part)}</table>', each)
-        for part, each in zip(parts, names, strict=True)
-    ]
+def html(table: Table, name: str = "Table", fixed: bool = False) -> str:
+    """`name` is what a screen reader calls it. `fixed` widths spare a PDF measuring each cell."""
+    parts = widths.split(printed(table))
+    needs = [[widths.of_column(column) for column in part] for part in parts]
+    share = max(map(widths.share_of_line, needs))
+    pieces = []
+    for number, (part, need) in enumerate(zip(parts, needs, strict=True), 1):
+        if part:
+            kind = f"numbers{' fixed' * fixed} {size(share, len(part[0].cells))}"
+            columns = colgroup(widths.shared_out(need, share)) if fixed else ""
+            label = f"{name}, part {number}" if len(parts) > 1 else name
+            pieces += [f'<p class="note continued">{name}, continued</p>'] * (number > 1)
+            pieces.append(scrolling(f'<table class="{kind}">{columns}{rows(part)}</table>', label))
     note = abridgement(table)
     return "".join(pieces) + (f'<p class="note">{note}</p>\n' if note else "")
 
 
-def size_of(columns: Sequence[Sequence[str]]) -> str:
-    """The classes of a table: how much of the line it takes, and whether it stays on one page."""
-    natural = sum(ems(max(column, key=len)) + 2 * _GUTTER for column in columns) / PAGE_WIDTH
-    share = "half" if natural < 0.5 else "most" if natural < 0.7 else "whole"
-    return share + (" short" if max(map(len, columns), default=0) <= _SHORT else "")
+def size(share: float, rows: int) -> str:
+    """The classes for how much of the line a table takes, and whether it stays on one page."""
+    return _SHARES[share] + " short" * (rows <= SHORT)
+
+
+def colgroup(shares: Sequence[float]) -> str:
+    columns = "".join(f'<col style="width:{int(1000 * share) / 10}%">' for share in shares)
+    return f"<colgroup>{columns}</colgroup>"
 
 
 def scrolling(table: str, name: str) -> str:
@@ -46,76 +47,9 @@ def scrolling(table: str, name: str) -> str:
     )
 
 
-def split(columns: Sequence[Printed]) -> list[list[Printed]]:
-    """As few parts as fit the page, about equally wide, each opening with the stubs."""
-    stubs = [column for column in columns if column.stub]
-    room = PAGE_WIDTH - sum(map(width, stubs))
-    units: list[list[Printed]] = []
-    for group, run in groupby((c for c in columns if not c.stub), lambda column: column.group):
-        members = list(run)
-        together = group and _needed(members) <= room
-        units += [members] if together else [[column] for column in members]
-    parts = _filled(units, room)
-    while len(parts) > 1 and room > 1 and len(evener := _filled(units, room - 1)) == len(parts):
-        parts, room = evener, room - 1
-    return [stubs + part for part in parts]
-
-
-def _filled(units: list[list[Printed]], room: float) -> list[list[Printed]]:
-    parts: list[list[Printed]] = [[]]
-    used = 0.0
-    for unit in units:
-        needed = _needed(unit)
-        if parts[-1] and used + needed > room:
-            parts.append([])
-            used = 0
-        parts[-1] += unit
-        used += needed
-    return parts
-
-
-def _needed(unit: Sequence[Printed]) -> float:
-    return max(sum(map(width, unit)), least_width([unit[0].group]))
-
-
-def width(column: Printed) -> float:
-    """What a column needs once its heading and its text have wrapped."""
-    heading = min(
-        max(_longest_word(_JOINT.sub(" ", column.heading)) * 1.06, ems(column.heading) / 4),
-        _LONGEST_WORD,
-    )
-    if column.numeric:
-        texts = [cell + pad for cell, pad in zip(column.cells, column.padding(), strict=True)]
-        return max(heading, 0.5 * max(map(len, texts), default=0)) + _GUTTER
-    return max(heading, min(max(map(ems, column.cells), default=0), _WRAPPED_TEXT)) + _GUTTER
-
-
-def least_width(cells: Sequence[str]) -> float:
-    """What a column of sentences needs with a word on each line."""
-    return min(max(map(_longest_word, cells)), _LONGEST_WORD) + _GUTTER
-
-
-def ems(text: str) -> float:
-    """A generous estimate of how wide text is set."""
-    return sum(
-        1.0
-        if letter in "MW@%" or unicodedata.east_asian_width(letter) in "WF"
-        else 0.75
-        if letter.isupper() or letter in "mw"
-        else 0.3
-        if letter in " .,:;()iljtfr"
-        else 0.52
-        for letter in text
-    )
-
-
-def _longest_word(text: str) -> float:
-    return max(map(ems, text.split(" ")))
-
-
 def wrappable(content: str, text: str) -> str:
     """Only a word too long for a column may break in the middle."""
-    is_long = len(text) > _LONGEST_WORD and _longest_word(text) > _LONGEST_WORD
+    is_long = len(text) > widths.LONGEST_WORD and widths.longest_word(text) > widths.LONGEST_WORD
     return f'<span class="long">{content}</span>' if is_long else content
 
 
@@ -148,7 +82,7 @@ def _head(columns: Sequence[Printed]) -> str:
 
 
 def _heading(text: str) -> str:
-    pieces = _JOINT.split(text)
+    pieces = widths.JOINT.split(text)
     return wrappable("<wbr>".join(map(as_html, pieces)), " ".join(pieces))
 
 

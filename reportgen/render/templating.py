@@ -1,5 +1,6 @@
 """Jinja, set up for documents: one escaping rule, live names, and errors with their line."""
 
+import re
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -191,8 +192,10 @@ class Environment(SandboxedEnvironment):
 
     def _message(self, error: Exception) -> str:
         if isinstance(error, jinja2.TemplateNotFound):
-            name = str(error.name)
-            return f"there is no file {name!r} to include.{suggestion(name, stock_names())}"
+            file = str(error.name)
+            return f"there is no file {file!r} to include.{suggestion(file, stock_names())}"
+        if name := re.fullmatch(r"'(\w+)' is undefined", str(error)):
+            return self.names.unknown(name[1])
         if isinstance(error, RecursionError):
             return "this file includes itself."
         if str(error).startswith("No filter named"):

@@ -97,8 +97,14 @@ class Loom(Names):
 
     def unknown(self, name: str) -> str:
         results = self._analysis.results()
-        known = [*self._environment.globals, *self._variables, *(results.facts if results else ())]
-        hint = suggestion(name, known) or ("" if results else f" {_NO_ANALYSIS}")
+        known = [
+            *self._variables,
+            "table",
+            "figure",
+            "settings",
+            *(results.facts if results else ()),
+        ]
+        hint = suggestion(name, known) + ("" if results else f" {_NO_ANALYSIS}")
         return super().unknown(name) + hint
 
     def _results(self) -> "Results":

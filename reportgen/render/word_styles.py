@@ -9,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from reportgen.document.files import STOCK
 from reportgen.render.manuscript import Manuscript
 from reportgen.render.markup import printable
+from reportgen.render.tables import SHORT
 
 _PAPER = {"a4": (11906, 16838), "letter": (12240, 15840)}  # In twentieths of a point.
 _SCHEMAS = "http://schemas.openxmlformats.org"
@@ -66,7 +67,7 @@ def _body(xml: str, paper: str) -> str:
 def _table(xml: str) -> str:
     """Pandoc gives cells the style of a list. Ours keeps a short table on one page."""
     head, last, tail = xml.rpartition("<w:tr>")
-    style = '"TableTextKept"' if head.count("<w:tr>") < 14 else '"TableText"'
+    style = '"TableTextKept"' if head.count("<w:tr>") < SHORT else '"TableText"'
     return head.replace('"Compact"', style) + last + tail.replace('"Compact"', '"TableText"')
 
 

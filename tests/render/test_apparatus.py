@@ -133,7 +133,7 @@ def test_the_authors_works_join_the_stock_ones(desk):
         ("", "a\n{{ 'a' | num }}", "line 2: TypeError"),
         ("", "```\n{{\n```\n{{ 1 +\n", "line 4: unexpected"),
         ("", "{% include 'sections/boxm.md' %}", "line 1: there is no file 'sections/boxm.md' to include. Did you mean 'sections/box_m.md'?"),
-        ("", "a\n{% include 'sections/box_m.md' %}", "line 2: This document has no analysis"),
+        ("", "a\n{% include 'sections/box_m.md' %}", "line 2: there is no value named 'box_m'. This document has no analysis"),
         ("", "{% include 'report.md' %}", "line 1: this file includes itself"),
         ("", "# A {#sec-one}\n@sec-on", "line 2: nothing in the document is labelled 'sec-on'. Did you mean 'sec-one'?"),
         ("", "# A {#sec-a}\n# B {#sec-a}", "line 1: the label 'sec-a' is used twice"),

@@ -1,0 +1,101 @@
+"""How wide a table's columns must be, and where to split a table that is too wide for the paper.
+
+Widths are in ems of the table's type, and follow the page and cell rules of style.css.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import groupby
+
+from reportgen.render.cells import Printed
+
+PAGE = 49.0
+LONGEST_WORD = 11.0
+JOINT = re.compile(r"(?<=[^\W_]{3}[_.])(?=[^\W\d_])")  # Where a heading like petal_width may wrap.
+_GUTTER = 1.2
+_TEXT_INDENT = 0.6
+_WRAPPED_TEXT = 13.0
+_BOLD = 1.08
+
+
+def ems(text: str) -> float:
+    """A generous estimate of how wide text is set."""
+    return sum(map(_letter, text))
+
+
+def _letter(letter: str) -> float:
+    if letter in " .,:;()iljtf":
+        return 0.32
+    if letter in "MW@%—" or unicodedata.east_asian_width(letter) in "WF":
+        return 1.0
+    if letter.isdigit():
+        return 0.5
+    return 0.78 if letter.isupper() or letter in "mw−<>×" else 0.55
+
+
+def longest_word(text: str) -> float:
+    return max(map(ems, text.split(" ")))
+
+
+def of_sentences(cells: Sequence[str]) -> tuple[float, float]:
+    """The least that a typed column needs, with a word on each line, and what it would like."""
+    least = min(max(map(longest_word, cells)), LONGEST_WORD)
+    return least + _GUTTER, min(ems(max(cells, key=len)), PAGE) + _GUTTER
+
+
+def of_column(column: Printed) -> tuple[float, float]:
+    """What a column needs once its heading and its text have wrapped, and what it would like."""
+    heading = ems(column.heading) * _BOLD
+    word = longest_word(JOINT.sub(" ", column.heading)) * _BOLD
+    wrapped = min(max(word, heading / 4), LONGEST_WORD)
+    texts = [cell + pad for cell, pad in zip(column.cells, column.padding(), strict=True)]
+    cells = max(map(ems, texts), default=0)
+    gutter = _GUTTER if column.numeric else _GUTTER + _TEXT_INDENT
+    least = max(wrapped, cells if column.numeric else min(cells, _WRAPPED_TEXT))
+    return least + gutter, min(max(heading, cells), PAGE) + gutter
+
+
+def share_of_line(needs: Sequence[tuple[float, float]]) -> float:
+    """Tables come in three widths, so that a page of them looks even."""
+    wanted = sum(liked + _GUTTER / 2 for _, liked in needs) / PAGE
+    return 0.5 if wanted < 0.5 else 0.75 if wanted < 0.75 else 1.0
+
+
+def shared_out(needs: Sequence[tuple[float, float]], share: float) -> list[float]:
+    """Each column's part of a table that takes this share of the line."""
+    line = share * PAGE
+    least, liked = (sum(each) for each in zip(*needs, strict=True))
+    if liked <= line:
+        return [(high + (line - liked) / len(needs)) / line for _, high in needs]
+    if least >= line:
+        return [low / least for low, _ in needs]
+    return [(low + (high - low) * (line - least) / (liked - least)) / line for low, high in needs]
+
+
+def split(columns: Sequence[Printed]) -> list[list[Printed]]:
+    """As few parts as fit the page, about equally wide, each opening with the stubs."""
+    stubs = [column for column in columns if column.stub]
+    room = PAGE - sum(of_column(column)[0] for column in stubs)
+    units: list[tuple[list[Printed], float]] = []
+    for group, run in groupby((c for c in columns if not c.stub), lambda column: column.group):
+        members = [([column], of_column(column)[0]) for column in run]
+        together = max(sum(width for _, width in members), of_sentences([group])[0])
+        is_kept = group and together <= room
+        units += [([column for [column], _ in members], together)] if is_kept else members
+    parts = _filled(units, room)
+    while len(parts) > 1 and room > 1 and len(evener := _filled(units, room - 1)) == len(parts):
+        parts, room = evener, room - 1
+    return [stubs + part for part in parts]
+
+
+def _filled(units: list[tuple[list[Printed], float]], room: float) -> list[list[Printed]]:
+    parts: list[list[Printed]] = [[]]
+    used = 0.0
+    for columns, width in units:
+        if parts[-1] and used + width > room:
+            parts.append([])
+            used = 0
+        parts[-1] += columns
+        used += width
+    return parts

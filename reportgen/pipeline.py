@@ -98,7 +98,8 @@ def run(dataset: Dataset, settings: Settings, stages: Sequence[Stage] = STAGES) 
         origin = {"data": dataset.checksum}
         if study.test_file:
             origin["test"] = study.test_file.checksum
-        results = Results(settings, study.model, origin)
+        rows = study.fitted_rows() if "r" in settings.format else None
+        results = Results(settings, study.model, origin, rows)
         results.facts.update(verdicts=plain(dict.fromkeys(VERDICTS)), changes=None)
         for stage in track(stages, "Analysing"):
             results.facts[stage.name] = None

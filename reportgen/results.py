@@ -13,6 +13,7 @@ from reportgen.errors import suggestion
 from reportgen.settings import Settings
 
 if TYPE_CHECKING:
+    from reportgen.intake.dataset import Batch
     from reportgen.model import Model
 
 FORMAT = 1
@@ -54,6 +55,7 @@ class Results:
     settings: Settings
     model: "Model"
     origin: dict[str, str]
+    rows: "Batch | None" = None  # Only the R script needs the fitted rows themselves.
     facts: Facts = field(default_factory=Facts)
     tables: dict[str, Table] = field(default_factory=Facts)
     figures: dict[str, Figure] = field(default_factory=Facts)

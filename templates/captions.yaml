@@ -6,7 +6,7 @@ tables:
   mardia: Mardia’s tests by class, with *p* Holm-adjusted over the whole table.
   box_m: Box’s M test of equal covariance matrices.
   log_determinants: Log determinants of the covariance matrices. Equal matrices have equal values.
-  collinearity: Tolerance is the share of a predictor’s variance within classes that the others cannot explain. VIF is its reciprocal.
+  collinearity: Collinearity within classes. Tolerance is the share of a predictor’s variance that the others cannot explain, and VIF is its reciprocal.
   means: The grand mean, and each class’s departure from it.
   between: The SSCP matrix between classes, **B**.
   within: The SSCP matrix within classes, **W**.
@@ -144,7 +144,7 @@ figures:
     caption: Scatter matrix of {{ "the four most telling predictors" if data.p > 4 else "the predictors" }}, by class.
     alt: A grid of scatter plots, one for each pair of predictors.
   scree:
-    caption: Scree plot of the variance of {{ "the first 30 components" if pca.sdev | length > 30 else "each component" }}. Components after the bend add little.
+    caption: Scree plot of the variance of {{ "the first 30 components" if pca.sdev | length > 30 else "each component" }}. A component below the line holds less than one predictor does.
     alt: The components’ variances in falling order.
   pca_scores:
     caption: The rows on the first two principal components, with each component’s share of the total variance.

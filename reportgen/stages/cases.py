@@ -17,6 +17,8 @@ def run(study: Study, results: Results) -> Section:
     lists.pop("test", None)
     every = sorted({int(row) for rows in lists.values() for row in rows["row"]})
     ids = study.dataset.ids(every) if every else None
+    if ids == [str(row + 1) for row in every]:
+        ids = None
 
     def table(rows: dict[str, np.ndarray], *columns: Column, sources: tuple = ()) -> Table:
         stub = [Column("Row", rows["row"] + 1, "count")]

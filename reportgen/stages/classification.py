@@ -37,7 +37,8 @@ def run(study: Study, results: Results) -> Section:
     folds = validation if isinstance(validation, Folds) else None
     units = folds.count if folds else moments.n
     interval = wilson_interval(validated.accuracy, units, alpha)
-    baseline, chance_p = moments.counts.max() / moments.n, chance_test(confusion, validation.units)
+    baseline = moments.counts.max() / moments.n
+    chance_p = chance_test(confusion, validation.units, study.settings.stepwise)
     weakest = int(validated.recall.argmin())
     facts = {
         "method": method,
@@ -83,10 +84,13 @@ def _most_confused(study: Study, confusion: np.ndarray) -> dict | None:
     if not swaps.any():
         return None
     a, b = np.unravel_index(swaps.argmax(), swaps.shape)
+    pair = named(study.classes, [int(a), int(b)])
     if confusion[a, b] < confusion[b, a]:
         a, b = b, a
     return {
-        "classes": named(study.classes, [int(a), int(b)]),
+        "classes": pair,
+        "source": study.classes[a],
+        "sink": study.classes[b],
         "errors": swaps.max(),
         "forth": confusion[a, b],
         "back": confusion[b, a],

@@ -22,6 +22,7 @@ def run(study: Study, results: Results) -> Section:
         "checksum": dataset.checksum,
         "target": dataset.schema.target,
         "predictors": study.predictors,
+        "labels": dataset.labels,
         "classes": study.classes,
         "class_names": study.class_names,
         "counts": counts,

@@ -46,6 +46,8 @@ def run(study: Study, results: Results) -> Section:
         )
         for name in ("class_covariance", "class_correlation"):
             tables[name] = _stacked(study, facts[name], *_style(name))
+    if moments.p == 1:
+        tables = {name: table for name, table in tables.items() if "covariance" in name}
     return Section({"matrices": facts | _strongest(study, facts["pooled_correlation"])}, tables)
 
 

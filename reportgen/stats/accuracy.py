@@ -60,17 +60,17 @@ def wilson_interval(rate: float, n: int, alpha: float) -> tuple[float, float]:
     return (0.0 if rate == 0 else float(low)), (1.0 if rate == 1 else float(high))
 
 
-def chance_test(confusion: np.ndarray, units: np.ndarray) -> float:
+def chance_test(confusion: np.ndarray, units: np.ndarray, selected: bool = False) -> float:
     """The one-sided p-value for a cross-validated balanced accuracy above 1 / g.
 
     If predictions ignore the class, the recall of class k is binomial, with the share of all
     predictions that go to k as its rate. `units` counts the independent rows or subjects of
     each class. Cross-validation doubles that variance: any two rows each help to classify the
-    other, so their luck counts twice.
+    other, so their luck counts twice. Where predictors were `selected`, simulation calls for 2.5.
     """
     recall = np.diag(confusion) / confusion.sum(axis=1)
     rate = confusion.sum(axis=0) / confusion.sum()
-    variance = 2 * (rate * (1 - rate) / units).sum()
+    variance = (2.5 if selected else 2) * (rate * (1 - rate) / units).sum()
     return float(ndtr((1 - recall.sum()) / np.sqrt(variance))) if variance > 0 else 1.0
 
 

@@ -14,7 +14,7 @@ from reportgen.stats.canonical import Canonical
 from reportgen.stats.moments import Marginals, Moments
 from reportgen.stats.support import TooWide
 from reportgen.study.fit import Fit
-from reportgen.study.rows import thin
+from reportgen.study.rows import Rows, thin
 from reportgen.study.tally import Judge, Tally
 
 OUTLIER_LEVEL = 0.001
@@ -75,8 +75,7 @@ class Study:
     @cached_property
     def sample(self) -> Batch:
         """All rows of a small file; otherwise a seeded draw of bounded size from each class."""
-        drawn = self.candidate_sample
-        return Batch(self.fit.narrow(drawn.x), drawn.y, drawn.row, None)
+        return self._narrow(self.candidate_sample)
 
     @cached_property
     def plotted(self) -> np.ndarray:
@@ -97,6 +96,15 @@ class Study:
         """The predictors, from the largest univariate F to the smallest."""
         return np.argsort(-anova(self.marginals).f, kind="stable")
 
+    def fitted_rows(self) -> Batch:
+        """Every row that the model was fitted to, in memory. This takes a pass over the data."""
+        held_out = self.judge.held_out
+        rows = Rows(self.dataset, None if held_out is None else ~held_out).gather()
+        return self._narrow(rows)
+
+    def _narrow(self, rows: Batch) -> Batch:
+        return Batch(self.fit.narrow(rows.x), rows.y, rows.row, None)
+
     def telling(self, most: int) -> np.ndarray:
         """The `most` predictors with the largest F, in file order."""
         return np.sort(self.ranking[:most])
@@ -111,4 +119,4 @@ class Study:
         return self.labels_of(names)
 
     def labels_of(self, names: Sequence[str]) -> list[str]:
-        return [(self.settings.labels or {}).get(name, name) for name in names]
+        return [self.dataset.labels.get(name, name) for name in names]

@@ -52,7 +52,7 @@ class Writer:
     on_inline = on_mention = children
 
     def on_text(self, node: Node) -> str:
-        return as_html(node.content)
+        return as_html(node.content.replace(" = ", "\xa0=\xa0"))
 
     def on_heading(self, node: Node) -> str:
         number = node.meta["number"] and f'<span class="number">{node.meta["number"]}</span> '

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -78,21 +78,23 @@ def _rows(column: Column, rows: Sequence[int] | None) -> Column:
 
 
 def _with_decimals(columns: list[Column]) -> list[Column]:
-    """Fix each column's decimals where that can be done, alike in columns that nearly agree."""
-    own = [
-        numbers.shared_decimals(column.values, column.digits) if column.kind == "number" else None
-        for column in columns
-    ]
+    """The same decimals across columns of one heading or group, or failing that down each."""
     headings = Counter(column.heading for column in columns)
-    families = [(c.heading, "") if headings[c.heading] > 1 else ("", c.group) for c in columns]
-    settled = []
-    for column, family, decimals in zip(columns, families, own, strict=True):
-        kin = [n for n, other in zip(own, families, strict=True) if n and other == family]
-        if decimals and max(kin) - min(kin) <= 1:
-            decimals = max(kin)
-        settled.append(
-            column if decimals is None else replace(column, kind="fixed", digits=decimals)
-        )
+    families: dict[Any, list[int]] = defaultdict(list)
+    for at, column in enumerate(columns):
+        if column.kind == "number":
+            is_whole = all(
+                float(value).is_integer() for value in column.values if not is_missing(value)
+            )
+            name = column.heading if headings[column.heading] > 1 else (column.group, is_whole)
+            families[name, column.digits].append(at)
+    settled = list(columns)
+    for (_, digits), members in families.items():
+        shared = numbers.shared_decimals([v for at in members for v in columns[at].values], digits)
+        for at in members:
+            own = numbers.shared_decimals(columns[at].values, digits) if shared is None else shared
+            if own is not None:
+                settled[at] = replace(columns[at], kind="fixed", digits=own)
     return settled
 
 

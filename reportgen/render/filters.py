@@ -1,6 +1,7 @@
 """The filters that put values into sentences and formulas."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -12,6 +13,7 @@ from reportgen.render import numbers
 from reportgen.render.markup import LOWERED, Markup, printable
 
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_UNITS = re.compile(r"(?<=\S) \([^()]*\)$")
 _NUMBER = re.compile(r"(p?\s?[<>=]?\s?−?[\d,.∞]+%?)(?:\s×\s10(\S+))?")
 # Look-alikes, for the characters that no TeX reader of ours takes inside \text.
 _TEX_TEXT = str.maketrans("\\{}$%#&<>|^~", "⧵❴❵＄％＃＆‹›∣ˆ∼")
@@ -74,7 +76,7 @@ def _named(value: Any, name: Callable[[str], Markup], *arguments: Any, **options
 @pass_context
 def cls(context: Context, value: Any, *arguments: Any, **options: Any) -> Markup:
     """A class, or several, under the names that the author gave them."""
-    names: Mapping[str, str] = context["_class_names"]()
+    names: Mapping[str, str] = context["_display_names"]("class_names")
     return _named(
         value, lambda label: Markup("<i>%s</i>") % names.get(label, label), *arguments, **options
     )
@@ -82,8 +84,11 @@ def cls(context: Context, value: Any, *arguments: Any, **options: Any) -> Markup
 
 @pass_context
 def var(context: Context, value: Any, *arguments: Any, **options: Any) -> Markup:
-    """A column, or several: by its label where it has one."""
-    labels: Mapping[str, str] = context["settings"].labels or {}
+    """A column, or several: by its label where it has one, less its units if that is clear."""
+    given: Mapping[str, str] = context["_display_names"]("labels")
+    short = {name: _UNITS.sub("", label) for name, label in given.items()}
+    uses = Counter(short.values())
+    labels = {name: text if uses[text] == 1 else given[name] for name, text in short.items()}
     return _named(
         value,
         lambda name: Markup.escape(labels[name]) if name in labels else code(name),

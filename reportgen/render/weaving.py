@@ -58,7 +58,7 @@ class Loom(Names):
             contents=lambda: _marker("contents"),
             references=lambda: _marker("references"),
             _chunk=self._chunk,
-            _class_names=self._class_names,
+            _display_names=self._display_names,
         )
 
     def weave(self, extra: Mapping[str, Any]) -> str:
@@ -112,9 +112,11 @@ class Loom(Names):
             raise TemplateFault(_NO_ANALYSIS)
         return results
 
-    def _class_names(self) -> Mapping[str, str]:
+    def _display_names(self, setting: str) -> Mapping[str, str]:
         if (results := self._analysis.results()) is None:
-            return self.document.settings.class_names or {}
+            return getattr(self.document.settings, setting) or {}
+        if setting == "labels":
+            return dict(results.data.labels)
         return dict(zip(results.data.classes, results.data.class_names, strict=True))
 
     def _setting(self, name: str) -> Markup:

@@ -52,7 +52,8 @@ def of_column(column: Printed) -> tuple[float, float]:
     texts = [cell + pad for cell, pad in zip(column.cells, column.padding(), strict=True)]
     cells = max(map(ems, texts), default=0)
     gutter = _GUTTER if column.numeric else _GUTTER + _TEXT_INDENT
-    least = max(wrapped, cells if column.numeric else min(cells, _WRAPPED_TEXT))
+    on_two_lines = max([cells * 0.6, *map(longest_word, texts)])
+    least = max(wrapped, cells if column.numeric else min(on_two_lines, _WRAPPED_TEXT))
     return least + gutter, min(max(heading, cells), PAGE) + gutter
 
 

@@ -64,13 +64,15 @@ def test_without_pandoc_the_other_formats_are_still_written(desk, monkeypatch):
 def test_markdown_reads_back_the_same_and_has_its_figures(odd):
     folder = odd.build(BODY, IRIS, "md") / "markdown"
     text = (folder / "report.md").read_text("utf-8")
-    page = Page(f"<main>{MarkdownIt().enable('table').render(text)}</main>")
+    page = Page(
+        f"<main>{MarkdownIt('commonmark', {'xhtmlOut': False}).enable('table').render(text)}</main>"
+    )
     assert page.texts("h2") == ["1 Tests", "References"]
     assert page.texts("i")[:3] == NAMES
     assert set(NAMES) <= set(page.texts("td"))
     assert "$$\n\\Lambda = \\frac{a}{b}\n$$" in text
     assert "[^1]: A note." in text
-    assert [(folder / name).read_bytes()[:5] for name in page.values("src")] == [b"<?xml"]
+    assert [b"<svg" in (folder / name).read_bytes() for name in page.values("src")] == [True]
 
 
 def test_the_workbook_has_every_table_with_numbers_as_numbers(odd):

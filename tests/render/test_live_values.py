@@ -58,7 +58,7 @@ def test_results_have_the_names_of_results_json(desk):
         IRIS + "\nclass_names: {setosa: Bristle}\nlabels: {Sepal.Width: Width (cm)}",
     )
     assert "150 rows; p < .001; Bristle, versicolor and virginica." in page.text
-    assert "Sepal.Length and Width (cm):" in page.text
+    assert "Sepal.Length and Width:" in page.text
     assert page.formulas() == [r"\Lambda = \frac{0.0234}{1}"]  # R: 0.0234386
 
 

@@ -30,7 +30,7 @@ def fit(names: Sequence[str], width: float, lines: int, size: float) -> list[str
 def fits_unbroken(names: Sequence[str], width: float, lines: int, size: float) -> bool:
     """Whether wrapping between words is enough for every name."""
     return all(
-        len(_wrap(text, width, size)) <= lines
+        len(_wrap(text, width, lines, size)) <= lines
         and all(fonts.width(word.rstrip(), size) <= width for word in _WORDS.findall(text))
         for text in map(printable, names)
     )
@@ -72,14 +72,14 @@ def _from_difference(text: str, shared: int, width: float, lines: int, size: flo
     room = _fitting(text, width, size) * lines
     start = word if shared - word < room // 2 else max(shared - room // 4, 0)
     for head in range(min(start, room), min(start, room // 4) - 1, -1):
-        wrapped = _wrap(f"{text[:head].rstrip()}…{text[start:]}", width, size)
+        wrapped = _wrap(f"{text[:head].rstrip()}…{text[start:]}", width, lines, size)
         if len(wrapped) <= lines:
             return "\n".join(wrapped)
     return _shorten(f"{text[: min(start, room // 4)].rstrip()}…{text[start:]}", width, lines, size)
 
 
 def _shorten(text: str, width: float, lines: int, size: float, ending: str = "") -> str:
-    wrapped = _wrap(text + ending, width, size)
+    wrapped = _wrap(text + ending, width, lines, size)
     if len(wrapped) <= lines:
         return "\n".join(wrapped)
     kept, rest = wrapped[: lines - 1], text
@@ -89,16 +89,17 @@ def _shorten(text: str, width: float, lines: int, size: float, ending: str = "")
     return "\n".join([*kept, f"{rest[: _fitting(rest, room, size)].rstrip()}…{ending}"])
 
 
-def _wrap(text: str, width: float, size: float) -> list[str]:
-    if fonts.width(text, size) <= width:
-        return [text]
+def _wrap(text: str, width: float, most: int, size: float) -> list[str]:
+    """The lines of the text, or at least the first `most` and one more."""
     lines = [""]
-    for word in _WORDS.findall(text):
+    for word in (match[0] for match in _WORDS.finditer(text)):
         if lines[-1] and fonts.width((lines[-1] + word).rstrip(), size) > width:
             lines.append("")
         lines[-1] += word
         while (cut := _fitting(lines[-1], width, size)) < len(lines[-1].rstrip()):
             lines[-1:] = [lines[-1][:cut], lines[-1][cut:]]
+        if len(lines) > most:
+            break
     return [line.strip() for line in lines]
 
 
@@ -106,6 +107,6 @@ def _fitting(text: str, width: float, size: float) -> int:
     """How many leading characters fit. Never none, so that wrapping always advances."""
     for count, char in enumerate(text):
         width -= fonts.width(char, size)
-        if width < 0:
+        if width < -1e-9:
             return max(count, 1)
     return len(text)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from reportgen.figures import fonts, labels
 from reportgen.figures.keys import ColourBar, Legend
 from reportgen.figures.scales import OVERHANG, Names, Numbers, Ticks
-from reportgen.figures.theme import PAD, TITLE_SIZE, WIDTH
+from reportgen.figures.theme import LEADING, PAD, TITLE_SIZE, WIDTH
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -152,5 +152,5 @@ def _dress(axis: Axis, side: _Side, title_at: tuple[float, float]) -> None:
     if not ticks.labels:
         axis.set_tick_params(label1On=False)
     axis.set_ticks(ticks.positions, ticks.labels or None)
-    axis.set_label_text(side.title)
+    axis.set_label_text(side.title, linespacing=LEADING)
     axis.set_label_coords(*title_at)

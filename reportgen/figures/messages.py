@@ -32,11 +32,14 @@ class Channel:
     def send(self, message: tuple[Any, ...]) -> None:
         self._outbox.put(message)
 
-    def close(self) -> None:
-        """Release the pipes, after the other side has gone."""
+    def hang_up(self) -> None:
+        """Close the outgoing pipe, after the messages already sent."""
         self._outbox.put(None)
+
+    def join(self, timeout: float | None = None) -> None:
+        """Wait until both pipes are released, after hanging up and once the other side has gone."""
         for thread in self._threads:
-            thread.join()
+            thread.join(timeout)
 
     @staticmethod
     def _read(pipe: IO[bytes], receive: Callable[[Any], None], end: Callable[[], None]) -> None:

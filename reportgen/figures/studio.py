@@ -17,7 +17,7 @@ from reportgen.figures.messages import Channel
 from reportgen.figures.output import Kind, encode
 
 # Importing Matplotlib takes as long as the worker needs for this many figures.
-_WORTH_AN_IMPORT = 9
+_WORTH_AN_IMPORT = 10
 
 
 class Studio:
@@ -88,8 +88,7 @@ class Studio:
         assert worker.stdin and worker.stdout
         with self._changed:
             self._channel = Channel(worker.stdout, worker.stdin, self._receive, self._lose_worker)
-            for step in (self._channel.close, worker.wait, worker.kill):
-                self._cleanup.callback(step)
+            self._cleanup.callback(_dismiss, worker, self._channel)
 
     def _receive(self, message: tuple[int, bytes | None]) -> None:
         ticket, content = message
@@ -104,6 +103,15 @@ class Studio:
         with self._changed:
             self._channel = None
             self._changed.notify_all()
+
+
+def _dismiss(worker: subprocess.Popen[bytes], channel: Channel) -> None:
+    """Let the worker end by itself if it soon does: killed, Matplotlib leaves files and locks."""
+    channel.hang_up()
+    channel.join(timeout=1)
+    worker.kill()
+    worker.wait()
+    channel.join()
 
 
 def _cores() -> int:

@@ -87,6 +87,18 @@ def test_a_lost_worker_costs_nothing(two_cores):
         assert studio.result(ticket) == studio.result(later) == drawn_here(SCREE)
 
 
+def test_the_worker_leaves_no_temporary_files(two_cores, monkeypatch, here):
+    """Without a folder for its cache, as under many schedulers, Matplotlib makes one of its own."""
+    (here / "file").touch()
+    (here / "temporary").mkdir()
+    monkeypatch.setenv("MPLCONFIGDIR", str(here / "file" / "cache"))
+    monkeypatch.setenv("TMPDIR", str(here / "temporary"))
+    with Studio() as studio:
+        studio.result(studio.submit(SCREE, "svg"))
+        assert list((here / "temporary").iterdir())
+    assert not list((here / "temporary").iterdir())
+
+
 def test_one_core_means_no_worker(monkeypatch):
     monkeypatch.setattr(module, "_cores", lambda: 1)
     before = workers()

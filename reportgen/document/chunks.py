@@ -1,5 +1,6 @@
 """A Python chunk as the author wrote it: its code and its `#|` options."""
 
+import re
 import textwrap
 from dataclasses import dataclass
 from itertools import takewhile
@@ -10,6 +11,7 @@ from reportgen.errors import InputError, suggestion
 
 _SWITCHES = ("echo", "eval", "include", "output", "warning", "prepare")
 _TEXTS = ("label", "fig-cap", "fig-alt", "tbl-cap")
+_INCHES = ("fig-width", "fig-height")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Chunk:
     fig_cap: str = ""
     fig_alt: str = ""
     tbl_cap: str = ""
+    fig_width: float | None = None
+    fig_height: float | None = None
 
     @property
     def place(self) -> str:
@@ -53,10 +57,16 @@ def _option(key: str, value: Any, place: str) -> Any:
         if str(value).lower() not in ("true", "false"):
             raise InputError(f"{place}: {key} takes true or false, not {value!r}.")
         return value.lower() == "true"
+    if key in _INCHES:
+        if not re.fullmatch(r"[1-9]\d?(\.\d*)?", str(value)):
+            raise InputError(f"{place}: {key} takes inches, such as 4.5, not {value!r}.")
+        return float(value)
     if key not in _TEXTS:
-        known = _SWITCHES + _TEXTS
+        known = _SWITCHES + _TEXTS + _INCHES
         hint = suggestion(key, known) or f" The options are {', '.join(known)}."
         raise InputError(f"{place}: there is no chunk option {key!r}.{hint}")
     if not isinstance(value, str):
         raise InputError(f"{place}: {key} takes one piece of text. Put it in quotes.")
+    if key == "label" and not re.fullmatch(r"[\w-]+", value):
+        raise InputError(f"{place}: a label holds only letters, digits, - and _, as in fig-mass.")
     return value

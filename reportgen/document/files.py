@@ -14,11 +14,12 @@ _INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+["']([^"'
 
 @dataclass(frozen=True)
 class Text:
-    """A file's text, under the name that messages use for it."""
+    """A file's text, under the name that messages use for it. An `override` replaces a stock file."""
 
     name: str
     content: str
     stock: bool = False
+    override: bool = False
 
 
 def read_text(path: Path) -> str:
@@ -64,7 +65,7 @@ class Files:
                 path = self._flat(PurePosixPath(name).name)
             if path is not None:
                 shown = name if path.as_posix().endswith(name) else path.name
-                self.texts[name] = Text(shown, read_text(path))
+                self.texts[name] = Text(shown, read_text(path), override=stock is not None)
             elif stock:
                 self.texts[name] = stock
         return self.texts.get(name)

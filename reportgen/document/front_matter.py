@@ -32,16 +32,16 @@ def entries(source: str, name: str, first_line: int = 1) -> Iterator[tuple[str, 
     seen = set()
     for key, node in root.value if root else ():
         place = where(name, first_line + key.start_mark.line)
-        if not isinstance(key, yaml.ScalarNode) or (
-            isinstance(node, yaml.MappingNode)
-            and any(not isinstance(inner, yaml.ScalarNode) for inner, _ in node.value)
-        ):
-            raise InputError(f"{place}: put a value that starts with a brace in quotes.")
+        try:
+            value = yaml.constructor.BaseConstructor().construct_object(node, deep=True)
+        except yaml.YAMLError:
+            value = key = None
+        if not isinstance(key, yaml.ScalarNode):
+            raise InputError(f"{place}: put a value that starts with a brace or a sign in quotes.")
         if key.value in seen:
             raise InputError(f"{place}: {key.value!r} is given twice. Keep one.")
         seen.add(key.value)
         blank = isinstance(node, yaml.ScalarNode) and not node.style and node.value in _NULL
-        value = yaml.constructor.BaseConstructor().construct_object(node, deep=True)
         yield key.value, None if blank else value, place
 
 

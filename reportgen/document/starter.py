@@ -91,7 +91,8 @@ def _body() -> str:
         return f"{line[0]}\n<!-- Your words: {words} -->\n\n" if words else line[0]
 
     body = re.sub(r'.*include "sections/(\w+)\.md".*\n', marked, read_text(STOCK / "report.md"))
-    return re.sub(r"\n{3,}", "\n\n", body)
+    # What changed since the last refresh opens any document, so it needs no line.
+    return re.sub(r"\n{3,}", "\n\n", re.sub(r".*sections/changes\.md.*\n", "", body))
 
 
 def _front_matter(settings: Settings, folder: Path, examples: Mapping[str, Iterable[str]]) -> str:
@@ -101,7 +102,7 @@ def _front_matter(settings: Settings, folder: Path, examples: Mapping[str, Itera
     for name in dict.fromkeys([*_FIRST, *described]):
         value, item = getattr(settings, name), described[name]
         if name not in _FIRST and value == item.default:
-            others.append(f"{f'# {name}: {_yaml(value)}':<26} # {item.metadata['help']}")
+            others.append(f"{f'#{name}: {_yaml(value)}':<26} # {item.metadata['help']}")
             continue
         if name in PATH_SETTINGS and value and not is_url(value):
             value = _relative(value, folder)

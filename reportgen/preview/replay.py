@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from reportgen.document.chunks import Chunk
 from reportgen.errors import ReportError
@@ -15,7 +16,7 @@ class Diverged(ReportError):
 
 @dataclass(frozen=True)
 class _Step:
-    code: str
+    recipe: tuple[Any, ...]
     asked_before: bool
     asked_after: bool
     ran: Ran
@@ -36,13 +37,14 @@ class Recording:
 
     def run(self, chunk: Chunk) -> Ran:
         asked = self.analysis.asked
+        recipe = chunk.code, chunk.fig_width, chunk.fig_height, chunk.warning
         if not self.is_whole:
             ran = self._kernel.run(chunk)
-            self._steps.append(_Step(chunk.code, asked, self.analysis.asked, ran))
+            self._steps.append(_Step(recipe, asked, self.analysis.asked, ran))
         if self._position == len(self._steps):
             raise Diverged
         step = self._steps[self._position]
-        if (step.code, step.asked_before) != (chunk.code, asked):
+        if (step.recipe, step.asked_before) != (recipe, asked):
             raise Diverged
         self._position, self.analysis.asked = self._position + 1, step.asked_after
         return step.ran

@@ -1,5 +1,6 @@
 """The analysis behind a document. It runs once, at the first use of a result."""
 
+import traceback
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,12 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from reportgen.results import Results
+
+
+def is_from_analysis(error: BaseException) -> bool:
+    """A crash in a stage is no fault of the line that first asked for a result."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_code is Analysis.results.__code__ for frame, _ in frames)
 
 
 class Analysis:

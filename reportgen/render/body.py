@@ -1,5 +1,6 @@
 """Tokens to HTML."""
 
+import re
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any, Literal
@@ -15,20 +16,22 @@ from reportgen.render.manuscript import Manuscript
 from reportgen.render.markup import as_html
 from reportgen.render.numbering import Heading
 from reportgen.render.parsing import as_text, columns_of, parser, plain
-from reportgen.render.pictures import MEDIA, Gallery, Kind, Picture, data_url
+from reportgen.render.pictures import MEDIA, Gallery, Picture, data_url
 
 Node = SyntaxTreeNode
 Medium = Literal["screen", "print"]
 
 
 class Writer:
-    """Has a method for each kind of node that is not written as CommonMark has it."""
+    """Has a method for each kind of node that is not written as CommonMark has it.
 
-    picture_kind: Kind = "svg"
+    An image's source is a key of `pictures`, so that writing need not wait for the figures.
+    """
 
     def __init__(self, manuscript: Manuscript, gallery: Gallery, medium: Medium = "screen") -> None:
         self.manuscript, self.gallery, self.medium = manuscript, gallery, medium
         self.pages: Mapping[str, int] = {}
+        self.pictures: dict[str, Picture] = {}
         self._plain = RendererHTML()
 
     def write(self, tokens: Sequence[Token]) -> str:
@@ -121,8 +124,18 @@ class Writer:
         return f'<img src="{self.address(picture)}" alt="{alt}"{attributes}>'
 
     def address(self, picture: Picture) -> str:
-        suffix, content = self.gallery.file(picture, self.picture_kind)
-        return data_url(MEDIA[suffix], content)
+        address = f"picture:{len(self.pictures)}"
+        self.pictures[address] = picture
+        return address
+
+    def embedded(self, html: str) -> str:
+        """The HTML with its pictures in it."""
+
+        def source(match: re.Match[str]) -> str:
+            suffix, content = self.gallery.file(self.pictures[match[0]], "svg")
+            return data_url(MEDIA[suffix], content)
+
+        return re.sub(r'(?<=<img src=")picture:\d+', source, html)
 
     def on_image(self, node: Node) -> str:
         width = node.meta["width"] + ("px" if node.meta["width"].isdecimal() else "")
@@ -198,4 +211,4 @@ def name_of(table: Node) -> str:
 
 
 def _footnote_mark(meta: Mapping[str, Any]) -> str:
-    return f"fnref:{meta['id'] + 1}:{meta['subId']}"
+    return f"fnref:{meta['id'] + 1}:{meta.get('subId', 0)}"

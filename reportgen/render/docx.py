@@ -2,8 +2,10 @@
 
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from html import escape
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.blocks import Table
@@ -13,6 +15,7 @@ from reportgen.render.body import Node, Writer, name_of
 from reportgen.render.cells import abridgement, printed
 from reportgen.render.listings import Listing
 from reportgen.render.parsing import columns_of
+from reportgen.render.pictures import Picture
 
 if TYPE_CHECKING:
     from reportgen.render.composing import Job
@@ -21,11 +24,20 @@ if TYPE_CHECKING:
 class _WordWriter(Writer):
     """Paragraphs name their Word style. Notes take the form that pandoc reads as notes."""
 
-    picture_kind = "png"
+    def __init__(self, job: "Job", scratch: Path) -> None:
+        super().__init__(job.manuscript, job.gallery, "print")
+        self._scratch = scratch
+
+    def address(self, picture: Picture) -> str:
+        """A file, since pandoc takes seconds and gigabytes to read the same as data URLs."""
+        suffix, content = self.gallery.file(picture, "png")
+        name = f"{super().address(picture).replace(':', '-')}.{suffix}"
+        (self._scratch / name).write_bytes(content)
+        return name
 
     def on_heading(self, node: Node) -> str:
         tag = f"h{int(node.tag[1]) - 1}"
-        text = "\u2002".join(filter(None, [node.meta["number"], self.children(node)]))
+        text = _numbered(node.meta["number"], self.children(node))
         return f'<{tag} id="{node.meta["id"]}">{text}</{tag}>\n'
 
     def on_exhibit(self, node: Node) -> str:
@@ -86,7 +98,7 @@ class _WordWriter(Writer):
         return _styled("TOC Heading", "Contents") + "".join(
             _styled(
                 f"Contents {each.depth}",
-                f'<a href="#{each.id}">{each.number}\u2002{self.write(each.title)}</a>',
+                f'<a href="#{each.id}">{_numbered(each.number, self.write(each.title))}</a>',
             )
             for each in self.manuscript.outline
         )
@@ -108,9 +120,15 @@ def write(job: "Job") -> None:
             "No Word file was written: install pandoc (https://pandoc.org/installing.html) "
             "and put it on the PATH."
         )
-    html = _WordWriter(job.manuscript, job.gallery, "print").document()
-    command = [pandoc, "--from=html+epub_html_exts-auto_identifiers", "--to=docx", "--output=-"]
-    done = subprocess.run(command, input=html.encode(), capture_output=True, check=False)
+    command = [
+        str(Path(pandoc).absolute()),
+        "--from=html+epub_html_exts-auto_identifiers",
+        "--to=docx",
+        "--output=-",
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        html = _WordWriter(job, Path(scratch)).document().encode()
+        done = subprocess.run(command, input=html, cwd=scratch, capture_output=True, check=False)
     if done.returncode:
         said = " ".join(done.stderr.decode(errors="replace").split())[:200]
         raise ReportError(f"No Word file was written: pandoc failed ({said}).")
@@ -122,6 +140,10 @@ def _table(rows: str, needs: Sequence[tuple[float, float]]) -> str:
     share = widths.share_of_line(needs)
     columns = tables.colgroup([part * share for part in widths.shared_out(needs, share)])
     return f"<table>{columns}{rows}</table>\n"
+
+
+def _numbered(number: str, title: str) -> str:
+    return f"{number}\u2002{title}" if number else title
 
 
 def _styled(style: str, content: str) -> str:

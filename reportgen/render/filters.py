@@ -21,6 +21,8 @@ _TEX_TEXT = str.maketrans("\\{}$%#&<>|^~", "⧵❴❵＄％＃＆‹›∣ˆ∼"
 
 def shown(value: Any) -> Markup:
     """What `{{ value }}` prints."""
+    if not isinstance(value, Undefined) and hasattr(value, "tolist"):
+        value = value.tolist()
     if isinstance(value, str | bool | Integral | Undefined):
         return Markup.escape(str(value).replace("-", "−") if type(value) is int else value)
     if value is None or isinstance(value, Real):

@@ -17,8 +17,8 @@ from typing import Any
 from reportgen.blocks import Figure, Table
 from reportgen.document.chunks import Chunk
 from reportgen.document.files import where
-from reportgen.errors import InputError, ReportError, suggestion
-from reportgen.render.analysis import Analysis
+from reportgen.errors import InputError, suggestion
+from reportgen.render.analysis import Analysis, is_from_analysis
 from reportgen.render.markup import Markup
 from reportgen.render.pictures import Kind, Picture
 
@@ -79,12 +79,12 @@ class Kernel:
         if self._chunk is None and (df := self._analysis.frame()) is not None:
             self._namespace["df"] = df
         self._chunk, self._stream = chunk, _Stream()
-        with self._surroundings(), warnings.catch_warnings(record=True) as caught:
+        with self._surroundings(chunk), warnings.catch_warnings(record=True) as caught:
             try:
                 self._execute(chunk)
-            except (ReportError, KeyboardInterrupt):
-                raise
-            except BaseException as error:
+            except (Exception, SystemExit) as error:
+                if is_from_analysis(error):
+                    raise
                 raise InputError(self._explained(error, chunk)) from None
         self._analysis.watch(self._namespace.get("df"), chunk)
         said = [" ".join(str(each.message).split()) for each in caught if chunk.warning]
@@ -114,7 +114,7 @@ class Kernel:
         return results if name == "results" else results.facts[name]
 
     @contextmanager
-    def _surroundings(self) -> Iterator[None]:
+    def _surroundings(self, chunk: Chunk) -> Iterator[None]:
         import matplotlib
         from matplotlib import pyplot
 
@@ -133,7 +133,11 @@ class Kernel:
             pyplot.show = self._show
             sys.path.insert(0, str(self._folder))
             self._foreign = set(pyplot.get_fignums())
+            width, height = usual = matplotlib.rcParams["figure.figsize"]
+            matplotlib.rc("figure", figsize=(chunk.fig_width or width, chunk.fig_height or height))
             yield
+            if chunk.fig_width or chunk.fig_height:
+                matplotlib.rc("figure", figsize=usual)
             self._style = {k: v for k, v in matplotlib.rcParams.items() if "backend" not in k}
 
     def _open_figures(self) -> list[Any]:

@@ -1,10 +1,12 @@
 """A document parsed, numbered and checked: what every format is written from."""
 
+import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import unquote
+from xml.etree import ElementTree
 
 from markdown_it.token import Token
 
@@ -14,11 +16,13 @@ from reportgen.render.markup import printable
 from reportgen.render.mentions import Mentions, is_citation
 from reportgen.render.numbering import Heading, Numbering
 from reportgen.render.parsing import parser, plain, walk
-from reportgen.render.pictures import MEDIA, Picture
+from reportgen.render.pictures import MEDIA, Picture, data_url
 from reportgen.render.weaving import Loom, Placed
 from reportgen.settings import Settings
 
 _REFERENCES = "# References {.unnumbered}\n\n<!--reportgen references-->"
+_NOTE = re.compile(r"\[\^[\w-]+\]")
+_RAW_IMAGE = re.compile(r"""(?P<start><img\s[^>]*?(?<![\w-])src=["'])(?!data:)(?P<source>[^"']*)""")
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,15 @@ def _check(block: Token, files: Files) -> None:
     """Read each image and each formula now, so that no format is half written when one fails."""
     for token in walk([block]):
         if token.type == "image":
-            token.meta = {"picture": _image(token, files), "width": block.meta.get("width", "")}
+            source, alt = str(token.attrs["src"]), str(token.attrs.get("title") or token.content)
+            name, suffix, content = _image(source, files)
+            picture = Picture(name, alt, files={suffix: content})
+            token.meta = {"picture": picture, "width": block.meta.get("width", "")}
+        elif token.type == "text" and (note := _NOTE.search(token.content)):
+            if re.search(rf"(?<!\\){re.escape(note[0])}", block.content):
+                raise files.fault(note[0], f"add the note, on a line that starts '{note[0]}: '.")
+        elif token.type.startswith("html_"):
+            token.content = _RAW_IMAGE.sub(lambda tag: _embedded(tag, files), token.content)
         elif token.type.startswith("math_"):
             token.content = token.content.strip()
             try:
@@ -90,8 +102,16 @@ def _check(block: Token, files: Files) -> None:
                 raise files.fault(typed, error.about(token.content)) from None
 
 
-def _image(token: Token, files: Files) -> Picture:
-    name = unquote(str(token.attrs["src"]))
+def _embedded(tag: re.Match[str], files: Files) -> str:
+    _, suffix, content = _image(tag["source"], files)
+    return tag["start"] + data_url(MEDIA[suffix], content)
+
+
+def _image(source: str, files: Files) -> tuple[str, str, bytes]:
+    """The file's stem, suffix and content."""
+    from PIL import Image, UnidentifiedImageError
+
+    name = unquote(source)
     suffix = PurePosixPath(name).suffix.lower().lstrip(".")
     if re.match(r"\w\w+:|//", name):
         raise files.fault(
@@ -104,5 +124,10 @@ def _image(token: Token, files: Files) -> Picture:
         raise files.fault(
             name, f"there is no image {name!r}. Paths start from the document's folder."
         )
-    alt = str(token.attrs.get("title") or token.content)
-    return Picture(PurePosixPath(name).stem, alt, files={suffix: path.read_bytes()})
+    try:
+        (ElementTree.parse if suffix == "svg" else Image.open)(
+            io.BytesIO(content := path.read_bytes())
+        )
+    except (UnidentifiedImageError, Image.DecompressionBombError, ElementTree.ParseError):
+        raise files.fault(name, f"{name} cannot be read as an image. Save it again.") from None
+    return path.stem, suffix, content

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
@@ -54,7 +55,8 @@ def drawn(latex: str, display: bool) -> Drawn:
     # Its font reader logs through the root logger, which would set one up on standard error.
     logging.root.addHandler(silence := logging.NullHandler())
     try:
-        import ziamath
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            import ziamath
 
         picture = ziamath.Math(source, size=_SIZE, margin=0.5).svgxml()
     except Exception:  # Its faults on unusual input are of any class.

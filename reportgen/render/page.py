@@ -27,6 +27,11 @@ def write(job: "Job") -> None:
 
 
 def html(writer: Writer) -> str:
+    return writer.embedded(linked(writer))
+
+
+def linked(writer: Writer) -> str:
+    """The page, with its images still pointing to the writer's `pictures`."""
     manuscript = writer.manuscript
     return _shell(
         manuscript.files,

@@ -139,7 +139,7 @@ def _exhibit(attributes: dict[str, str], caption: Token, body: list[Token]) -> l
 
 def _mention(state: StateInline, silent: bool) -> bool:
     """`@key`, `[see @a, p. 3; @b]`, and the `{@label}` that `see` leaves."""
-    if state.src[state.pos] not in "@[{":
+    if state.src[state.pos] not in "@[{" or state.linkLevel:
         return False
     if match := _BRACKETED.match(state.src, state.pos, state.posMax):
         cited = [_CITED.fullmatch(part) for part in _SEPARATOR.split(match[1])]

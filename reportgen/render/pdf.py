@@ -9,26 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.render import maths, page
 from reportgen.render.body import Node, Writer
-from reportgen.render.pictures import MEDIA, Picture, data_url
+from reportgen.render.pictures import MEDIA, data_url
 
 if TYPE_CHECKING:
     from reportgen.render.composing import Job
 
 
 class _WeasyWriter(Writer):
-    """WeasyPrint has no MathML, but it can set a note at the foot of its page.
-
-    It fetches the pictures late, which leaves the figures more time to be drawn.
-    """
-
-    def __init__(self, job: "Job") -> None:
-        super().__init__(job.manuscript, job.gallery, "print")
-        self.pictures: dict[str, Picture] = {}
-
-    def address(self, picture: Picture) -> str:
-        address = f"picture:{len(self.pictures)}"
-        self.pictures[address] = picture
-        return address
+    """WeasyPrint has no MathML, but it can set a note at the foot of its page."""
 
     def formula(self, latex: str, display: bool) -> str:
         try:
@@ -42,7 +30,7 @@ class _WeasyWriter(Writer):
     def on_footnote_ref(self, node: Node) -> str:
         notes = Node(self.manuscript.parts["body"]).children[-1]
         note = notes.children[node.meta["id"]]
-        if node.meta["subId"]:
+        if node.meta.get("subId"):
             return f"<sup>{node.meta['id'] + 1}</sup>"
         lines = [self.children(each) for each in note.walk() if each.type == "inline"]
         return f'<span class="footnote">{"<br>".join(lines)}</span>'
@@ -58,7 +46,7 @@ def write(job: "Job") -> None:
 
         content = browser.printed(job.manuscript, job.gallery)
     else:
-        content = _printed(weasyprint, _WeasyWriter(job))
+        content = _printed(weasyprint, _WeasyWriter(job.manuscript, job.gallery, "print"))
     (job.folder / "report.pdf").write_bytes(content)
 
 
@@ -70,7 +58,7 @@ def _printed(weasyprint: Any, writer: _WeasyWriter) -> bytes:
             suffix, content = writer.gallery.file(writer.pictures[url], "svg")
             return weasyprint.urls.URLFetcherResponse(url, content, {"Content-Type": MEDIA[suffix]})
 
-    html = page.html(writer)
+    html = page.linked(writer)
     with _stopped_clock():
         offline = Fetcher(allowed_protocols=["data"])
         content: bytes = weasyprint.HTML(string=html, url_fetcher=offline).write_pdf()

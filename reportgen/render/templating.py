@@ -2,8 +2,9 @@
 
 import re
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from types import CodeType
 from typing import Any
 
@@ -17,6 +18,7 @@ from jinja2.visitor import NodeTransformer
 from reportgen.document.files import Files, Text, stock_names, where
 from reportgen.document.syntax import as_jinja
 from reportgen.errors import InputError, ReportError, suggestion
+from reportgen.render.analysis import is_from_analysis
 from reportgen.render.filters import FILTERS, shown
 from reportgen.render.markup import Markup
 
@@ -65,7 +67,8 @@ class _Rewriter(NodeTransformer):
 class _Live(NodeTransformer):
     """Jinja reads all names before the first line. An author's are read where they stand."""
 
-    def __init__(self, tree: nodes.Template) -> None:
+    def __init__(self, tree: nodes.Template, is_override: bool) -> None:
+        self.is_override = is_override
         self.own = _JINJA_NAMES | {n.name for n in tree.find_all(nodes.Name) if n.ctx != "load"}
         self.own |= {node.name for node in tree.find_all(nodes.Macro)}
         self.own |= {node.target for node in tree.find_all(nodes.Import)}
@@ -73,12 +76,23 @@ class _Live(NodeTransformer):
             self.own |= {name if isinstance(name, str) else name[1] for name in node.names}
 
     def visit_Name(self, node: nodes.Name) -> nodes.Node:
-        return node if node.name in self.own else _filtered(nodes.Const(node.name), "_live", node)
+        if node.name in self.own:
+            return node
+        return _filtered(nodes.Const(node.name), "_live", node, nodes.Const(self.is_override))
 
 
-def _filtered(value: nodes.Expr, name: str, origin: nodes.Node) -> nodes.Filter:
+def _filtered(
+    value: nodes.Expr, name: str, origin: nodes.Node, *arguments: nodes.Expr
+) -> nodes.Filter:
     return nodes.Filter(
-        value, name, [], [], None, None, lineno=origin.lineno, environment=origin.environment
+        value,
+        name,
+        [*arguments],
+        [],
+        None,
+        None,
+        lineno=origin.lineno,
+        environment=origin.environment,
     )
 
 
@@ -87,7 +101,9 @@ class _Loader(jinja2.BaseLoader):
         text = environment.files.find(name)
         if text is None:
             raise jinja2.TemplateNotFound(name)
-        return environment.template(text)
+        # An author's file is whole paragraphs, even if its last line has no end.
+        is_block = not text.stock and environment.markdown
+        return environment.template(replace(text, content=text.content + "\n\n" * is_block))
 
 
 class Environment(SandboxedEnvironment):
@@ -145,7 +161,7 @@ class Environment(SandboxedEnvironment):
             if "~" in source or "caption" in source:
                 tree = _Rewriter().visit(tree)
             if not text.stock:
-                tree = _Live(tree).visit(tree)
+                tree = _Live(tree, text.override).visit(tree)
             self.compiled[text] = self.compile(tree, text.name, text.name)
         return self.template_class.from_code(self, self.compiled[text], self.globals)
 
@@ -155,14 +171,17 @@ class Environment(SandboxedEnvironment):
             return Markup(self.template(text).render(context))
 
     @jinja2.pass_context
-    def _live(self, context: Context, name: str) -> Any:
-        # What places a block keeps its meaning when a chunk has a variable of the same name.
-        given = Context.resolve_or_missing(context, name)
-        sources: list[Callable[[str], Any]] = [self.names.variable, lambda _: given]
-        for source in [*(reversed(sources) if callable(given) else sources), self.names.result]:
-            if (value := source(name)) is not missing:
-                return value
-        return self.undefined(self.names.unknown(name))
+    def _live(self, context: Context, name: str, is_override: bool) -> Any:
+        """A chunk's variable hides a result, but not in a copy of a stock section.
+
+        Nor does it ever hide a function such as `table`.
+        """
+        given, variable = Context.resolve_or_missing(context, name), self.names.variable(name)
+        if given is not missing and (variable is missing or callable(given) or is_override):
+            return given
+        result = self.names.result(name) if variable is missing or is_override else missing
+        value = variable if result is missing else result
+        return self.undefined(self.names.unknown(name)) if value is missing else value
 
     @contextmanager
     def _located(self) -> Iterator[None]:
@@ -176,6 +195,8 @@ class Environment(SandboxedEnvironment):
             if isinstance(error, ReportError | OSError) and not isinstance(
                 error, TemplateFault | jinja2.TemplateNotFound
             ):
+                raise
+            if is_from_analysis(error):
                 raise
             frames = traceback.extract_tb(error.__traceback__)
             ours = [frame for frame in frames if frame.filename in self.texts]

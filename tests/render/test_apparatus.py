@@ -83,6 +83,11 @@ def test_images_are_embedded_and_notes_are_listed(desk):
     assert page.texts("li") == ["A note on Figure 1. ↑"]
 
 
+def test_an_image_written_in_html_is_embedded_too(desk):
+    desk.put("dot.svg", DOT)
+    assert desk.page('<img alt="x" src="dot.svg" width="20">').pictures() == [DOT.encode()]
+
+
 def test_citations_and_references_are_in_apa_style(desk):
     desk.put("works.bib", LIBRARY)
     page = desk.page(
@@ -138,6 +143,8 @@ def test_the_authors_works_join_the_stock_ones(desk):
         ("", "# A {#sec-one}\n@sec-on", "line 2: nothing in the document is labelled 'sec-on'. Did you mean 'sec-one'?"),
         ("", "# A {#sec-a}\n# B {#sec-a}", "line 1: the label 'sec-a' is used twice"),
         ("", "a\n[@fisher1963]", "line 2: there is no reference 'fisher1963'. Did you mean 'fisher1936'?"),
+        ("", "a\nb[^gone]", "line 2: add the note"),
+        ("title: '{{ 1 }}'\ndate: {{ 1 }}", "", "line 3: put a value that starts with a brace"),
         ("", "a\n![x](gone.png)", "line 2: there is no image 'gone.png'"),
         ("", "![x](https://example.org/a.png)", "line 1: the report must work offline"),
         ("", "a\n$\\alhpa$", "line 2: cannot set the formula $\\alhpa$: \\alhpa is not a known command"),
@@ -151,5 +158,7 @@ def test_a_fault_is_reported_with_its_line(desk, front, body, message):
 def test_a_fault_in_another_file_names_that_file(desk):
     desk.put("parts/mine.md", "a\nb {{ nothing }}")
     assert "parts/mine.md, line 2:" in desk.refusal("{% include 'parts/mine.md' %}")
+    desk.put("broken.png", "not a picture")
+    assert "broken.png cannot be read as an image" in desk.refusal("![x](broken.png)")
     desk.put("works.bib", "@book{a, title = {A}}\n@book{b, title = {B}\n@book{c, title = {C}}")
     assert "works.bib, line 2:" in desk.refusal("@a", "bibliography: works.bib")

@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 from authoring import IRIS
 
+import reportgen
 from reportgen.document import load
+from reportgen.pipeline import Stage
 
 FILTER = "df = df[df.Species != 'setosa']"
 
@@ -73,6 +75,13 @@ def test_frames_and_figures_are_numbered_like_stock_ones(desk):
     assert [b"Petal.Width" in picture for picture in page.pictures()] == [True, False]
 
 
+def test_a_figure_size_holds_for_its_chunk_alone(desk):
+    draw = "import matplotlib.pyplot as plt\nplt.plot([1])"
+    small, usual = desk.page(chunk(draw, fig_width=3) + chunk(draw)).pictures()
+    assert b'width="216pt"' in small
+    assert b'width="468pt"' in usual
+
+
 def test_chunks_read_the_results_and_cannot_spoil_them(desk):
     page = desk.page(
         chunk(
@@ -129,6 +138,13 @@ def test_chunks_run_in_the_documents_folder_and_leave_the_process_as_it_was(desk
     assert page.texts("pre")[-1] == "(7, 31.0, 151)"
     assert "line 5: the chunk warns: Careful" in desk.said
     assert (Path.cwd(), plt.show, plt.rcParams["font.size"]) == before
+
+
+@pytest.mark.parametrize("body", ["{{ data.g }}", chunk("results")])
+def test_a_crash_in_a_stage_is_not_blamed_on_the_document(desk, body):
+    stages = [Stage("broken", lambda study, results: 1 / 0)]
+    with pytest.raises(ZeroDivisionError):
+        reportgen.build(desk.write(body, IRIS), format="html", out=desk.out, stages=stages)
 
 
 def test_chunks_in_included_files_are_known_before_anything_runs(desk):

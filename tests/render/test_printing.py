@@ -13,7 +13,7 @@ from reportgen.render import browser, pdf
 FRONT = "title: Flowers\nauthor: Your name\npaper: letter"
 FILLER = "Some words to fill the page. " * 25
 BODY = (
-    "{{ contents() }}\n# First\nA formula, $\\frac{a}{b}$.[^n]\n\n[^n]: A note.\n"
+    "{{ contents() }}\n# First\nA formula, $\\frac{a}{b}$.[^n] More.^[Inline.]\n\n[^n]: A note.\n"
     + "".join(f"\n## Part {n}\n\n{FILLER}{'More. ' * 9 * n}\n" for n in range(1, 16))
     + "\n# Last\nThe end."
 )

@@ -15,9 +15,7 @@ def test_init_writes_a_document_that_builds_and_can_be_cut_down(desk):
     text = path.read_text("utf-8")
     assert "data: ../iris.csv\ncredit:" in text
     assert "target: Species\n" in text
-    assert {item.name for item in fields(Settings)} == set(
-        re.findall(r"^(?:# )?(\w+):", text, re.M)
-    )
+    assert {item.name for item in fields(Settings)} == set(re.findall(r"^#?(\w+):", text, re.M))
 
     def built():
         desk.cli("build", path, "--format", "html", "--out", desk.out, expect=0)
@@ -67,10 +65,18 @@ def test_a_copied_section_overrides_the_stock_one(desk):
     assert "Did you mean 'box_m'?" in desk.cli("copy", "boxm", expect=2).stderr
     desk.cli("copy", "box_m", "--out", desk.folder, expect=0)
     assert desk.page(body, IRIS).text == stock
+    hiding = "```{python}\n#| include: false\nbox_m = data = 1\n```\n"
+    assert desk.page(hiding + body, IRIS).text == stock
     desk.put("sections/box_m.md", "M is {{ box_m.m | fixed(3) }}.")
     assert desk.page(body, IRIS).texts("p") == ["M is 146.663."]
     (desk.folder / "sections/box_m.md").rename(desk.folder / "box_m.md")
     assert desk.page(body, IRIS).texts("p") == ["M is 146.663."]
+
+
+def test_an_included_file_or_a_comment_does_not_run_into_the_next_line(desk):
+    desk.put("part.md", "No line break here")
+    page = desk.page("{% include 'part.md' %}\n# Next <!-- later -->\nText")
+    assert page.texts("p", "h2") == ["No line break here", "1 Next", "Text"]
 
 
 def test_the_style_and_single_captions_can_be_overridden(desk):

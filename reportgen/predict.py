@@ -191,6 +191,8 @@ def _sink(path: Path | None, source: Source) -> Iterator[IO[bytes]]:
         raise InputError(f"--out takes the name of a CSV file, such as predicted.csv, not {path}.")
     if path.exists() and any(map(path.samefile, source.files)):
         raise InputError(f"--out {path} would replace the data itself. Choose another name.")
+    if path.exists() and not path.is_file():
+        raise InputError(f"--out takes a file, not {path}. Without it, rows go to standard output.")
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

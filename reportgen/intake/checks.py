@@ -11,7 +11,8 @@ from reportgen.intake.profile import Cell, Profile
 from reportgen.intake.survey import Plan
 
 _SUMMARY = re.compile(
-    r"((grand|sub) ?)?totals?:?|(sum|summe|gesamt|mean|average|avg|median|sd|std):?", re.IGNORECASE
+    r"((grand|sub) ?)?totals?:?|(sum|summe|gesamt|mean|average|avg|median|sd|std|stdev):?",
+    re.IGNORECASE,
 )
 _LARGEST = 1e100  # Beyond this and its inverse, sums of squares leave the range of floats.
 
@@ -24,7 +25,7 @@ def check_numbers(
     for cell in profile.odd.values():
         if cell.column in used:
             count = int(profile.words[cell.column] + profile.unusable[cell.column])
-            raise _odd_cell(cell, plan.names[cell.column], count - 1, excludable)
+            raise _odd_cell(cell, plan.names[cell.column], count, excludable)
     for cell in profile.sentinels.values():
         if cell.column in used and plan.missing is None:
             raise InputError(
@@ -45,12 +46,9 @@ def _found(cell: Cell, name: str) -> str:
     return f"Column {quoted(name)} has {quoted(cell.text.strip())} on {cell.where}"
 
 
-def _odd_cell(cell: Cell, name: str, others: int, excludable: bool) -> InputError:
+def _odd_cell(cell: Cell, name: str, count: int, excludable: bool) -> InputError:
     text = cell.text.strip()
     readings = [number[0] for mark in ".," if (number := read_number(text, mark))]
-    more = f" ({others:,} more cell{'s' * (others != 1)} of the column cannot be read)" * (
-        others > 0
-    )
     if len(set(readings)) == 2:
         return InputError(
             f"{_found(cell, name)}, which is {readings[0]:g} with a decimal point and "
@@ -64,6 +62,7 @@ def _odd_cell(cell: Cell, name: str, others: int, excludable: bool) -> InputErro
         fault = "whose unit or decimal mark (--decimal) is not that of the other numbers"
     else:
         fault = "which is not a number"
+    more = f" (the first of {count:,} such cells)" * (count > 1)
     exclude = f", or leave the column out with --exclude {as_argument(name)}" * excludable
     return InputError(
         f"{_found(cell, name)}, {fault}{more}. Correct the cell, or give "
@@ -74,33 +73,36 @@ def _odd_cell(cell: Cell, name: str, others: int, excludable: bool) -> InputErro
 def check_ending(profile: Profile, plan: Plan, known: Sequence[str] = ()) -> None:
     """A file without a final line end may be cut inside its last cell. `known` are more labels."""
     for cell in profile.open_ends:
-        text, texts = tidy(cell.text), profile.texts.get(cell.column)
-        if texts is not None:
-            labels = {*map(tidy, texts), *known} - {text}
-            longer = sorted(label for label in labels if label.startswith(text))
-            cut = bool(longer) and texts[cell.text] == 1 and text not in known
-            detail = (
-                f"the label {quoted(text)} is only the start of {quoted(longer[0])}" if cut else ""
-            )
-        else:
-            cut = cell.column in plan.numeric and profile.numbers[cell.column] == profile.rows - 1
-            cut = cut and not text
-        if cut and profile.rows > 2:
-            what = detail if text else f"column {quoted(plan.names[cell.column])} has no value"
+        if profile.rows > 2 and (what := _sign_of_a_cut(cell, profile, plan, known)):
             raise InputError(
                 f"The data looks cut off on {cell.where}: {what}, and no line end follows. "
                 "Get the whole file. If it is whole, add a line end after the last line."
             )
 
 
+def _sign_of_a_cut(cell: Cell, profile: Profile, plan: Plan, known: Sequence[str]) -> str | None:
+    text, texts = tidy(cell.text), profile.texts.get(cell.column)
+    if texts is None:
+        alone = cell.column in plan.numeric and profile.numbers[cell.column] == profile.rows - 1
+    else:
+        alone = texts[cell.text] == 1 and text not in known
+    if alone and not text:
+        return f"column {quoted(plan.names[cell.column])} has no value"
+    if alone and texts:
+        for label in sorted({*map(tidy, texts), *known} - {text}):
+            if label.startswith(text):
+                return f"the label {quoted(text)} is only the start of {quoted(label)}"
+    return None
+
+
 def check_summary_rows(profile: Profile, target: int, classes: Collection[str]) -> None:
-    """A spreadsheet's row of totals would become a class of one row."""
-    counts = profile.texts[target]
-    for text, count in counts.items():
-        alone = count == 1 and tidy(text) in classes and max(counts.values()) > 2
-        if alone and _SUMMARY.fullmatch(tidy(text)):
+    """A spreadsheet's row of totals would be taken for a case, or become a class of one row."""
+    counts, places = profile.texts[target], profile.first_seen[target]
+    lone = [text for text, count in counts.items() if count == 1 and tidy(text) in classes]
+    cells = [Cell(target, text, places[text]) for text in lone] if max(counts.values()) > 2 else []
+    for cell in (*cells, *profile.last_words):
+        if _SUMMARY.fullmatch(tidy(cell.text)):
             raise InputError(
-                f"The label {quoted(text)} on {profile.first_seen[target][text]} marks a summary "
-                f"row, not a case. Remove that row, or give --missing {as_argument(tidy(text))} "
-                "to leave it out of the fit."
+                f"{quoted(cell.text)} on {cell.where} marks a summary row, not a case. "
+                "Remove that row, or rename it if it is a case."
             )

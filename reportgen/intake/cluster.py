@@ -7,6 +7,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from functools import reduce
 from itertools import islice
@@ -25,6 +26,7 @@ from reportgen.settings import Settings
 T = TypeVar("T")
 Surveyed = tuple[list[Part | None], Profile | None]
 
+_LOST = "The connection to the Dask scheduler was lost. Run again."
 CONNECT_TIMEOUT = 10.0
 WORKER_TIMEOUT = 60.0  # How long the cluster may be without any worker.
 
@@ -99,15 +101,15 @@ class _Remote:
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
     try:
-        from distributed import Client
+        from distributed.client import Client, ClosedClientError
     except ImportError:
         raise InputError(
             '--scheduler needs the dask extra. Run: python -m pip install "dask[distributed]"'
         ) from None
     with ExitStack() as stack:
-        log = logging.getLogger("distributed")
-        stack.callback(log.setLevel, log.level)
-        log.setLevel(logging.CRITICAL)  # It logs tracebacks of faults that are reported here.
+        for handler in logging.getLogger("distributed").handlers:
+            stack.callback(handler.setLevel, handler.level)
+            handler.setLevel(logging.CRITICAL + 1)  # It prints tracebacks of the faults named here.
         try:
             client = Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False)
         except OSError:
@@ -119,13 +121,14 @@ def _connected(address: str) -> Iterator[Any]:
             raise InputError(
                 f"--scheduler takes an address such as tcp://host:8786, not {address!r}."
             ) from None
-        yield stack.enter_context(client)
+        try:
+            yield stack.enter_context(client)
+        except ClosedClientError:
+            raise ReportError(_LOST) from None
 
 
 def _result(client: Any, future: Any) -> Any:
     """Wait for a task as long as there is a worker to run it."""
-    from concurrent.futures import CancelledError
-
     from distributed import KilledWorker
 
     staffed = time.monotonic()
@@ -144,5 +147,5 @@ def _result(client: Any, future: Any) -> Any:
     except ImportError as error:
         raise ReportError(f"The Dask workers need this version of reportgen: {error}.") from None
     except (CancelledError, OSError):
-        raise ReportError("The connection to the Dask scheduler was lost. Run again.") from None
+        raise ReportError(_LOST) from None
     raise ReportError("The Dask cluster has no workers. Start some, or leave out --scheduler.")

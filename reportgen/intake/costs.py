@@ -23,28 +23,40 @@ def read_costs(
     """The matrix in the order of `classes`, whatever the order of the file."""
     with fetched(path) as source:
         table = open_source(source, Settings(decimal=settings.decimal), classes)
-        chunks = [block() for block in table.blocks()]
-    actual = [as_text(cell) for chunk in chunks for cell in chunk.columns[0].to_pylist()]
-    if len(table.names) == len(actual) == len(classes):
+        chunks = [chunk for block in table.blocks() if len(chunk := block())]
+    index = match_levels(table.names, classes, None)
+    others = [at for at, name in enumerate(table.names) if index[name] < 0]
+    if not others or len(table.names) == sum(map(len, chunks)) == len(classes):
         raise InputError(f"{table.name} needs a first column of actual classes. {_SHAPE}")
-    columns = _positions(table.names[1:], classes, "column", table.name)
+    remarks = [at for at in others[1:] if all(_is_words(chunk, at) for chunk in chunks)]
+    order = [at for at in range(len(table.names)) if at not in (others[0], *remarks)]
+    actual = [as_text(cell) for chunk in chunks for cell in chunk.columns[others[0]].to_pylist()]
+    columns = _positions([table.names[at] for at in order], classes, "column", table.name)
     rows = _positions(actual, classes, "row", table.name)
-    values = np.concatenate([_values(chunk) for chunk in chunks])
+    values = np.concatenate([_values(chunk.select(order)) for chunk in chunks])
     costs = np.empty((len(classes), len(classes)))
     costs[np.ix_(rows, columns)] = values
     np.fill_diagonal(costs, np.nan_to_num(np.diagonal(costs)))  # A blank or a dash: no cost.
+    _check(costs, classes, table.name)
+    return costs
+
+
+def _check(costs: np.ndarray, classes: Sequence[str], name: str) -> None:
     for row, column in np.argwhere(~(costs >= 0))[:1]:
         raise InputError(
-            f"In {table.name}, the cost of predicting {quoted(classes[column])} for a row of "
+            f"In {name}, the cost of predicting {quoted(classes[column])} for a row of "
             f"{quoted(classes[row])} must be a number of 0 or more."
         )
     errors = costs - np.diagonal(costs)[:, None]
     if (errors < 0).any() or not errors.any():
         raise InputError(
-            f"In {table.name}, errors must cost more than correct decisions, which are on the "
+            f"In {name}, errors must cost more than correct decisions, which are on the "
             "diagonal and usually cost 0."
         )
-    return costs
+
+
+def _is_words(chunk: Chunk, index: int) -> bool:
+    return bool(np.isnan(numbers(chunk.columns[index], chunk.notation).values).all())
 
 
 def _positions(found: Sequence[str], classes: Sequence[str], kind: str, name: str) -> list[int]:
@@ -70,8 +82,8 @@ def _positions(found: Sequence[str], classes: Sequence[str], kind: str, name: st
 
 
 def _values(chunk: Chunk) -> np.ndarray:
-    read = [numbers(column, chunk.notation) for column in chunk.columns[1:]]
-    for column, cells in zip(read, chunk.columns[1:], strict=True):
+    read = [numbers(column, chunk.notation) for column in chunk.columns]
+    for column, cells in zip(read, chunk.columns, strict=True):
         if column.odd is not None:
             row = int(column.odd.argmax())
             raise InputError(

@@ -15,6 +15,7 @@ from reportgen.intake.batches import Batch, Encoder, map_batches
 from reportgen.intake.checks import check_ending, check_numbers, check_summary_rows
 from reportgen.intake.labels import Levels, find_levels
 from reportgen.intake.names import Columns, quoted
+from reportgen.intake.notation import is_number
 from reportgen.intake.profile import Profile
 from reportgen.intake.roles import Roles, assign_roles, looks_like_code, make_plan, unfit_reason
 from reportgen.intake.schema import Schema, dummy_name
@@ -78,6 +79,7 @@ def read(source: Source, settings: Settings) -> Iterator[Dataset]:
     checksum = source.checksum()
     roles = assign_roles(table, settings)
     plan = make_plan(table, roles, settings)
+    _check_size_early(table, plan)
     if settings.scheduler:
         from reportgen.intake.cluster import on_cluster
 
@@ -88,6 +90,14 @@ def read(source: Source, settings: Settings) -> Iterator[Dataset]:
         if profile is None:
             raise no_rows(table)
         yield _Reading(table, roles, plan, profile, settings).dataset(source.name, checksum, parts)
+
+
+def _check_size_early(table: Table, plan: Plan) -> None:
+    """Parsing thousands of columns takes much memory, which a refusal should not need."""
+    if table.glance and len(plan.numeric) > limits.PREDICTORS:
+        first, rows = table.glance(limits.WIDE_ROWS + 1)
+        if rows and first:
+            limits.check_size(rows, sum(is_number(first[index]) for index in plan.numeric))
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from reportgen.errors import InputError
 from reportgen.intake import limits
 from reportgen.intake.cells import as_text
 from reportgen.intake.dialect import Dialect, find_dialect
-from reportgen.intake.layout import Layout, find_layout
+from reportgen.intake.layout import Layout, find_layout, footnote_rows
 from reportgen.intake.names import quoted
 from reportgen.intake.notation import Notation, find_notation
 from reportgen.intake.table import Block, Chunk, Table, blank, rows_per_block
@@ -54,7 +54,14 @@ def open_delimited(path: Path, settings: Settings, wanted: Sequence[str]) -> Tab
         first_line=records[layout.start][0] if data else head.count("\n") + 2,
         last_is_filled=2 * sum(any(row[last : last + 1]) for row in data) > len(data),
     )
-    return Table(path.name, layout.names, reader.blocks, layout.unnamed)
+    first = ["".join(row[at : at + 1]) for row in data[:1] for at in layout.kept]
+    return Table(
+        path.name,
+        layout.names,
+        reader.blocks,
+        layout.unnamed,
+        glance=lambda most: (first, reader.count(most)),
+    )
 
 
 def _read_lines(stream: IO[str], size: int, name: str) -> str:
@@ -95,17 +102,37 @@ class _Reader:
     first_line: int
     last_is_filled: bool  # If so, empty cells after the last column cannot hide a shifted row.
 
+    def count(self, most: int) -> int:
+        """The rows that have a digit, up to `most`."""
+        with open_text(self.path, self.encoding) as stream:
+            lines = iter(partial(stream.readline, limits.LINE_LENGTH), "")
+            rows = filter(re.compile("[0-9]").search, islice(lines, self.first_line - 1, None))
+            return sum(1 for _ in islice(rows, most))
+
     def blocks(self) -> Iterator[Block]:
         size = 7 * self.layout.width * rows_per_block(self.layout.width)
         with open_text(self.path, self.encoding) as stream:
             for _ in range(self.first_line - 1):
                 stream.readline()
             line = self.first_line
-            while text := _read_lines(stream, size, self.path.name):
-                text = text.removeprefix("\ufeff")
+            text = _read_lines(stream, size, self.path.name).removeprefix("\ufeff")
+            while text:
+                following = _read_lines(stream, size, self.path.name)
+                if len(following) < 4000:  # The end of the file, which may hold footnotes.
+                    text, following = self._without_footnotes(text + following), ""
                 count = text.count("\n") + (not text.endswith("\n"))
                 yield partial(self._parse, text, np.arange(line, line + count))
-                line += count
+                line, text = line + count, following
+
+    def _without_footnotes(self, text: str) -> str:
+        if len(self.layout.kept) < 2:
+            return text
+        lines = text.removesuffix("\n").rsplit("\n", 20)
+        last = [self.dialect.prepare(line[:1000]) for line in lines[1:]]
+        rows = [next(_records(line, self.dialect, 0, ""), (0, []))[1] for line in last]
+        notes = footnote_rows(rows)
+        kept = "\n".join(lines[: len(lines) - notes]) + "\n" if notes else text
+        return text if notes and kept.count('"') % 2 else kept
 
     def _parse(self, text: str, lines: np.ndarray) -> Chunk:
         open_ended = not text.endswith("\n")

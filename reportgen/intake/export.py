@@ -34,8 +34,7 @@ def _cells(column: pa.Array) -> pa.Array:
         if pa.types.is_floating(column.type) and pc.any(gaps := pc.is_nan(column)).as_py():
             column = pc.if_else(gaps, None, column)
         return column.cast(pa.string())
-    content = column.buffers()[2]
-    if content is None or not _may_need_care(column):
+    if not _may_need_care(column):
         return column
     risky = pc.and_not(
         pc.match_substring_regex(column, _FORMULA), pc.match_substring_regex(column, _HARMLESS)
@@ -47,6 +46,8 @@ def _cells(column: pa.Array) -> pa.Array:
 
 def _may_need_care(column: pa.Array) -> bool:
     """One look at all the bytes, which most columns pass."""
-    offsets = np.frombuffer(column.buffers()[1], np.int32)[column.offset :]
-    content = column.buffers()[2][offsets[0] : offsets[len(column)]].to_pybytes()
-    return any(byte in content for byte in b',;"\t\r\n=@+-')
+    _, offsets, data = column.buffers()
+    starts = np.frombuffer(offsets, np.int32)[column.offset :][: len(column) + 1]
+    content = data[starts[0] : starts[-1]].to_pybytes() if data else b""
+    first = np.frombuffer(content + b"0", np.uint8)[starts - starts[0]].tobytes()
+    return any(it in content for it in b',;"\t\r\n') or any(it in first for it in b"=@+- ")

@@ -17,6 +17,7 @@ from reportgen.intake.survey import Plan, examine
 from reportgen.intake.table import Chunk, Table
 from reportgen.intake.tables import open_source
 from reportgen.intake.targets import no_rows
+from reportgen.intake.typed import LABELS
 from reportgen.settings import Settings
 
 
@@ -45,7 +46,10 @@ def frame_of(table: Table, chunks: Sequence[Chunk], settings: Settings) -> pd.Da
         else:
             texts = _texts(chunks, index, profile.marks, settings)
             columns[name] = texts.astype("category") if name in table.nominal else texts
-    return pd.DataFrame(columns)
+    frame = pd.DataFrame(columns)
+    if table.labels:
+        frame.attrs[LABELS] = dict(table.labels)
+    return frame
 
 
 def _spelling_matters(chunks: Sequence[Chunk], index: int, is_target: bool) -> bool:

@@ -53,15 +53,15 @@ def match_levels(
 ) -> dict[str, int]:
     """The position in `names` of each cell of a new file, else NO_LABEL or UNKNOWN."""
     exact = {name: index for index, name in enumerate(names)}
-    spellings = Counter(map(_spelling, names))
-    alike = {_spelling(name): at for name, at in exact.items() if spellings[_spelling(name)] == 1}
+    spellings = Counter(map(spelling, names))
+    alike = {spelling(name): at for name, at in exact.items() if spellings[spelling(name)] == 1}
 
     def position(label: str) -> int:
         if label in exact:
             return exact[label]
         if label in _PERHAPS_LABELS or _is_declared(label, missing or ()):
             return NO_LABEL
-        return alike.get(_spelling(label), NO_LABEL if is_mark(label) else UNKNOWN)
+        return alike.get(spelling(label), NO_LABEL if is_mark(label) else UNKNOWN)
 
     return {cell: position(tidy(cell)) for cell in cells}
 
@@ -111,7 +111,7 @@ def _without_zeros(label: str) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)
 
 
-def _spelling(label: str) -> str:
+def spelling(label: str) -> str:
     """What is left of a label without its case, doubled spaces, or a final period or `.0`."""
     folded = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
     return _without_zeros(folded).removesuffix(".")
@@ -120,7 +120,7 @@ def _spelling(label: str) -> str:
 def _merges(column: str, counts: Counter[str], label_case: str | None) -> dict[str, str]:
     groups: dict[str, list[str]] = {}
     for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        groups.setdefault(_spelling(label), []).append(label)
+        groups.setdefault(spelling(label), []).append(label)
     merged = {}
     for common, *others in groups.values():
         for label in others:

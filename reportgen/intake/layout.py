@@ -13,6 +13,7 @@ from reportgen.intake.notation import is_mark, is_number, read_number
 
 Row = Sequence[str]
 
+_FOOTNOTE = re.compile(r"(data )?(sources?|notes?|quelle|fuente) ?: ", re.IGNORECASE)
 _NO_READING = re.compile(r"[<>~≤≥#]|[-+]?inf|(n\.?d\.?|bdl|lod|err|error)$", re.IGNORECASE)
 
 
@@ -56,6 +57,18 @@ def find_layout(rows: Sequence[Row], name: str, wanted: Sequence[str]) -> Layout
         tuple(names[position] for position in kept),
         frozenset(() if header is None else unnamed),
     )
+
+
+def footnote_rows(rows: Sequence[Row]) -> int:
+    """How many of the last rows are notes: lone texts after an empty row, or "Source: ..."."""
+    count = 0
+    for number, row in enumerate(reversed(rows), 1):
+        cells = [cell.strip() for cell in row if cell.strip()]
+        if not cells or (_FOOTNOTE.match(cells[0]) and not any(map(is_number, cells[2:]))):
+            count = number
+        elif len(cells) > 1 or not _is_word(cells[0]):
+            break
+    return count
 
 
 def _cell(row: Row, position: int) -> str:
@@ -121,7 +134,7 @@ class _Body:
         beside = [cell for position in self.texts if _is_word(cell := _cell(row, position))]
         if any(map(is_number, cells)) or any(map(_NO_READING.match, cells)):
             return False
-        if len(cells) > 1 and set(cells) == {"-"}:
+        if cells.count("-") > 1 and set(cells) <= {"-", ""}:
             return not beside
         labelled = self.shares_text(row) or any(cell[-1].isdigit() for cell in beside)
         return any(map(_is_word, cells)) and not labelled and (len(cells) > 1 or not beside)
@@ -151,11 +164,14 @@ def _find_header(
         return max(above, key=merit)
     first = next((index for index in filled if not body.is_title(rows[index])), filled[0])
     if not body.numeric:
+        if body.texts and all(it[_cell(rows[first], at)] > 1 for at, it in body.texts.items()):
+            return None
         return next(filter(holds_wanted, filled[: filled.index(first) + 5]), first)
     if body.shares_text(rows[first]):
         return None
     named = holds_wanted(first) and (len(wanted) > 1 or not is_number(min(wanted)))
-    return first if named or _numbers_are_names(rows[first], body) else None
+    unmeasured = not body.numbers(rows[first]) and all(map(str.strip, rows[first]))
+    return first if named or unmeasured or _numbers_are_names(rows[first], body) else None
 
 
 def _numbers_are_names(row: Row, body: _Body) -> bool:

@@ -50,7 +50,9 @@ class NewRows:
 def open_new_rows(source: Source, schema: Schema, settings: Settings, labelled: bool) -> NewRows:
     """Match columns by name. With `labelled`, the target is read too where there is one."""
     names = schema.columns
-    table = open_source(source, replace(settings, target=schema.target), names)
+    # Given a target, `cases` must find the very sheet and header that the build found.
+    wanted = (settings.target,) if settings.target and not labelled else names
+    table = open_source(source, replace(settings, target=schema.target), wanted)
     columns = Columns(table.names, table.name)
     absent = [name for name in names if columns.find(name) is None]
     others = f"; it also needs {listed(absent[1:])}" if absent[1:] else ""

@@ -42,6 +42,7 @@ class Profile:
     sentinels: dict[int, Cell]  # The first -999 or the like, far below the other values.
     texts: dict[int, Counter[str]]  # Of the target and of text predictors.
     first_seen: dict[int, dict[str, str]]  # Where each of those texts first stands.
+    last_words: tuple[Cell, ...]  # Words that stand once, first in one of the last labelled rows.
     open_ends: tuple[Cell, ...]  # The last cell of each file that stops without a line end.
 
     @property
@@ -70,6 +71,7 @@ class Profile:
             later.sentinels | self.sentinels,
             {key: counts + later.texts[key] for key, counts in self.texts.items()},
             {key: later.first_seen[key] | seen for key, seen in self.first_seen.items()},
+            self.last_words + later.last_words,
             self.open_ends + later.open_ends,
         )
 
@@ -122,6 +124,7 @@ def profile_of(
         sentinels,
         {index: _counts(column) for index, column in texts.items()},
         {index: _first_seen(column, chunk) for index, column in texts.items()},
+        tuple(cell(0, row) for row in _lone_last_rows(read[0], texts, target)),
         () if chunk.open_column is None else (cell(chunk.open_column, len(chunk) - 1),),
     )
 
@@ -142,6 +145,16 @@ def _as_counters(
         if spans[index] + 1 >= numbers[index]:
             distinct[index] = (gaps > 0).all() or not (np.diff(np.sort(column)) == 0).any()
     return whole, steps, distinct
+
+
+def _lone_last_rows(first: Numbers, texts: Mapping[int, Coded], target: int | None) -> list[int]:
+    if first.codes is None or not first.words or not target:
+        return []
+    labels, counts = texts[target], np.bincount(first.codes)
+    rows = range(len(first.codes))[-5:]
+    return [
+        it for it in rows if counts[first.codes[it]] == 1 and labels.texts[labels.codes[it]].strip()
+    ]
 
 
 def _counts(column: Coded) -> Counter[str]:

@@ -1,7 +1,7 @@
 """The one pass over the text: it profiles every column, and keeps the values for later passes."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.intake import limits
 from reportgen.intake.cells import Coded, coded, numbers
+from reportgen.intake.labels import spelling
 from reportgen.intake.names import tidy
 from reportgen.intake.profile import Profile, profile_of
 from reportgen.intake.table import Block, Chunk
@@ -90,6 +91,11 @@ def survey(
         if examined:
             total = total.merge(examined[1]) if total else examined[1]
             limits.check_size(total.rows, int(total.numeric[list(plan.numeric)].sum()))
-            if any(len(texts) > 8 * limits.CLASSES for texts in total.texts.values()):
+            if any(map(_too_many, total.texts.values())):
                 break
     return total
+
+
+def _too_many(texts: Collection[str]) -> bool:
+    most = 2 * limits.CLASSES
+    return len(texts) > most and len({spelling(tidy(text)) for text in texts}) > most

@@ -78,6 +78,8 @@ class Table:
     unnamed: frozenset[str] = frozenset()  # Columns whose cell in the header is empty.
     nominal: frozenset[str] = frozenset()  # Columns that the format declares to be categories.
     labels: Mapping[str, str] = field(default_factory=dict)  # Variable labels that it stores.
+    # For a text file: its first row, and a count of its rows up to some number, without parsing.
+    glance: Callable[[int], tuple[Sequence[str], int]] | None = None
 
     def texts(self, column: int, rows: Sequence[int], sizes: Sequence[int]) -> list[str]:
         """A few cells of a column, parsing only their blocks. `sizes` counts each block's rows."""
@@ -103,4 +105,4 @@ def blank(column: pa.Array) -> np.ndarray:
 
 def rows_per_block(columns: int) -> int:
     """Enough rows that the work on each column outweighs the cost of starting it."""
-    return max(500_000 // columns, min(4_000, 8_000_000 // columns))
+    return max(500_000 // columns, min(4_000, 4_200_000 // columns))

@@ -16,12 +16,14 @@ from reportgen.intake.notation import is_mark
 from reportgen.intake.table import Table
 
 _FEW = 10  # More numeric labels than this must look like codes.
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b")
+_DATE = re.compile(
+    r"\d{1,4}[-/. ](\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{1,4}(?!\d)|[A-Z][a-z]{2,8} \d{1,2}, \d{4}"
+)
 
 
 def is_date(text: str) -> bool:
     """Whether `text` starts like 2026-03-01 or 1/3/26."""
-    return bool(_DATE.match(text))
+    return bool(_DATE.match(text.strip()))
 
 
 def infer_target(table: Table, barred: set[int]) -> int:

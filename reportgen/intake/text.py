@@ -53,7 +53,11 @@ def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
     try:
         with open_bytes(path) as raw, io.TextIOWrapper(raw, encoding) as stream:
             yield stream
-    except UnicodeError:
+    except UnicodeError as error:
+        if re.search("unexpected end|truncated|incomplete", str(error)):
+            raise InputError(
+                f"{path.name} is cut off inside a character of its last line. Get the whole file."
+            ) from None
         raise InputError(
             f"{path.name} is not all {encoding} text. If it is whole, name its encoding, "
             "as in --encoding cp1252 or --encoding utf-8."

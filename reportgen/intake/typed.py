@@ -1,7 +1,6 @@
 """Read data whose columns have types: DataFrames, Parquet, and SPSS, Stata and SAS files."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,6 +22,7 @@ from reportgen.settings import Settings
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
+LABELS = "variable_labels"  # The key of `DataFrame.attrs` under which a frame keeps them.
 PACKAGE_READERS = {
     ".sav": "read_sav",
     ".zsav": "read_sav",
@@ -36,8 +36,11 @@ def mixed_column(
     cells: Sequence[Any], notation: Notation, shown: Callable[[Any], Any] = lambda cell: cell
 ) -> pa.Array:
     """Floats if every cell is a number or None. Else text, with numbers in its notation."""
-    if set(map(type, cells)) <= {int, float, type(None)}:
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds <= {int, float}:
         return to_arrow(np.array(cells, dtype=float))
+    if kinds == {str}:
+        return pa.array(cells, pa.string()).fill_null("")
     point = notation.decimal or "."
     texts = [
         as_text(cell).replace(".", point) if isinstance(cell, float) else as_text(shown(cell))
@@ -70,7 +73,8 @@ def open_frame(frame: "DataFrame", name: str, settings: Settings) -> Table:
         return (partial(parse, start, size) for start in range(0, len(frame), size))
 
     nominal = frozenset(column for column, kind in kinds.items() if kind.name == "category")
-    return Table(name, names, blocks, nominal=nominal)
+    labels = {key: it for key, it in frame.attrs.get(LABELS, {}).items() if key in kinds}
+    return Table(name, names, blocks, nominal=nominal, labels=labels)
 
 
 def _from_series(series: "Series", notation: Notation) -> pa.Array:
@@ -161,6 +165,5 @@ def open_package_file(path: Path, suffix: str, settings: Settings) -> Table:
         category = not measured and frame[column].dropna().isin(labels).all()
         if category or meta.column_names.index(column) == target:
             frame[column] = frame[column].astype(object).replace(labels).astype("category")
-    table = open_frame(frame, path.name, settings)
-    described = zip(table.names, meta.column_labels, strict=False)
-    return replace(table, labels={name: label for name, label in described if label})
+    frame.attrs[LABELS] = {name: it for name, it in meta.column_names_to_labels.items() if it}
+    return open_frame(frame, path.name, settings)

@@ -19,7 +19,7 @@ from python_calamine import (
 
 from reportgen.errors import InputError, suggestion
 from reportgen.intake.cells import as_text
-from reportgen.intake.layout import Layout, find_layout
+from reportgen.intake.layout import Layout, find_layout, footnote_rows
 from reportgen.intake.names import Columns, listed
 from reportgen.intake.notation import Notation, find_notation
 from reportgen.intake.table import Block, Chunk, Table, rows_per_block
@@ -36,10 +36,8 @@ def open_workbook(path: Path, settings: Settings, wanted: Sequence[str]) -> Tabl
             grids = {name: _grid(book, name) for name in names}
     except PasswordError:
         raise InputError(f"{path.name} has a password. Save a copy without one.") from None
-    except CalamineError:
-        raise not_a_table(
-            path.name, "it is a damaged workbook, or another kind of archive"
-        ) from None
+    except CalamineError as error:
+        raise not_a_table(path.name, f"it cannot be opened as a workbook ({error})") from None
     grids = {name: grid for name, grid in grids.items() if grid[1]}
     if not grids:
         raise InputError(f"{path.name} is empty{' on that sheet' * bool(settings.sheet)}.")
@@ -103,12 +101,18 @@ def _shown(cell: Any) -> Any:
     return cell.value if isinstance(cell, CellError) else cell
 
 
+def _as_texts(rows: list[list[Any]]) -> list[list[str]]:
+    return [[as_text(_shown(cell)) for cell in row] for row in rows]
+
+
 def _table(
     name: str, first_row: int, rows: list[list[Any]], settings: Settings, wanted: Sequence[str]
 ) -> Table:
     head = rows[: max(12, 50_000 // len(rows[0]))]
-    layout = find_layout([[as_text(_shown(cell)) for cell in row] for row in head], name, wanted)
+    layout = find_layout(_as_texts(head), name, wanted)
     data = rows[layout.start :]
+    if len(layout.kept) > 1:
+        del data[len(data) - footnote_rows(_as_texts(data[-20:])) :]
     texts = (cell for row in data[:2000] for cell in row if isinstance(cell, str))
     parse = partial(_chunk, name, layout, find_notation(texts, settings.decimal))
 

@@ -226,3 +226,9 @@ def test_the_stated_sizes_are_accepted(tmp_path, rows, predictors, classes):
 )
 def test_past_a_limit_the_message_states_it(rows, predictors, classes, limit):
     assert_says(refusal(noise(rows, predictors, classes), target="group"), "limit", limit)
+
+
+def test_a_text_file_past_the_limit_is_refused_before_it_is_parsed(tmp_path):
+    header, row = ",".join(f"x{index}" for index in range(1200)), ",".join("1" * 1200)
+    path = save(tmp_path, f"{header},y\n" + f"{row},a\n" * 2500 + "cut off")
+    assert_says(refusal(path, target="y"), "1,200 predictors", "--predictors")

@@ -74,7 +74,7 @@ def typed():
 
 
 def test_the_table_is_found_among_sheets_titles_and_margins(tmp_path):
-    rows = [[], ["Survey"], [], *([None, *row] for row in typed())]
+    rows = [[], ["Survey"], [], *([None, *row] for row in typed()), [], [None, "In cm"]]
     path = workbook(tmp_path, Notes=[["About"], ["Made in", 2026]], Empty=[], Data=rows)
     assert_iris(load(path))
     assert_iris(load(path.rename(tmp_path / "misnamed.csv"), target="Species"))
@@ -116,6 +116,7 @@ def test_value_labels_name_the_classes_and_variable_labels_the_columns(tmp_path,
     loaded = load(tmp_path / f"data.{suffix}", labels="b=Width")
     assert_iris(loaded, tuple("abcd"))
     assert loaded.data.labels == {"a": "Sepal length (cm)", "b": "Width"}
+    assert load(frame_of(tmp_path / f"data.{suffix}")).data.labels == {"a": "Sepal length (cm)"}
 
 
 def test_spss_missing_codes_are_missing(tmp_path):

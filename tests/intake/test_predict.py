@@ -208,6 +208,7 @@ def test_a_test_file_is_matched_by_name_and_spelling(tmp_path):
         (";C;A;B\nB;4,5;3;-\nC;;5;6\nA;2;0;1\n", "abc"),
         ('"a" "b" "c"\n"a" 0 1 2\n"b" 3 0 4.5\n"c" 5 6 0\n', "abc"),
         ("Costs\n,predicted,,\nactual,a,b,c\na,0,1,2\nb,3,0,4.5\nc,5,6,0", "abc"),
+        ("c,b,a,actual,why\n2,1,0,a,\n4.5,0,3,b,costly\n0,6,5,c,\n", "abc"),
         (",0,1,2\n0,0,1,2\n1,3,0,4.5\n2,5,6,0\n", "012"),
         ("1,2,3\n1,0,1,2\n2,3,0,4.5\n3,5,6,0\n", "123"),
         ("actual,3,2,1\n1,2,1,0\n2,4.5,0,3\n3,0,6,5\n", "123"),

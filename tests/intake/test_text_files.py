@@ -65,6 +65,8 @@ SAVED = {
     "long preamble": "".join(f"Setting {n}: {n * 3}\n" for n in range(180)) + PLAIN,
     "remarks": "# made by a script\n" + PLAIN.replace("\n7,", "\n# second site\n7,") + "# end\n",
     "header as a remark": "# " + PLAIN,
+    "footnotes": PLAIN + ",,,,\nMeasured in 1935,,,,\n* in cm\n",
+    "source below": PLAIN + "Source: Anderson, 1935",
     "code fence": f"```csv\n{PLAIN}```\n",
     "group names above": "Sepal,Sepal,Petal,Petal,\n" + PLAIN,
     "units below": f"{HEADER}\ncm,cm,cm,cm,\n{BODY}",
@@ -179,6 +181,7 @@ def test_a_lone_quote_and_a_note_of_two_lines_are_cells(tmp_path):
     [
         (PLAIN[:-15], ["Line 151", "cut off"]),
         (PLAIN[:-5], ["line 151", "'virgi'", "'virginica'"]),
+        (text_of(with_labels("あ", "いろは", "うみ")).encode()[:-2], ["cut off"]),
         (PLAIN[:-10], ["line 151", "cut off"]),
         (text_of(iris(), quoting=csv.QUOTE_ALL)[:-6], ["Line 151", "virgi"]),
         (text_of([row[::-1] for row in iris()])[:-4], ["line 151", "Sepal.Length"]),
@@ -187,6 +190,10 @@ def test_a_lone_quote_and_a_note_of_two_lines_are_cells(tmp_path):
         (PLAIN.replace("1.4,versicolor", '1.4,"versicolor', 1), ["Line 52", "quote"]),
         (PLAIN + PLAIN, ["header is repeated", "line 152"]),
         (PLAIN + "876.5,458.6,563.7,179.9,Total\n", ["'Total'", "line 152"]),
+        (
+            text_of([["", *iris()[0]], *NUMBERED, ["Mean", "5.8", "3", "3.7", "1.2", "setosa"]]),
+            ["'Mean'", "line 152"],
+        ),
         ("Title\n\n" + text_of(with_cell(iris(), 9, 1, "x")), ["line 11"]),
         (gzip.compress(PLAIN.encode())[:-200], ["cut off"]),
         ("", ["empty"]),

@@ -161,6 +161,7 @@ def verify(folder: str, data: str | None, run_code: bool) -> None:
     """Rebuild the report in FOLDER from its manifest, and name any edited file, changed input or
     differing number. Exits with 3 if there is one. FOLDER is left as it is.
     """
+    _begin("Rebuilding the report to compare it")
     from reportgen.runs import verification
 
     def allowed(document: Path) -> bool:
@@ -187,6 +188,7 @@ def refresh(source: str, force: bool, accept: bool, **options: Any) -> None:
     \b
     reportgen refresh sales.csv --target tier --out site --require "loo_accuracy >= 0.9"
     """
+    _begin("Refreshing the report")
     from reportgen.runs import refreshing
 
     outcome = refreshing.refresh(source, _given(options), force=force, accept=accept)
@@ -237,6 +239,7 @@ def main() -> None:
 
 
 def _build(source: str, options: dict[str, Any]) -> None:
+    _begin("Building the report")
     from reportgen import building
 
     try:
@@ -258,6 +261,12 @@ def _announce(report: "Report") -> None:
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, ())}
+
+
+def _begin(work: str) -> None:
+    """Only long steps get a bar, so tell a person at a terminal that work has begun."""
+    if sys.stderr.isatty():
+        _say(f"{work}...")
 
 
 def _say(*lines: str) -> None:

@@ -14,6 +14,7 @@ NAME = "index.html"
 
 # It marks the page as ours, and says which runs it lists.
 _MARK = re.compile(rb"<!-- reportgen history (\w+) -->")
+_FOLDERS = re.compile(r"(?<= )(?:/|[A-Za-z]:\\)(?:[^/\\:]+[/\\])+")
 _OPENED = ("report.html", "report.pdf", "report.docx", "results.json")
 
 
@@ -54,6 +55,8 @@ def _page(history: History, runs: Sequence[Run]) -> str:
         runs=runs[::-1],
         published=published,
         links=links,
+        # The page may be public, and a message may name a file by its whole path.
+        reasons={run.number: _FOLDERS.sub("", " ".join(run.reasons)) for run in runs},
         figure=_figure([run for run in runs if run.metrics.get("rows")]),
     )
     return standalone("Report history", body)

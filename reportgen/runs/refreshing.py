@@ -16,7 +16,7 @@ from reportgen.document import load
 from reportgen.errors import CheckFailed, ReportError, explained
 from reportgen.runs import files, gates, history_page, status
 from reportgen.runs.folder import OutputFolder, held
-from reportgen.runs.history import CENSUS, History, Run
+from reportgen.runs.history import CENSUS, History, Outcome, Run
 from reportgen.runs.job import Job, destination, opened
 from reportgen.runs.manifest import Manifest
 from reportgen.runs.metrics import METRICS, measure
@@ -75,10 +75,10 @@ class Attempt:
             if published and job.repeats(published) and self._is_published(published):
                 return Report(None, self.folder.path, (), tuple(notes))
             last = self.history.latest("published", "rejected")
-            record = self.history.manifest(last)
-            rejected = last and last.outcome == "rejected" and not self.accept
-            if rejected and last and record and job.repeats(record):
-                raise self._refusal(last)
+            if last and last.outcome == "rejected" and not self.accept:
+                record = self.history.manifest(last)
+                if record and job.repeats(record):
+                    raise self._refusal(last)
         status.write(self.folder, self.started, "running", self.history.latest("published"))
         return self._build(job, notes)
 
@@ -113,8 +113,8 @@ class Attempt:
         changes = draft.results["changes"] if draft.results else None
         reasons = gates.reasons(required, draft.results, self.accept)
         metrics = {name: measure(name, draft.results) for name in METRICS}
-        outcome = "rejected" if reasons else "published"
-        run = Run(self.history.next_number(), self.started, outcome, reasons, metrics)  # type: ignore[arg-type]
+        outcome: Outcome = "rejected" if reasons else "published"
+        run = Run(self.history.next_number(), self.started, outcome, reasons, metrics)
         if not reasons:
             self.folder.check(draft.manifest.outputs, draft.manifest.paths())
             copy = self._copy(scratch, draft.manifest)

@@ -91,7 +91,7 @@ def github(task: Task) -> str:
     def command(*words: str) -> str:
         return _shell(words).replace("${{", "$''{{")  # GitHub expands ${{ }} even in quotes.
 
-    packages = ["libpangoft2-1.0-0", *(["pandoc"] if "docx" in task.formats else [])]
+    packages = ["libpangoft2-1.0-0", "libharfbuzz-subset0"] + ["pandoc"] * ("docx" in task.formats)
     secrets = [f"          {name}: ${{{{ secrets.{name} }}}}" for name in task.secrets]
     return _lines(
         f"# Save this as .github/workflows/{task.name}.yml. Times are UTC.",

@@ -228,6 +228,12 @@ def test_a_broken_document_reaches_the_status(refresh, here):
     assert "<b>targt</b>" in text(here / "out/index.html")
 
 
+def test_the_history_page_names_no_folder(refresh, here):
+    (here / "data.csv").unlink()
+    assert str(here) in refresh(expect=2).stderr
+    assert "There is no file data.csv." in text(here / "out/index.html")
+
+
 def test_a_document_without_data_can_be_refreshed(refresh, here):
     for words in "One.", "Two.":
         (here / "report.md").write_text(f"---\nformat: html\n---\n{words}\n")

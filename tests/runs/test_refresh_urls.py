@@ -52,7 +52,7 @@ def test_a_url_is_refreshed_and_its_credentials_stay_secret(cli, here, server):
     assert read(out / "results.json")["data"]["rows_used"] == 90
 
     server.cut = None
-    assert refresh(0, "html")["reason"] is None
+    assert refresh(0, "html,r")["reason"] is None
     assert read(out / "results.json")["changes"]["rows"]["new"] == 30
     assert len(runs(out)) == 3
     cli("verify", out, "--data", url, expect=0)

@@ -47,7 +47,7 @@ def as_jinja(text: Text) -> str:
         if match["fence"] and (chunk := _chunk(match, text.name)):
             return f"{{{{ _chunk({text.name!r}, {chunk.line}{_lines(match[0])}) }}}}"
         if match["comment"]:
-            return f"{{#{_lines(match[0])}+#}}"
+            return f"{{#{_lines(match[0])} +#}}"
         if match["display"]:
             return _display(match)
         if match["maths"]:

@@ -4,6 +4,7 @@ import ast
 import builtins
 import copy
 import io
+import re
 import sys
 import traceback
 import warnings
@@ -23,6 +24,7 @@ from reportgen.render.markup import Markup
 from reportgen.render.pictures import Kind, Picture
 
 Output = str | Markup | Table | Picture
+_TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class _Stream(io.StringIO):
         self.outputs: list[Output] = []
 
     def add(self, *outputs: Output) -> None:
-        if text := self.getvalue().rstrip().lstrip("\n"):
+        if text := _TERMINAL_CODES.sub("", self.getvalue()).rstrip().lstrip("\n"):
             self.outputs.append(text)
         self.seek(0)
         self.truncate()

@@ -16,6 +16,7 @@ JOINT = re.compile(r"(?<=[^\W_]{3}[_.])(?=[^\W\d_])")  # Where a heading like pe
 _GUTTER = 1.2
 _TEXT_INDENT = 0.6
 _WRAPPED_TEXT = 13.0
+_LONG_HEADING = 9.0  # One longer than this takes two lines, and leaves room for the rows' names.
 _BOLD = 1.08
 
 
@@ -54,7 +55,8 @@ def of_column(column: Printed) -> tuple[float, float]:
     gutter = _GUTTER if column.numeric else _GUTTER + _TEXT_INDENT
     on_two_lines = max([cells * 0.6, *map(longest_word, texts)])
     least = max(wrapped, cells if column.numeric else min(on_two_lines, _WRAPPED_TEXT))
-    return least + gutter, min(max(heading, cells), PAGE) + gutter
+    liked = max(wrapped, heading if heading < _LONG_HEADING else heading * 0.65, cells)
+    return least + gutter, min(liked, PAGE) + gutter
 
 
 def share_of_line(needs: Sequence[tuple[float, float]]) -> float:

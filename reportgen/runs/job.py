@@ -127,8 +127,9 @@ class Job:
         if prepared is None:
             yield self.sources["data"]
         else:
+            raw = self.sources.get("data")
             with fetched(prepared) as source:
-                yield source
+                yield replace(source, name=f"{raw.name} (as prepared)") if raw else source
 
     def _frame(self) -> DataFrame:
         from reportgen.intake.frames import read_frame

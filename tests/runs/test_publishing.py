@@ -185,6 +185,16 @@ def test_data_that_changes_while_it_is_read_is_not_published(here):
     assert not (here / "out").exists()
 
 
+def test_rows_that_a_chunk_prepares_are_the_ones_reported_and_exported(build, here):
+    document = here / "report.md"
+    chunk = "```{python}\ndf = df.head(60)\n```\n\n# Size"
+    document.write_text(document.read_text().replace("# Size", chunk))
+    build("--format", "cases")
+    data = read(here / "out/results.json")["data"]
+    assert (data["name"], data["rows_used"]) == ("data.csv (as prepared)", 60)
+    assert len((here / "out/cases.csv").read_bytes().splitlines()) == 61
+
+
 def test_the_recorded_command_makes_the_same_results(cli, here, monkeypatch):
     frame = rows(60, 0).rename(columns={"mass": "mass, wet", "grade": "it's $grade"})
     (here / "deep").mkdir()

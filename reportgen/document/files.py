@@ -14,7 +14,7 @@ _INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+["']([^"'
 
 @dataclass(frozen=True)
 class Text:
-    """A file's text, under the name that messages use for it. An `override` replaces a stock file."""
+    """A file's text, under the name that messages use. An `override` replaces a stock file."""
 
     name: str
     content: str

@@ -74,11 +74,11 @@ class Writer:
     def on_table(self, node: Node) -> str:
         columns = columns_of(node)
         needs = [widths.of_sentences(column) for column in columns]
-        spare = widths.PAGE - sum(least for least, _ in needs)
-        kind = tables.size(widths.share_of_line(needs), len(columns[0]))
+        spare = widths.PAGE - sum(need.least for need in needs)
+        kind = tables.size(widths.share_of_line(needs), len(columns[0]) <= 20)
         if spare < 0:
             kind += " crowded"
-        elif needs[0][1] < min(spare, widths.PAGE / 4):
+        elif needs[0].liked < min(spare, widths.PAGE / 4):
             kind += " brief-stubs"
         table = f'<table class="worded {kind}">{self.children(node)}</table>'
         return tables.scrolling(table, name_of(node))

@@ -135,7 +135,7 @@ def write(job: "Job") -> None:
     (job.folder / "report.docx").write_bytes(word_styles.restyled(done.stdout, job.manuscript))
 
 
-def _table(rows: str, needs: Sequence[tuple[float, float]]) -> str:
+def _table(rows: str, needs: Sequence[widths.Need]) -> str:
     """Pandoc takes the widths of columns as shares of the line, not of the table."""
     share = widths.share_of_line(needs)
     columns = tables.colgroup([part * share for part in widths.shared_out(needs, share)])

@@ -43,7 +43,7 @@ def results(results: "Results") -> str:
         "results.figures": results.figures,
     }
     names = "".join(
-        f"<details><summary>Names in <code>{part}</code></summary>{escape(', '.join(held))}</details>"
+        f"<details><summary>Names in {part}</summary>{escape(', '.join(held))}</details>"
         for part, held in parts.items()
     )
     return "".join(f"<p>{line}</p>" for line in lines) + names

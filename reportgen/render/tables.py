@@ -1,5 +1,6 @@
 """Tables in HTML."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 from itertools import groupby
@@ -9,7 +10,8 @@ from reportgen.render import widths
 from reportgen.render.cells import Printed, abridgement, printed
 from reportgen.render.markup import as_html
 
-SHORT = 16  # A table of no more rows than this is kept on one page.
+SHORT = 14  # A table of no more rows than this is kept on one page.
+_UNITS = re.compile(r"(?<= )\([\w/–-]{1,14}\)$")
 _SHARES = {0.5: "half", 0.75: "most", 1.0: "whole"}
 
 
@@ -21,7 +23,7 @@ def html(table: Table, name: str = "Table", fixed: bool = False) -> str:
     pieces = []
     for number, (part, need) in enumerate(zip(parts, needs, strict=True), 1):
         if part:
-            kind = f"numbers{' fixed' * fixed} {size(share, len(part[0].cells))}"
+            kind = f"numbers{' fixed' * fixed} {size(share, len(part[0].cells) <= SHORT)}"
             columns = colgroup(widths.shared_out(need, share)) if fixed else ""
             label = f"{name}, part {number}" if len(parts) > 1 else name
             pieces += [f'<p class="note continued">{name}, continued</p>'] * (number > 1)
@@ -30,9 +32,9 @@ def html(table: Table, name: str = "Table", fixed: bool = False) -> str:
     return "".join(pieces) + (f'<p class="note">{note}</p>\n' if note else "")
 
 
-def size(share: float, rows: int) -> str:
+def size(share: float, is_short: bool) -> str:
     """The classes for how much of the line a table takes, and whether it stays on one page."""
-    return _SHARES[share] + " short" * (rows <= SHORT)
+    return _SHARES[share] + " short" * is_short
 
 
 def colgroup(shares: Sequence[float]) -> str:
@@ -48,7 +50,8 @@ def scrolling(table: str, name: str) -> str:
 
 
 def wrappable(content: str, text: str) -> str:
-    """Only a word too long for a column may break in the middle."""
+    """Only a word too long for a column may break in the middle, and units never do."""
+    content = _UNITS.sub(r'<span class="units">\g<0></span>', content)
     is_long = len(text) > widths.LONGEST_WORD and widths.longest_word(text) > widths.LONGEST_WORD
     return f'<span class="long">{content}</span>' if is_long else content
 

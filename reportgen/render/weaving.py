@@ -188,8 +188,7 @@ class Loom(Names):
         self._gallery.order(figure)
         caption = self._stock_caption("figures", name) if caption is None else caption
         alt = self._stock_caption("figures", name, "alt") if alt is None else Markup.escape(alt)
-        placed = self._place(Picture(name, alt, figure), caption, label or f"fig-{name}")
-        return placed + self._code([figure.draw])
+        return self._place(Picture(name, alt, figure), caption, label or f"fig-{name}")
 
     def _place(self, block: Placed, caption: Any = None, label: str = "") -> Markup:
         """A caption follows its block as it follows a table typed in Markdown."""

@@ -6,7 +6,8 @@ Widths are in ems of the table's type, and follow the page and cell rules of sty
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from reportgen.render.cells import Printed
 
@@ -16,7 +17,6 @@ JOINT = re.compile(r"(?<=[^\W_]{3}[_.])(?=[^\W\d_])")  # Where a heading like pe
 _GUTTER = 1.2
 _TEXT_INDENT = 0.6
 _WRAPPED_TEXT = 13.0
-_LONG_HEADING = 9.0  # One longer than this takes two lines, and leaves room for the rows' names.
 _BOLD = 1.08
 
 
@@ -39,51 +39,57 @@ def longest_word(text: str) -> float:
     return max(map(ems, text.split(" ")))
 
 
-def of_sentences(cells: Sequence[str]) -> tuple[float, float]:
-    """The least that a typed column needs, with a word on each line, and what it would like."""
-    least = min(max(map(longest_word, cells)), LONGEST_WORD)
-    return least + _GUTTER, min(ems(max(cells, key=len)), PAGE) + _GUTTER
+class Need(NamedTuple):
+    """A column's width with everything wrapped, with only its heading wrapped, and with neither."""
+
+    least: float
+    rows: float
+    liked: float
 
 
-def of_column(column: Printed) -> tuple[float, float]:
-    """What a column needs once its heading and its text have wrapped, and what it would like."""
+def of_sentences(cells: Sequence[str]) -> Need:
+    """For a typed column, which can go down to a word on each line."""
+    least = min(max(map(longest_word, cells)), LONGEST_WORD) + _GUTTER
+    liked = max(least, min(ems(max(cells, key=len)), PAGE) + _GUTTER)
+    return Need(least, max(least, min(liked, _WRAPPED_TEXT)), liked)
+
+
+def of_column(column: Printed) -> Need:
     heading = ems(column.heading) * _BOLD
     word = longest_word(JOINT.sub(" ", column.heading)) * _BOLD
     wrapped = min(max(word, heading / 4), LONGEST_WORD)
     texts = [cell + pad for cell, pad in zip(column.cells, column.padding(), strict=True)]
     cells = max(map(ems, texts), default=0)
+    on_two_lines = min(max([cells * 0.6, *map(longest_word, texts)]), _WRAPPED_TEXT)
+    least = max(wrapped, cells if column.numeric else on_two_lines)
+    rows = max(least, min(cells, PAGE / 3))
     gutter = _GUTTER if column.numeric else _GUTTER + _TEXT_INDENT
-    on_two_lines = max([cells * 0.6, *map(longest_word, texts)])
-    least = max(wrapped, cells if column.numeric else min(on_two_lines, _WRAPPED_TEXT))
-    liked = max(wrapped, heading if heading < _LONG_HEADING else heading * 0.65, cells)
-    return least + gutter, min(liked, PAGE) + gutter
+    return Need(least + gutter, rows + gutter, min(max(rows, heading, cells), PAGE) + gutter)
 
 
-def share_of_line(needs: Sequence[tuple[float, float]]) -> float:
+def share_of_line(needs: Sequence[Need]) -> float:
     """Tables come in three widths, so that a page of them looks even."""
-    wanted = sum(liked + _GUTTER / 2 for _, liked in needs) / PAGE
+    wanted = sum(need.liked + _GUTTER / 2 for need in needs) / PAGE
     return 0.5 if wanted < 0.5 else 0.75 if wanted < 0.75 else 1.0
 
 
-def shared_out(needs: Sequence[tuple[float, float]], share: float) -> list[float]:
-    """Each column's part of a table that takes this share of the line."""
+def shared_out(needs: Sequence[Need], share: float) -> list[float]:
+    """Each column's part of a table that takes this share of the line. Lesser needs come first."""
     line = share * PAGE
-    least, liked = (sum(each) for each in zip(*needs, strict=True))
-    if liked <= line:
-        return [(high + (line - liked) / len(needs)) / line for _, high in needs]
-    if least >= line:
-        return [low / least for low, _ in needs]
-    return [(low + (high - low) * (line - least) / (liked - least)) / line for low, high in needs]
+    steps = [[0.0] * len(needs), *zip(*needs, strict=True), [need.liked + line for need in needs]]
+    low, high = next(pair for pair in pairwise(steps) if sum(pair[1]) > line)
+    part = (line - sum(low)) / (sum(high) - sum(low))
+    return [(less + (more - less) * part) / line for less, more in zip(low, high, strict=True)]
 
 
 def split(columns: Sequence[Printed]) -> list[list[Printed]]:
     """As few parts as fit the page, about equally wide, each opening with the stubs."""
     stubs = [column for column in columns if column.stub]
-    room = PAGE - sum(of_column(column)[0] for column in stubs)
+    room = PAGE - sum(of_column(column).least for column in stubs)
     units: list[tuple[list[Printed], float]] = []
     for group, run in groupby((c for c in columns if not c.stub), lambda column: column.group):
-        members = [([column], of_column(column)[0]) for column in run]
-        together = max(sum(width for _, width in members), of_sentences([group])[0])
+        members = [([column], of_column(column).least) for column in run]
+        together = max(sum(width for _, width in members), of_sentences([group]).least)
         is_kept = group and together <= room
         units += [([column for [column], _ in members], together)] if is_kept else members
     parts = _filled(units, room)

@@ -41,7 +41,7 @@ def test_the_page_never_scrolls_sideways(tab):
 
 def test_every_link_leads_somewhere_and_every_picture_loads(tab):
     dead = """[...document.querySelectorAll('a[href^="#"]')]
-        .filter(a => !document.getElementById(decodeURIComponent(a.hash.slice(1)))).map(a => a.hash)"""
+        .map(a => decodeURIComponent(a.hash.slice(1))).filter(id => !document.getElementById(id))"""
     assert tab.evaluate(dead) == []
     assert tab.evaluate("document.images.length") > 15
     assert tab.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.document import Document
 from reportgen.errors import InputError, ReportError
+from reportgen.progress import track
 from reportgen.render.analysis import Analysis
 from reportgen.render.pictures import Gallery, Kind
 
@@ -101,7 +102,7 @@ def analysis_of(
 def _write(job: Job, formats: Mapping[str, Format]) -> dict[str, str]:
     """A format that needs a missing program fails alone. The page stands in for a PDF."""
     failed = {}
-    for name, each in formats.items():
+    for name, each in track(formats.items(), "Writing"):
         try:
             import_module(f"reportgen.render.{each.module}").write(job)
         except InputError:

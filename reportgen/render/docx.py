@@ -55,9 +55,7 @@ class _WordWriter(Writer):
         block = self.manuscript.placed[node.meta["index"]]
         if isinstance(block, Table):
             parts = widths.split(printed(block))
-            pieces = [
-                _table(tables.rows(part), [*map(widths.of_column, part)]) for part in parts if part
-            ]
+            pieces = [_table(tables.rows(part), widths.of_columns(part)) for part in parts if part]
             note = abridgement(block)
             return _styled("Table Caption", f"<i>{name_of(node)}, continued</i>").join(pieces) + (
                 note and _styled("Table Note", note)

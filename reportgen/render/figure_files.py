@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from reportgen.progress import track
 from reportgen.render.pictures import Kind, Picture
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def write(job: "Job") -> None:
         assert picture.figure
         job.gallery.order(picture.figure, _KINDS)
     taken: list[str] = []
-    for picture in stock + drawn:
+    for picture in track(stock + drawn, "Drawing"):
         taken.append(free_name(picture.name or "figure", taken))
         for kind in _KINDS:
             path = job.folder / "figures" / f"{taken[-1]}.{kind}"

@@ -18,7 +18,7 @@ _SHARES = {0.5: "half", 0.75: "most", 1.0: "whole"}
 def html(table: Table, name: str = "Table", fixed: bool = False) -> str:
     """`name` is what a screen reader calls it. `fixed` widths spare a PDF measuring each cell."""
     parts = widths.split(printed(table))
-    needs = [[widths.of_column(column) for column in part] for part in parts]
+    needs = [widths.of_columns(part) for part in parts]
     share = max(map(widths.share_of_line, needs))
     pieces = []
     for number, (part, need) in enumerate(zip(parts, needs, strict=True), 1):

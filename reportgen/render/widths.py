@@ -54,7 +54,18 @@ def of_sentences(cells: Sequence[str]) -> Need:
     return Need(least, max(least, min(liked, _WRAPPED_TEXT)), liked)
 
 
-def of_column(column: Printed) -> Need:
+def of_columns(columns: Sequence[Printed]) -> list[Need]:
+    """The columns of a group are together as wide as the longest word of its name."""
+    needs = []
+    for group, run in groupby(columns, lambda column: column.group):
+        own = [_of_column(column) for column in run]
+        name = min(longest_word(group) * _BOLD, LONGEST_WORD) + _GUTTER
+        lack = max(name - sum(need.least for need in own), 0) / len(own)
+        needs += [Need(*(max(width, need.least + lack) for width in need)) for need in own]
+    return needs
+
+
+def _of_column(column: Printed) -> Need:
     heading = ems(column.heading) * _BOLD
     word = longest_word(JOINT.sub(" ", column.heading)) * _BOLD
     wrapped = min(max(word, heading / 4), LONGEST_WORD)
@@ -85,17 +96,24 @@ def shared_out(needs: Sequence[Need], share: float) -> list[float]:
 def split(columns: Sequence[Printed]) -> list[list[Printed]]:
     """As few parts as fit the page, about equally wide, each opening with the stubs."""
     stubs = [column for column in columns if column.stub]
-    room = PAGE - sum(of_column(column).least for column in stubs)
+    room = PAGE - _least(stubs)
     units: list[tuple[list[Printed], float]] = []
     for group, run in groupby((c for c in columns if not c.stub), lambda column: column.group):
-        members = [([column], of_column(column).least) for column in run]
-        together = max(sum(width for _, width in members), of_sentences([group]).least)
-        is_kept = group and together <= room
-        units += [([column for [column], _ in members], together)] if is_kept else members
+        members = list(run)
+        is_kept = group and _least(members) <= room
+        units += (
+            [(members, _least(members))]
+            if is_kept
+            else [([c], _of_column(c).least) for c in members]
+        )
     parts = _filled(units, room)
     while len(parts) > 1 and room > 1 and len(evener := _filled(units, room - 1)) == len(parts):
         parts, room = evener, room - 1
     return [stubs + part for part in parts]
+
+
+def _least(columns: Sequence[Printed]) -> float:
+    return sum(need.least for need in of_columns(columns))
 
 
 def _filled(units: list[tuple[list[Printed], float]], room: float) -> list[list[Printed]]:

@@ -56,7 +56,7 @@ def run(study: Study, results: Results) -> Section:
             Column("Posterior", rows["posterior"], "fixed", 3),
             Column("Atypical of every class", yes_no(rows["atypical"]), "text"),
         )
-    facts = {
+    facts: dict = {
         name: lists[name]["row"] + 1 if name in lists else []
         for name in ("misclassified", "outliers", "unlabelled")
     } | {

@@ -27,6 +27,8 @@ from reportgen.study.validation import Folds
 
 OVERFIT = 0.05
 """An apparent error this far below the cross-validated one is worth a warning."""
+DOMINANT = 1 / 3
+"""A pair of classes with this share of the errors is where the rule's trouble lies."""
 
 
 def run(study: Study, results: Results) -> Section:
@@ -84,6 +86,7 @@ def _most_confused(study: Study, confusion: np.ndarray) -> dict | None:
     if not swaps.any():
         return None
     a, b = np.unravel_index(swaps.argmax(), swaps.shape)
+    tied = (swaps == swaps.max()).sum() > 1
     pair = named(study.classes, [int(a), int(b)])
     if confusion[a, b] < confusion[b, a]:
         a, b = b, a
@@ -94,7 +97,8 @@ def _most_confused(study: Study, confusion: np.ndarray) -> dict | None:
         "errors": swaps.max(),
         "forth": confusion[a, b],
         "back": confusion[b, a],
-        "tied": (swaps == swaps.max()).sum() > 1,
+        "tied": tied,
+        "dominant": not tied and swaps.max() >= max(DOMINANT * swaps.sum(), 2),
     }
 
 

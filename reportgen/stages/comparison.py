@@ -3,7 +3,7 @@
 from reportgen.blocks import Column, Section, Table
 from reportgen.results import Results
 from reportgen.stages.layout import confusion_table
-from reportgen.stats.accuracy import mcnemar, performance
+from reportgen.stats.accuracy import chance_test, mcnemar, performance
 from reportgen.stats.rules import linear_rule, quadratic_rule
 from reportgen.study.study import Study
 
@@ -18,7 +18,18 @@ def run(study: Study, results: Results) -> Section:
     lda, qda = validated = [
         performance(counts[name], priors, costs) for name in ("lda_cv", "qda_cv")
     ]
-    facts = {"lda_only": lda_only, "qda_only": qda_only, "p": p, "lda": lda, "qda": qda}
+    other, source = ("qda", quadratic_rule) if study.model.method == "lda" else ("lda", linear_rule)
+    other_p = chance_test(
+        counts[f"{other}_cv"], study.judge.validation.units, study.settings.stepwise
+    )
+    facts = {
+        "lda_only": lda_only,
+        "qda_only": qda_only,
+        "p": p,
+        "lda": lda,
+        "qda": qda,
+        "other_succeeds": better == other and other_p < study.settings.alpha,
+    }
     group = "Cross-validated"
     columns = [
         Column("Rule", ["LDA", "QDA"], "text"),
@@ -33,7 +44,6 @@ def run(study: Study, results: Results) -> Section:
         columns.append(
             Column("Expected cost", [lda.expected_cost, qda.expected_cost], "number", 3, group)
         )
-    other, source = ("qda", quadratic_rule) if study.model.method == "lda" else ("lda", linear_rule)
     tables = {
         "comparison": Table(columns, computed_by=(mcnemar,)),
         "other_confusion": confusion_table(study, counts[f"{other}_cv"], (source,)),

@@ -42,7 +42,7 @@ def run(study: Study, results: Results) -> Section:
         "separations": _separations(study, tests.ms_within, tests.ms_between, separations),
     }
     rows, classes, lines = study.telling(12), study.largest(26), study.ranking[:5]
-    grid = (means[np.ix_(classes, rows)].T, study.labels(rows), named(study.class_names, classes))
+    grid = (means[classes][:, rows].T, study.labels(rows), named(study.class_names, classes))
     profile = (x[:, lines] - moments.grand_mean[lines]) / sd[lines]
     figures = {
         "standardized_means": Figure(heatmaps.grid, (*grid, "Standardized mean")),
@@ -90,7 +90,7 @@ def _correlations(study: Study) -> tuple[dict, Table]:
         "interval": (found.low[0], found.high[0]),
         "p": found.p[0],
         "within": within_r[0],
-        "from_classes": abs(within_r[0]) < abs(found.r[0]) / 2 or within_r[0] * found.r[0] < 0,
+        "from_classes": found.p[0] < study.settings.alpha and within_r[0] / found.r[0] < 0.5,
     }
     table = Table(
         [

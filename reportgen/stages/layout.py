@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from reportgen.blocks import Column, Kind, Table
 from reportgen.figures.points import Points
@@ -20,10 +21,10 @@ PAGE_CUT_MATRIX = 6
 HEATMAP_PREDICTORS = 8
 
 
-def named(names: Sequence[str], chosen: np.ndarray | Sequence[int]) -> list[str]:
+def named(names: Sequence[str], chosen: ArrayLike) -> list[str]:
     """The names at some positions, or where a mask is true."""
-    chosen = np.asarray(chosen)
-    return [names[at] for at in (np.flatnonzero(chosen) if chosen.dtype == bool else chosen)]
+    found = np.asarray(chosen)
+    return [names[int(at)] for at in (np.flatnonzero(found) if found.dtype == bool else found)]
 
 
 def function_names(count: int, prefix: str = "LD") -> list[str]:

@@ -7,6 +7,7 @@ from reportgen.results import Results
 from reportgen.stages.layout import (
     PAGE_CLASSES,
     PAGE_CUT_MATRIX,
+    Sources,
     class_and_predictor_stub,
     columns_of,
     named,
@@ -32,7 +33,10 @@ def run(study: Study, results: Results) -> Section:
         "pooled_correlation": correlation(shared),
         "between_covariance": between(moments) / (moments.g - 1),
     }
-    sources = {"pooled_covariance": (pooled,), "total_correlation": (correlation,)}
+    sources: dict[str, Sources] = {
+        "pooled_covariance": (pooled,),
+        "total_correlation": (correlation,),
+    }
     tables = {
         name: predictor_matrix(study, matrix, sources.get(name, ()), *_style(name))
         for name, matrix in facts.items()

@@ -8,7 +8,7 @@ from reportgen.study.study import Study
 
 
 def run(study: Study, results: Results) -> Section:
-    facts = {
+    facts: dict = {
         "intensity": study.fit.shrinkage,
         "estimated": study.fit.shrinkage > 0 and not isinstance(study.settings.shrinkage, float),
         "rival": None,

@@ -58,6 +58,17 @@ class SingularClass(Unsupported):
         )
 
 
+@dataclass
+class InFold(Unsupported):
+    """All rows together support the statistic, but those outside one fold do not."""
+
+    error: Unsupported
+    cause = "fold"
+
+    def reason(self, classes: Sequence[str]) -> str:
+        return f"once a fold is left out, {self.error.reason(classes)}"
+
+
 def require_rows(counts: np.ndarray, needed: int) -> None:
     """Every class that has rows must have this many."""
     smallest = int(np.where(counts > 0, counts, np.inf).argmin())

@@ -47,7 +47,7 @@ def fit_rules(rows: Rows, summary: Marginals, settings: Settings) -> tuple[Fit, 
     if settings.stepwise and len(columns):
         selection = _select(rows, summary, columns)
         # Where nothing enters, the best single predictor stands in, so that there is a rule.
-        kept = np.sort(selection.kept or [selection.f_to_enter.argmax()])
+        kept = np.sort(selection.kept or [int(selection.f_to_enter.argmax())])
         columns, summary = _usable(rows, summary.select(kept), candidates[kept])
     chosen = partial(Fit, candidates, selection, columns, summary.counts)
     given = settings.shrinkage if isinstance(settings.shrinkage, float) else None
@@ -58,8 +58,8 @@ def fit_rules(rows: Rows, summary: Marginals, settings: Settings) -> tuple[Fit, 
         lda = LinearRule(summary.means, functions.centre, functions.raw)
         return chosen(shrinkage, lda, TooWide(summary.p, summary.df), functions), summary
 
-    shrinkage = _choose_shrinkage(rows, summary, columns) if settings.shrinkage == "auto" else given
-    shrinkage = shrinkage or 0.0
+    auto = settings.shrinkage == "auto"
+    shrinkage = _choose_shrinkage(rows, summary, columns) if auto else given or 0.0
     qda: QuadraticRule | Unsupported
     try:
         qda = quadratic_rule(summary, shrinkage)

@@ -14,7 +14,7 @@ from reportgen.stats.distances import squared_gaps
 from reportgen.stats.leave_one_out import linear_leave_one_out, quadratic_leave_one_out
 from reportgen.stats.moments import Marginals, Moments, marginals_of, merge, moments_of, split
 from reportgen.stats.rules import QuadraticRule
-from reportgen.stats.support import Unsupported, require_rows
+from reportgen.stats.support import InFold, Unsupported, require_rows
 from reportgen.study.fit import Fit, fit_rules
 from reportgen.study.rows import Rows
 from reportgen.study.splits import Units
@@ -57,14 +57,19 @@ class Folds:
     """
 
     scheme: str
+    fit: Fit
     fits: tuple[Fit, ...]
     fold: np.ndarray
     units: np.ndarray
     count: int
 
     def require(self, method: str) -> None:
-        for fit in self.fits:
-            fit.rule(method)
+        self.fit.rule(method)
+        try:
+            for fit in self.fits:
+                fit.rule(method)
+        except Unsupported as error:
+            raise InFold(error) from None
 
     def deviances(self, method: str, batch: Batch, distances: np.ndarray) -> np.ndarray:
         log_dets = np.array([fit.rule(method).log_dets for fit in self.fits])
@@ -112,7 +117,7 @@ def plan_validation(
     fold = units.folds(k, settings.seed)
     parts = track(enumerate(_training_summaries(rows, summary, fold, k)), "Refitting", k)
     fits = (fit_rules(rows.where(fold != number), part, settings)[0] for number, part in parts)
-    return Folds(scheme, tuple(fits), fold, per_class, count)
+    return Folds(scheme, fit, tuple(fits), fold, per_class, count)
 
 
 def _training_summaries(

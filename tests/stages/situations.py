@@ -1,0 +1,174 @@
+"""Data sets that between them reach every branch of the wording."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from made_up import normal_classes as normal
+from made_up import scattered_classes as scattered
+
+DATASETS = Path(__file__).parents[2] / "datasets"
+
+
+def example(name, target, **options):
+    return pd.read_csv(DATASETS / f"{name}.csv"), {"target": target, **options}
+
+
+def grouped(frame, **options):
+    return frame, {"target": "group", **options}
+
+
+def costs(frame, dear):
+    classes = sorted(set(frame.group))
+    table = pd.DataFrame(1 - np.eye(len(classes)), pd.Index(classes, name="actual"), classes)
+    table.iloc[-1, 0] = dear
+    return table.reset_index()
+
+
+def changed(frame, rows, column, values):
+    frame = frame.copy()
+    frame.loc[rows, column] = values
+    return frame
+
+
+def untidy():
+    frame = normal([30, 30, 30], 3, shift=3)
+    frame = changed(changed(frame, [0, 40], "x1", np.nan), [5], "group", "C00")
+    frame = changed(changed(frame, [7, 8], "group", ""), [7], "x0", 40.0)
+    return frame.assign(
+        id=np.arange(1001, 1091),
+        note="seen",
+        blank=np.nan,
+        one=1,
+        total=frame.x0 + frame.x2,
+        year=np.resize([2019, 2020, 2021], 90),
+        sex=np.resize([1, 2], 90),
+    )
+
+
+def heavy_and_bent():
+    frame = normal([150, 150], 3, shift=2)
+    return changed(
+        frame.assign(x2=frame.x2 + frame.x1**2), [3, 9, 200, 250], "x0", [12, -11, 14, -10]
+    )
+
+
+def near_copies(copies):
+    frame = normal([40, 40, 40], 4, shift=3)
+    return frame.assign(**{f"x{j}": frame.x0 + frame[f"x{j}"] / 20 - frame.x3 / 9 for j in copies})
+
+
+def suppressed(helpers):
+    """x0 differs between the classes, and the others only explain its noise."""
+    frame = normal([100, 100], 1 + helpers, shift=1.5)
+    return frame.assign(x0=frame.x0 + frame.iloc[:, 1:-1].sum(axis=1))
+
+
+def in_a_plane():
+    frame = normal([40] * 4, 3, shift=3)
+    return frame.assign(x1=frame.x1 + np.repeat([0, 3, 3, 0], 40))
+
+
+def heavy_tails():
+    frame = normal([30_000] * 2, 2, shift=1)
+    return changed(frame, slice(0, 1_199), "x1", np.resize([-30, 30], 1_200))
+
+
+def same_means():
+    frame = normal([20], 2)
+    frame.iloc[:, :2] = frame.iloc[:, :2].mul(4).round()
+    return pd.concat([frame, frame.assign(group="c01")])
+
+
+def subjects(frame, count):
+    return frame.assign(who=np.arange(len(frame)) % count)
+
+
+def situations():
+    """Name -> (data, settings). A setting that is a DataFrame stands for a file."""
+    two, three = normal([60, 40], 3, shift=2), normal([40, 40, 40], 2, shift=2.5)
+    spread = normal([150, 150], 3, shift=1, spread=[1, 3])
+    found = {
+        "iris": example("iris", "Species", credit="Anderson", labels="Petal.Width=Width (cm)"),
+        "wine": example("wine", "V1", priors="equal"),
+        "penguins": example("penguins", "species", predictors="bill_length_mm,body_mass_g,sex"),
+        "storms": example("solar_storm", "power_grid_disruption"),
+        "storms, stepwise": example("solar_storm", "power_grid_disruption", stepwise=True),
+        "untidy": grouped(untidy()),
+        "one code, one unlabelled": grouped(
+            changed(two, [3], "group", "").assign(year=np.resize([2020, 2021], 100))
+        ),
+        "two classes": grouped(two, holdout=0.25),
+        "costs": grouped(three, costs=costs(three, 5), priors="c00=0.5,c01=0.3,c02=0.2"),
+        "two classes with costs": grouped(spread, costs=costs(spread, 3)),
+        "qda": grouped(spread, method="qda"),
+        "qda on spread alone": grouped(normal([80, 80], 2, spread=[1, 4]), method="qda"),
+        "qda with too few rows": grouped(scattered([14, 14, 14], 11, 1.2), method="qda"),
+        "qda not validated": grouped(normal([60, 60, 4], 3, shift=3, spread=[1, 5, 1])),
+        "lda better": grouped(scattered([20] * 3, 11, 0.8), method="qda"),
+        "qda not validated in a fold": grouped(
+            normal([30, 4], 3, shift=3).assign(who=np.arange(34) % 5), subject="who"
+        ),
+        "small classes": grouped(normal([40, 8, 8], 2, shift=3)),
+        "too far apart for statsmodels": grouped(normal([20] * 3, 2, shift=1e8)),
+        "between two tests": grouped(normal([3] * 3, 4, shift=2), alpha=0.1),
+        "two of three functions": grouped(in_a_plane()),
+        "many pairs": grouped(scattered([3] * 200, 4, 5)),
+        "many outliers": grouped(heavy_tails()),
+        "noise": grouped(normal([40] * 3, 4)),
+        "same means": grouped(same_means()),
+        "apart": grouped(normal([25] * 3, 2, shift=20)),
+        "one predictor": grouped(normal([30] * 3, 1, shift=2)),
+        "one predictor, stepwise": grouped(normal([30] * 2, 1, shift=2), stepwise=True),
+        "one row": grouped(normal([30, 30, 1], 3, shift=3)),
+        "all tiny": grouped(normal([2, 2], 2, shift=9)),
+        "tiny": grouped(normal([3, 3, 3], 4, shift=9)),
+        "rare class": grouped(normal([950, 50], 3, shift=2)),
+        "rare classes": grouped(normal([400, 25, 25], 2, shift=1.2)),
+        "constant in a class": grouped(changed(two, two.group == "c01", "x2", 0.0)),
+        "heavy and bent": grouped(heavy_and_bent()),
+        "collinear": grouped(near_copies([1, 2])),
+        "one suppressor": grouped(suppressed(1)),
+        "suppressors": grouped(suppressed(2)),
+        "many rows": grouped(
+            changed(normal([7_000] * 3, 3, shift=0.1), slice(0, 1_500), "x1", 0.0)
+        ),
+        "many errors": grouped(
+            changed(normal([9_000] * 2, 2, shift=1), slice(0, 1_200), "group", "")
+        ),
+        "many classes": grouped(scattered([22] * 32, 16)),
+        "five classes": grouped(normal([25] * 5, 5, shift=1)),
+        "many predictors": grouped(scattered([70] * 3, 60, 0.4)),
+        "wide noise": grouped(normal([7, 7], 60)),
+        "wide": grouped(subjects(scattered([10] * 3, 80, 1.5), 15), subject="who"),
+        "wide, stepwise": grouped(normal([10, 10], 300), stepwise=True, shrinkage="auto"),
+        "near the edge": grouped(scattered([15, 15], 26, 0.5)),
+        "given shrinkage": grouped(three, shrinkage=0.3),
+        "subjects": grouped(subjects(two, 20), subject="who"),
+        "labelled test": grouped(
+            two, test=changed(normal([40, 40], 3, -2, seed=1), [0], "x0", np.nan)
+        ),
+        "easy test": grouped(
+            normal([60, 60], 2, 1), test=normal([40, 40], 2, 1, spread=[0.1, 0.1])
+        ),
+        "partly labelled test": grouped(
+            two, test=changed(two, [1, 2], ["x0", "group"], [30.0, ""])
+        ),
+        "unlabelled test": grouped(two, test=two.drop(columns="group")),
+    }
+    for sizes, p, shift, seed, options in BORDERLINE:
+        found[f"seed {seed}"] = grouped(normal(sizes, p, shift, seed, mixed=True), **options)
+    return found
+
+
+# Seeds at which a verdict falls on the rarer side of its threshold.
+BORDERLINE = [
+    ([5, 5], 1, 0, 1, {"stepwise": True}),
+    ([12] * 3, 3, 0.6, 3, {"stepwise": True}),
+    ([8] * 3, 3, 3, 10, {"stepwise": True}),
+    ([5] * 4, 8, 0.6, 15, {}),
+    ([30] * 3, 2, 0.3, 20, {"stepwise": True}),
+    ([30] * 4, 3, 0.6, 95, {"stepwise": True}),
+    ([5] * 3, 2, 3, 96, {}),
+    ([12] * 3, 3, 3, 115, {}),
+]

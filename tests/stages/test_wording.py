@@ -1,0 +1,105 @@
+"""The report's sentences, over data sets that reach every one of them."""
+
+import re
+from pathlib import Path
+
+import pytest
+from situations import situations
+from wording import Reader
+
+from reportgen.runs.provenance import Provenance
+
+pytestmark = pytest.mark.xdist_group("wording")
+SLIPS = {
+    "a number that is none": r"\b(nan|NaN|inf|None(?! differs| of))\b|—",
+    "a negative zero or a p of zero": r"(?<![\d.])−0\.0+(?!\d)|p\s=\s0?\.0+(?!\d)",
+    "markup left over": r"\{[{%]|\*\*|&#|@(tbl|fig|sec)-|the omitted",
+    "a wrong number of things": r"(?<![\d,.])\b1\s(rows|predictors|errors|pairs|tests)\b",
+    "a gap in a sentence": r"\s[,.;)](?!\d)|\(\s|\b(\w{3,}) \1\b|[a-z]\.[A-Z][a-z]+ the",
+}
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    """The reader, and each situation's results and text."""
+    provenance = Provenance("reportgen build data.csv", {"alpha": "0.05"}, {"A": "1", "B": "2"})
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        reader = Reader(tmp_path_factory.mktemp("wording"), monkeypatch)
+        found = {
+            name: reader.read(*situation, provenance if number % 2 else None)
+            for number, (name, situation) in enumerate(situations().items())
+        }
+    return reader, {name: (results, "\n".join(text)) for name, (results, text) in found.items()}
+
+
+def test_every_branch_of_the_wording_is_reached(read):
+    reader, _ = read
+    assert len(reader.branches) > 500
+    # "What changed" needs two runs, and has its own tests.
+    assert [text for text in reader.untaken() if "changes.md" not in text] == []
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+def test_no_slip(read, slip):
+    found = {
+        (name, text[max(match.start() - 40, 0) : match.end() + 20])
+        for name, (_, text) in read[1].items()
+        for match in re.finditer(SLIPS[slip], text)
+    }
+    assert not found
+
+
+def test_claims_follow_the_verdicts(read):
+    for name, (results, text) in read[1].items():
+        verdicts = results.verdicts
+        assert ("can be predicted better than by chance" in text) == verdicts.beats_chance, name
+        assert ("hypothesis of equal means is rejected" in text) == bool(verdicts.separated), name
+        assert ("It rejects equality" in text) == (verdicts.equal_covariances is False), name
+        assert ("QDA is the more accurate" in text) == (verdicts.better_rule == "qda"), name
+        assert verdicts.separated or "leans most on" not in text, name
+
+
+@pytest.mark.parametrize(
+    ("name", "says", "never"),
+    [
+        ("storms", "leans most on flare_intensity, followed by solar_wind_speed", "p = 0"),
+        ("noise", "does not show that the three class means differ", "matters most"),
+        ("wide noise", "The rule had to be shrunk", "APER"),
+        ("wide, stepwise", "evidence that the classes differ is doubtful", "differ strongly"),
+        ("near the edge", "a shrunk rule did better", "The rule had to be shrunk"),
+        ("two classes with costs", "can be predicted by QDA", "can be told apart by"),
+        ("penguins", "An indicator cannot be normal", "stepwise"),
+        ("many rows", "its size is what matters", "differ strongly"),
+        ("one predictor", "one predictor can tell apart", "LD2"),
+    ],
+)
+def test_the_hard_cases_say_the_right_thing(read, name, says, never):
+    text = read[1][name][1]
+    assert says in text
+    assert never not in text
+
+
+def test_the_docs_list_every_name(read):
+    page = (Path(__file__).parents[2] / "docs/names.md").read_text(encoding="utf-8")
+    listed = {
+        row[1]: set(re.findall(r"`(\w+)`", row[2]))
+        for row in re.finditer(r"^\| `(\w+)` \|(.*)$", page.partition("## Tables")[0], re.MULTILINE)
+    }
+    tables, _, figures = page.partition("## Tables")[2].partition("## Figures")
+    every = [results for results, _ in read[1].values()]
+    for block in every[0].facts.keys() - {"changes"}:
+        names = set().union(*(keys(results[block]) for results in every))
+        assert names - listed[block] == set(), block
+    for kind, text in (("tables", tables), ("figures", figures)):
+        names = set().union(*(getattr(results, kind) for results in every))
+        assert set(re.findall(r"`(\w+)`", text)) == names
+
+
+def keys(value):
+    """Every key at any depth, except those of the mappings whose keys come from the data."""
+    if isinstance(value, list):
+        return keys(value[0]) if value else set()
+    if not isinstance(value, dict):
+        return set()
+    fixed = {k: v for k, v in value.items() if k not in ("labels", "missing", "merged", "levels")}
+    return set(value).union(*map(keys, fixed.values()))

@@ -1,0 +1,61 @@
+"""Render the stock report as text, and record which branches of its templates were taken."""
+
+from dataclasses import replace
+
+import pandas as pd
+from jinja2 import nodes
+
+import reportgen
+from reportgen.document import load
+from reportgen.render.analysis import Analysis
+from reportgen.render.manuscript import manuscript
+from reportgen.render.parsing import plain
+from reportgen.render.pictures import Gallery
+from reportgen.render.templating import Environment
+from reportgen.render.weaving import Loom
+
+
+class Reader:
+    """`branches` describes both outcomes of each test in the templates seen so far."""
+
+    def __init__(self, folder, monkeypatch):
+        self.folder, self.compiled = folder, {}
+        self.branches, self.taken = {}, set()
+        parse = Environment.parse
+
+        def instrumented(environment, source, name=None, filename=None):
+            tree = parse(environment, source, name, filename)
+            for node in list(tree.find_all((nodes.If, nodes.CondExpr))):
+                self._watch(node, name, source)
+            return tree.set_environment(environment)
+
+        monkeypatch.setattr(Environment, "parse", instrumented)
+
+    def _watch(self, node, name, source):
+        key = len(self.branches) // 2
+        line = source.splitlines()[node.lineno - 1].strip()
+        for outcome in (True, False):
+            self.branches[key, outcome] = f"{name}:{node.lineno}: never {outcome}: {line}"
+        call = nodes.Call(
+            nodes.Name("_taken", "load"), [nodes.Const(key), node.test], [], None, None
+        )
+        node.test = call.set_lineno(node.lineno)
+
+    def _record(self, key, value):
+        self.taken.add((key, bool(value)))
+        return value
+
+    def untaken(self):
+        return [text for key, text in self.branches.items() if key not in self.taken]
+
+    def read(self, frame, options, provenance=None):
+        """The results, and each paragraph, caption and worded cell."""
+        for name, value in options.items():
+            if isinstance(value, pd.DataFrame):
+                options[name] = self.folder / f"{name}.csv"
+                value.to_csv(options[name], index=False)
+        results = reportgen.analyze(frame, **options)
+        document = replace(load("data", {}), settings=results.settings)
+        loom = Loom(document, Analysis(lambda _: results, None), Gallery(()), None, self.compiled)
+        text = manuscript(loom, loom.weave({"_taken": self._record, "provenance": provenance}))
+        return results, [plain([token]) for token in text.parts["body"] if token.type == "inline"]

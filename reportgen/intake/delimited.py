@@ -20,7 +20,7 @@ from reportgen.intake.cells import as_text
 from reportgen.intake.dialect import Dialect, find_dialect
 from reportgen.intake.layout import Layout, find_layout, footnote_rows
 from reportgen.intake.names import quoted
-from reportgen.intake.notation import Notation, find_notation
+from reportgen.intake.notation import Notation, find_notation, is_number
 from reportgen.intake.table import Block, Chunk, Table, blank, rows_per_block
 from reportgen.intake.text import find_encoding, not_a_table, open_text
 from reportgen.settings import Settings
@@ -130,6 +130,8 @@ class _Reader:
         lines = text.removesuffix("\n").rsplit("\n", 20)
         last = [self.dialect.prepare(line[:1000]) for line in lines[1:]]
         rows = [next(_records(line, self.dialect, 0, ""), (0, []))[1] for line in last]
+        if self.dialect.aligned and any(map(is_number, chain.from_iterable(rows))):
+            rows = [row if any(map(is_number, row)) else [" ".join(row)] for row in rows]
         notes = footnote_rows(rows)
         kept = "\n".join(lines[: len(lines) - notes]) + "\n" if notes else text
         return text if notes and kept.count('"') % 2 else kept

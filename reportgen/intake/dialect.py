@@ -8,7 +8,7 @@ from reportgen.errors import InputError
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
 _QUOTED = re.compile(r'"[^"]*"')
-_LONE_COMMA = re.compile(r",(?!\d)|(?<!\d),")
+_NOT_DECIMAL = re.compile(r",(?!\d+( |$))|(?<!\d),|,\d+,|:\d+,")
 _GAP = re.compile(r"[ \t]{2,}|\t")
 
 
@@ -50,7 +50,7 @@ def _detect(lines: list[str]) -> str:
     """CleverCSV chooses among the marks that cut the most lines, header included, alike."""
     sample = lines[-40:]
     marks = [mark for mark in ";\t|, " if 2 * sum(mark in line for line in sample) > len(sample)]
-    decimals_only = not any(_LONE_COMMA.search(line) for line in sample)
+    decimals_only = not any(_NOT_DECIMAL.search(line) for line in sample)
     if marks in ([], [","]) and _is_one_column(lines):
         return ";"
     if " " in marks and not (marks == [" "] or (marks == [",", " "] and decimals_only)):
@@ -59,8 +59,8 @@ def _detect(lines: list[str]) -> str:
         mark: _regularity(" +" if mark == " " else re.escape(mark), lines)[0] for mark in marks
     }
     marks = [mark for mark in marks if scores[mark] == max(scores.values())]
-    if len(marks) < 2:
-        return marks[0] if marks else ","
+    if len(marks) < 2 or " " in marks:
+        return marks[-1] if marks else ","
     import clevercsv
 
     dialect = clevercsv.Detector().detect("\n".join(sample)[:20_000], delimiters=marks)

@@ -122,7 +122,8 @@ class _Body:
     def is_title(self, row: Row) -> bool:
         filled = sum(bool(cell.strip()) for cell in row)
         remark = _cell(row, 0).startswith("#") and len(row) - self.width not in (0, 1)
-        sparse = 2 * filled <= len(self.used)
+        measured = len(row) == self.width and self.numbers(row) == filled
+        sparse = 2 * filled <= len(self.used) and not measured
         return (remark or sparse) and not self.is_data(row) and not self.shares_text(row)
 
     def is_wordy(self, row: Row) -> bool:

@@ -66,6 +66,7 @@ SAVED = {
     "remarks": "# made by a script\n" + PLAIN.replace("\n7,", "\n# second site\n7,") + "# end\n",
     "header as a remark": "# " + PLAIN,
     "footnotes": PLAIN + ",,,,\nMeasured in 1935,,,,\n* in cm\n",
+    "note below spaces": text_of(COMMAS, " ") + "\nAll five were measured twice\n",
     "source below": PLAIN + "Source: Anderson, 1935",
     "code fence": f"```csv\n{PLAIN}```\n",
     "group names above": "Sepal,Sepal,Petal,Petal,\n" + PLAIN,

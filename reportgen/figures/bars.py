@@ -60,17 +60,10 @@ def effects(eta2: Sequence[float] | np.ndarray, names: Sequence[str]) -> Figure:
     marks.rectangles(axes, 0, values, np.arange(len(names)), 0.62, facecolors=_PALE)
     for name, (at, _) in _BENCHMARKS.items():
         marks.uprights(axes, [at], **looks[name])
-    backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
     for row, value in enumerate(values):
-        x = value + scale.high / 90
-        axes.text(
-            x,
-            row,
-            number(value, 3) if value >= 5e-4 else "< 0.001",
-            size=LABEL_SIZE,
-            va="center",
-            bbox=backing,
-        )
+        text = number(value, 3) if value >= 5e-4 else "< 0.001"
+        # Values start beyond the last benchmark, so that no line runs through one.
+        axes.text(max(value, 0.14) + scale.high / 70, row, text, size=LABEL_SIZE, va="center")
     marks.rows_only(axes)
     return figure
 

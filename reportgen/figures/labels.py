@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from reportgen.figures import fonts
 
 # A line may end after a space, an underscore, or a mark that joins two words.
-_WORDS = re.compile(r".+?(?:[ _]+|(?<=\w{3})[-/.](?=[^\W\d]{3})|$)")
+# A unit in brackets stays whole.
+_WORDS = re.compile(r"(?>\([^()]{1,14}\)|.)+?(?:[ _]+|(?<=\w{3})[-/.](?=[^\W\d]{3})|$)")
 _LEFT_TO_RIGHT = "\u200e"
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 REFERENCE = {"color": theme.GREY, "linewidth": 0.8, "linestyle": (0, (4, 2.5))}
 _OUTLINED = {"markeredgecolor": "black", "markeredgewidth": 1.0}
-CENTROID = Entry("Centroid", {**theme.symbol(0, 7), **_OUTLINED, "markerfacecolor": "white"})
+CENTROID = Entry("Centroid", {**theme.symbol(0, 7), **_OUTLINED, "markerfacecolor": "#aaaaaa"})
 
 _RADIUS_90 = math.sqrt(-2 * math.log(1 - 0.9))  # Of a standard bivariate normal.
 

@@ -73,15 +73,14 @@ def matrix(points: Points) -> Figure:
 def biplot(points: Points, arrows: np.ndarray, names: Sequence[str]) -> Figure:
     """Two scores, and each predictor's correlations with them as an arrow in the unit circle.
 
-    Both axes have the same scale, so that angles are true.
+    Both axes have the same scale, so that angles are true, and names stand clear of the points.
     """
-    half = np.array([200.0, 110.0])
-    to_data = 1.04 * (np.abs(points.x) / half).max() or 1.0
+    half, radius = np.array([208.0, 108.0]), 104.0
+    to_data = np.abs(points.x).max() / radius or 1.0
     x, y = (Numbers(-end, end, name) for end, name in zip(half * to_data, points.axes, strict=True))
     key = class_legend(points.classes, points.present(), Entry("Correlation of 1", marks.REFERENCE))
     figure, (axes,) = lay_out([Panel(x, y)], 2 * half[1], key, width=2 * half[0])
-    marks.dots(axes, points, strength=0.6)
-    radius = 96.0
+    marks.dots(axes, points, 3.4, strength=0.6)
     angle = np.linspace(0, 2 * np.pi, 91)
     circle = np.column_stack([np.cos(angle), np.sin(angle)])
     marks.lines(axes, [circle * radius * to_data], zorder=3, **marks.REFERENCE)
@@ -175,4 +174,5 @@ def _borders(inside: np.ndarray, extent: Sequence[float]) -> list[np.ndarray]:
     outlines = contour_generator(z=np.pad(share, 1)).lines(0.5)
     x0, x1, y0, y1 = extent
     cell = np.array([x1 - x0, y1 - y0]) / (np.array(inside.shape[::-1]) - 1)
-    return [(np.asarray(outline) - 3) * cell + (x0, y0) for outline in outlines]
+    thinned = (np.vstack([outline[:-1:3], outline[:1]]) for outline in map(np.asarray, outlines))
+    return [(outline - 3) * cell + (x0, y0) for outline in thinned]

@@ -28,6 +28,7 @@ _DENSE = 1500
 _RASTER_DPI = 200
 # Overlaps within one path do not darken, so a crowd is spread over several.
 _MARKERS_PER_PATH = 40
+_LARGEST_MARKER = 12
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 # All but the root element, up to a style sheet whose rule for `*` would overrule our attributes.
 _PREAMBLE = re.compile(r".*?(<svg[^>]*>).*?</defs>", re.DOTALL)
@@ -123,7 +124,9 @@ class _Renderer(RendererSVG):
         rgbFace: Any = None,
     ) -> None:
         """Many markers to a path, each a move and an outline. One on an edge is drawn whole."""
-        if gc.get_clip_path()[0] is not None:
+        # A collection of one shape also comes this way, as a huge marker at the page's origin.
+        reach = np.abs(marker_trans.transform(marker_path.vertices)).max(initial=0)
+        if not reach < _LARGEST_MARKER or gc.get_clip_path()[0] is not None or gc.get_hatch():
             return super().draw_markers(gc, marker_path, marker_trans, path, trans, rgbFace)
         places = trans.transform(path.vertices)
         kept = np.isfinite(places).all(axis=1)

@@ -70,7 +70,7 @@ def test_territories_cover_their_cells():
     regions = np.where(np.hypot(x - 1, y - 1.5) < 1, 1, np.where(y > 2.7, 2, 0))
     points = Points(np.zeros((3, 2)), np.arange(3), "abc", ["x", "y"])
     patches = scatter.territories(points, points.x, (-4, 4, 0, 3), regions).axes[0].patches
-    for place, index in [((-3.99, 0.01), 0), ((0.2, 1.5), 1), ((-0.1, 1.5), 0), ((3.99, 2.99), 2)]:
+    for place, index in [((-3.99, 0.01), 0), ((0.25, 1.5), 1), ((-0.1, 1.5), 0), ((3.99, 2.99), 2)]:
         outlines = [patch.get_path().to_polygons() for patch in patches]
         inside = [sum(Path(ring).contains_point(place) for ring in rings) % 2 for rings in outlines]
         assert inside == [k == index for k in range(3)]
@@ -109,6 +109,12 @@ def test_confusion_is_shaded_by_share_of_the_row():
 def test_allocation_starts_with_the_right_class_and_never_rounds_up_to_all():
     (axes,) = bars.allocation(np.array([[999, 1], [3, 1]]), ["a", "b"], [0, 1]).axes
     assert [text.get_text() for text in axes.texts] == ["99%", "25%", "75%"]
+
+
+def test_no_benchmark_runs_through_an_effect_size():
+    (axes,) = bars.effects([0.9, 0.05, 0.0001], ["a", "b", "c"]).axes
+    assert [text.get_text() for text in axes.texts] == ["0.900", "0.050", "< 0.001"]
+    assert min(text.get_position()[0] for text in axes.texts) > 0.14
 
 
 def test_a_class_keeps_its_look_and_the_smallest_is_on_top():

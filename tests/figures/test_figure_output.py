@@ -29,6 +29,7 @@ def authors_figure():
         left.set(xlim=(10.5, 30.5), yscale="log")
         left.legend()
         right.bar(["one", "two"], [1, 2])
+        right.fill_between([0.3, 0.7], 2, 3, color="black")
         right.set_title("Bold", fontweight="bold")
     return figure
 
@@ -39,7 +40,8 @@ def samples():
     odd = gallery(ODD[:3] + ODD[4:6], [150, 100, 30, 20, 5], ODD[:3] + ODD[4:6])
     dense = gallery(["a", "b"], [3000, 1000], ["x", "y"])["pairs"]
     blocks = [odd["territories"], odd["boxes"], odd["confusion"], dense]
-    return [block.draw(*block.arguments) for block in blocks] + [authors_figure()]
+    single_bars = bars.allocation(np.array([[5, 0], [1, 3]]), ["a", "b"], [0, 1])
+    return [*(block.draw(*block.arguments) for block in blocks), single_bars, authors_figure()]
 
 
 def assert_looks_like(picture, figure):

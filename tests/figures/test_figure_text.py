@@ -74,6 +74,7 @@ def test_odd_names_stay_text_and_numbers_have_real_minus_signs():
 
 def test_a_name_wraps_before_it_is_shortened():
     assert labels.fit(["Solar wind speed (km/s)"], 85, 2, 8) == ["Solar wind speed\n(km/s)"]
+    assert labels.fit(["Intensity (flux units)"], 70, 2, 8) == ["Intensity\n(flux units)"]
     assert labels.fit(["body_mass_in_grams"], 65, 2, 8) == ["body_mass_in_\ngrams"]
 
 

@@ -79,7 +79,8 @@ def first_pass(rows: Rows, counts: np.ndarray, p: int, seed: int) -> tuple[Rows,
     if p > counts.sum() - g:
         whole = rows.gather()
         return Rows(Held(whole)), marginals_of(whole.x, whole.y, g), whole
-    quota = SAMPLE_PER_CLASS if counts.sum() <= SAMPLE_ROWS else SAMPLE_ROWS // max(g, 4)
+    few = np.minimum(counts, SAMPLE_PER_CLASS).sum() <= 1.5 * SAMPLE_ROWS
+    quota = SAMPLE_PER_CLASS if few else SAMPLE_ROWS // g
     # Enough tickets fall under this bar that only the lowest `quota` need leave each batch.
     bar = (quota + 8 * np.sqrt(quota) + 20) / counts
     moments, candidates = reduce(

@@ -9,7 +9,6 @@ from wording import Reader
 
 from reportgen.runs.provenance import Provenance
 
-pytestmark = pytest.mark.xdist_group("wording")
 SLIPS = {
     "a number that is none": r"\b(nan|NaN|inf|None(?! differs| of))\b|—",
     "a negative zero or a p of zero": r"(?<![\d.])−0\.0+(?!\d)|p\s=\s0?\.0+(?!\d)",

@@ -76,6 +76,7 @@ class Kernel:
         self._chunk: Chunk | None = None
         self._foreign: set[int] = set()
         self._style: dict[Any, Any] = {}
+        self._modules: dict[str, Any] = {}
 
     def run(self, chunk: Chunk) -> Ran:
         if self._chunk is None and (df := self._analysis.frame()) is not None:
@@ -129,11 +130,10 @@ class Kernel:
                 pyplot.switch_backend, matplotlib.get_backend(auto_select=False) or "agg"
             )
             stack.callback(setattr, pyplot, "show", pyplot.show)
-            stack.callback(sys.path.remove, str(self._folder))
             stack.callback(self._close_figures)
             pyplot.switch_backend("agg")
             pyplot.show = self._show
-            sys.path.insert(0, str(self._folder))
+            stack.enter_context(self._own_modules())
             self._foreign = set(pyplot.get_fignums())
             width, height = usual = matplotlib.rcParams["figure.figsize"]
             matplotlib.rc("figure", figsize=(chunk.fig_width or width, chunk.fig_height or height))
@@ -141,6 +141,18 @@ class Kernel:
             if chunk.fig_width or chunk.fig_height:
                 matplotlib.rc("figure", figsize=usual)
             self._style = {k: v for k, v in matplotlib.rcParams.items() if "backend" not in k}
+
+    @contextmanager
+    def _own_modules(self) -> Iterator[None]:
+        """Modules beside the document can be imported, and each build imports them afresh."""
+        names = {path.stem for path in self._folder.glob("*.py")} - sys.modules.keys()
+        sys.modules.update(self._modules)
+        sys.path.insert(0, str(self._folder))
+        try:
+            yield
+        finally:
+            sys.path.remove(str(self._folder))
+            self._modules = {name: sys.modules.pop(name) for name in names & sys.modules.keys()}
 
     def _open_figures(self) -> list[Any]:
         from matplotlib import pyplot

@@ -138,6 +138,8 @@ def test_chunks_run_in_the_documents_folder_and_leave_the_process_as_it_was(desk
     assert page.texts("pre")[-1] == "(7, 31.0, 151)"
     assert "line 5: the chunk warns: Careful" in desk.said
     assert (Path.cwd(), plt.show, plt.rcParams["font.size"]) == before
+    desk.put("my_helper.py", "VALUE = 88")
+    assert desk.page(chunk("import my_helper\nmy_helper.VALUE")).texts("pre")[-1] == "88"
 
 
 @pytest.mark.parametrize("body", ["{{ data.g }}", chunk("results")])

@@ -77,7 +77,7 @@ def _from_typed(column: pa.Array) -> Numbers:
 
 
 def _from_text(column: pa.Array, notation: Notation, missing: tuple[str, ...]) -> Numbers:
-    values = _all_plain(column, notation)
+    values = all_plain(column, notation)
     if values is not None:
         return Numbers(values)
     encoded = column.dictionary_encode()
@@ -95,7 +95,7 @@ def _from_text(column: pa.Array, notation: Notation, missing: tuple[str, ...]) -
     return Numbers(values[codes], int(words[codes].sum()), odd if odd.any() else None, met, codes)
 
 
-def _all_plain(column: pa.Array, notation: Notation) -> np.ndarray | None:
+def all_plain(column: pa.Array, notation: Notation) -> np.ndarray | None:
     """The values, if every cell is a bare finite number. Most columns are, and this is quick."""
     if notation.decimal is None and notation.doubt == ".":
         return None

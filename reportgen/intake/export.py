@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.intake.cells import is_text
+from reportgen.intake.cells import all_plain, is_text
+from reportgen.intake.notation import Notation
 
 # A spreadsheet evaluates a cell that starts like this, unless it is just a signed number or a dash.
 _FORMULA = r"^\s*[-+=@]"
@@ -50,4 +51,6 @@ def _may_need_care(column: pa.Array) -> bool:
     starts = np.frombuffer(offsets, np.int32)[column.offset :][: len(column) + 1]
     content = data[starts[0] : starts[-1]].to_pybytes() if data else b""
     first = np.frombuffer(content + b"0", np.uint8)[starts - starts[0]].tobytes()
-    return any(it in content for it in b',;"\t\r\n') or any(it in first for it in b"=@+- ")
+    if any(byte in content for byte in b',;"\t\r\n'):
+        return True
+    return any(byte in first for byte in b"=@+- ") and all_plain(column, Notation(".")) is None

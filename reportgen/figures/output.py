@@ -21,6 +21,7 @@ def encode(figure: Figure, kind: Kind) -> bytes:
         # No installed font has the character. The reader's browser may.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         warnings.filterwarnings("ignore", "Matplotlib currently does not support")
+        warnings.filterwarnings("ignore", "This figure includes Axes that are not compatible")
         fonts.cover(figure)
         if kind == "svg":
             from reportgen.figures import svg

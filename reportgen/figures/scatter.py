@@ -75,7 +75,7 @@ def biplot(points: Points, arrows: np.ndarray, names: Sequence[str]) -> Figure:
 
     Both axes have the same scale, so that angles are true, and names stand clear of the points.
     """
-    half, radius = np.array([208.0, 108.0]), 104.0
+    half, radius = np.array([205.0, 105.0]), 100.0
     to_data = np.abs(points.x).max() / radius or 1.0
     x, y = (Numbers(-end, end, name) for end, name in zip(half * to_data, points.axes, strict=True))
     key = class_legend(points.classes, points.present(), Entry("Correlation of 1", marks.REFERENCE))

@@ -35,7 +35,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": TITLE_SIZE,
-    "figure.constrained_layout.use": True,
+    "figure.autolayout": True,  # Constrained layout would break on a call of `tight_layout`.
     "figure.figsize": (WIDTH / 72, 3.5),
     "font.sans-serif": FONT_STACK,
     "font.size": TITLE_SIZE,
@@ -62,7 +62,7 @@ _STYLE: dict[Any, Any] = {
     },
 }
 
-FIXED_LAYOUT = {"figure.constrained_layout.use": False}
+FIXED_LAYOUT = {"figure.autolayout": False}
 
 
 @contextmanager

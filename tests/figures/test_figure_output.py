@@ -130,6 +130,15 @@ def test_an_authors_crowded_scatter_becomes_pixels():
     assert encode(figure, "svg").count(b"<") < 100
 
 
+def test_an_author_may_tighten_a_heatmap_and_add_an_inset():
+    with theme.style():
+        figure = Figure()
+        figure.colorbar(figure.subplots().imshow([[1, 2]]), label="Depth")
+        figure.tight_layout()
+        figure.add_axes((0.1, 0.7, 0.2, 0.2))
+    assert b">Depth</text>" in encode(figure, "svg")
+
+
 def bar_chart(name):
     with theme.style():
         figure = Figure((2, 1))

@@ -31,6 +31,7 @@ def authors_figure():
         right.bar(["one", "two"], [1, 2])
         right.fill_between([0.3, 0.7], 2, 3, color="black")
         right.set_title("Bold", fontweight="bold")
+        figure.tight_layout()
     return figure
 
 

@@ -90,12 +90,12 @@ figures:
   histograms:
     caption: >-
       Scores of {{ "each class" if data.g <= 8 else "the eight largest classes" }} on {{ "LD1 and LD2" if canonical.count > 1 else "LD1" }}, with the centroids marked.
-      Classes that overlap here are hard to tell apart on that function.
+      Each histogram is scaled to its own peak. Classes that overlap here are hard to tell apart on that function.
     alt: Histograms of the discriminant scores, stacked by class.
   biplot:
     caption: >-
       The scores with {{ "the eight longest" if data.p > 8 else "the" }} predictors’ structure coefficients as arrows.
-      A predictor rises in the direction of its arrow, and a longer arrow means a closer tie to this plane.
+      A predictor rises in the direction of its arrow, and a longer arrow means a closer tie to this plane; the circle marks a correlation of 1.
     alt: The discriminant scores with an arrow for each predictor.
   territories:
     caption: >-

@@ -58,7 +58,7 @@ def fit_rules(rows: Rows, summary: Marginals, settings: Settings) -> tuple[Fit, 
         lda = LinearRule(summary.means, functions.centre, functions.raw)
         return chosen(shrinkage, lda, TooWide(summary.p, summary.df), functions), summary
 
-    auto = settings.shrinkage == "auto"
+    auto = settings.shrinkage == "auto" and len(columns) > 0
     shrinkage = _choose_shrinkage(rows, summary, columns) if auto else given or 0.0
     qda: QuadraticRule | Unsupported
     try:
@@ -69,8 +69,11 @@ def fit_rules(rows: Rows, summary: Marginals, settings: Settings) -> tuple[Fit, 
 
 
 def _usable(rows: Rows, summary: Marginals, columns: np.ndarray) -> tuple[np.ndarray, Marginals]:
-    """A part of the rows can leave a column constant or dependent that is not so in the whole."""
-    varying = np.flatnonzero(summary.squares.sum(axis=0))
+    """A part of the rows can leave a column constant or dependent that is not so in the whole.
+
+    It can even leave one class, and then no column is of any use.
+    """
+    varying = np.flatnonzero(summary.squares.sum(axis=0) * (summary.g > 1))
     columns, summary = columns[varying], summary.select(varying)
     if summary.wide:
         return columns, summary

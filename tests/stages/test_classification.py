@@ -66,3 +66,10 @@ def test_noise_rarely_beats_chance(sizes, p, stepwise):
 
 def test_a_rare_class_two_sd_away_beats_chance():
     assert beats_chance([950, 50], 3, 2) >= 0.98
+
+
+@pytest.mark.parametrize("options", [{"stepwise": True}, {"shrinkage": "auto"}])
+def test_a_fold_that_leaves_one_class_or_no_variation_still_classifies(options):
+    results = reportgen.analyze(normal_classes([2, 1], 1, shift=5), target="group", **options)
+    assert np.sum(results.classification.confusion, axis=1).tolist() == [2, 1]
+    assert results.classification.confusion[1] == [1, 0]

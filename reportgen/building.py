@@ -54,7 +54,7 @@ def build(
     """
     document = load(source, options)
     required = gates.parse(document.settings.require)
-    with opened(document, options) as job, held(destination(document)) as folder:
+    with opened(document) as job, held(destination(document)) as folder:
         folder.check([manifest.NAME])
         scratch = folder.scratch("report")
         draft = job.draft(scratch, stages)
@@ -80,7 +80,7 @@ def analyze(
     """The results that `build` would report. Writes nothing, and runs no chunks."""
     document = load(source, options)
     required = gates.parse(document.settings.require)
-    with opened(document, options) as job, job.steady():
+    with opened(document) as job, job.steady():
         results = job.analyse(stages)
     gates.enforce(required, results)
     return results

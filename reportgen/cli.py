@@ -109,10 +109,10 @@ def copy(name: str | None, out: str) -> None:
     reportgen copy box_m
     reportgen copy style.css
     """
-    from reportgen.document import starter
+    from reportgen.document import files, starter
 
     if name is None:
-        click.echo("\n".join(starter.stock_names()))
+        click.echo("\n".join(files.stock_names()))
     else:
         click.echo(f"Wrote {starter.copy_stock(name, Path(out))}")
 

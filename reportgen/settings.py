@@ -201,6 +201,9 @@ class Settings:
         return cls(**parsed)
 
 
+PATH_SETTINGS = tuple(item.name for item in fields(Settings) if item.metadata.get("path"))
+
+
 def flag(name: str) -> str:
     """The command-line spelling of a setting."""
     return "--" + name.replace("_", "-")

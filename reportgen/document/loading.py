@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,18 +12,17 @@ from reportgen.document.chunks import Chunk
 from reportgen.document.files import STOCK, Files, Text, read_text
 from reportgen.errors import InputError
 from reportgen.intake.sources import is_url
-from reportgen.settings import Settings
+from reportgen.settings import PATH_SETTINGS, Settings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 SUFFIXES = (".md", ".markdown", ".qmd")
-PATH_SETTINGS = {item.name for item in fields(Settings) if item.metadata.get("path")}
 
 
 @dataclass(frozen=True)
 class Document:
-    """`written` names the settings that the front matter decided. `text` is the whole file."""
+    """`text` is the whole file, and `body` what follows its front matter."""
 
     path: Path | None
     settings: Settings
@@ -31,7 +30,8 @@ class Document:
     name: str
     text: Text
     body: Text
-    written: frozenset[str] = frozenset()
+    given: frozenset[str] = frozenset()  # The settings that flags or keywords decided.
+    written: frozenset[str] = frozenset()  # Those that the front matter decided.
     chunks: tuple[Chunk, ...] = ()
     places_figures: bool = True
 
@@ -51,12 +51,13 @@ class Document:
 
 def load(source: "str | Path | DataFrame", options: Mapping[str, Any]) -> Document:
     """Options beat the front matter, whose paths are relative to the document."""
+    given = {key.replace("-", "_"): value for key, value in options.items() if value is not None}
     if not isinstance(source, str | os.PathLike):
-        return _stock(source, "data", options)
+        return _stock(source, "data", given)
     spec = os.fspath(source)
     if spec.lower().endswith(SUFFIXES) and not is_url(spec):
-        return _authored(Path(spec).absolute(), options)
-    return _stock(spec, name_of(spec), options)
+        return _authored(Path(spec).absolute(), given)
+    return _stock(spec, name_of(spec), given)
 
 
 def name_of(spec: str) -> str:
@@ -69,21 +70,20 @@ def name_of(spec: str) -> str:
     return re.sub(r'[<>:"|\\\x00-\x1f]', "_", stem)
 
 
-def _stock(data: "str | DataFrame", name: str, options: Mapping[str, Any]) -> Document:
-    settings = Settings.parse(options)
+def _stock(data: "str | DataFrame", name: str, given: dict[str, Any]) -> Document:
+    settings = Settings.parse(given)
     if settings.data is not None:
         raise InputError("--data replaces the data of a document (.md). Here, give the file alone.")
     text = Text("report.md", read_text(STOCK / "report.md"), stock=True)
-    return Document(None, settings, data, name, text, text)
+    return Document(None, settings, data, name, text, text, frozenset(given))
 
 
-def _authored(path: Path, options: Mapping[str, Any]) -> Document:
+def _authored(path: Path, given: dict[str, Any]) -> Document:
     from reportgen.document import front_matter
 
     text = Text(path.name, read_text(path))
     entries, content = front_matter.split(text)
     written = dict(_setting(path.parent, *entry) for entry in entries if entry[1] is not None)
-    given = {key.replace("-", "_"): value for key, value in options.items() if value is not None}
     frame = given.pop("data") if hasattr(given.get("data"), "columns") else None
     for chosen, rival in ("test", "holdout"), ("holdout", "test"):
         if chosen in given:
@@ -98,6 +98,7 @@ def _authored(path: Path, options: Mapping[str, Any]) -> Document:
         path.parent.name if path.stem == "report" and path.parent.name else path.stem,
         text,
         body,
+        given=frozenset(given),
         written=frozenset(written.keys() - given.keys()),
         chunks=tuple(chunk for each in texts for chunk in syntax.chunks(each)),
         places_figures=any("figure(" in each.content for each in texts),

@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.document.files import STOCK, read_text, stock_names
-from reportgen.document.loading import PATH_SETTINGS, SUFFIXES, name_of
+from reportgen.document.loading import SUFFIXES, name_of
 from reportgen.errors import InputError, suggestion
-from reportgen.intake.sources import fetched, is_url
-from reportgen.settings import Settings
-
-__all__ = ["copy_stock", "init", "stock_names"]
+from reportgen.intake.sources import fetched, relative
+from reportgen.settings import PATH_SETTINGS, Settings
 
 _FIRST = (
     *("title", "subtitle", "author", "student_number", "course", "date", "abstract"),
@@ -104,8 +102,8 @@ def _front_matter(settings: Settings, folder: Path, examples: Mapping[str, Itera
         if name not in _FIRST and value == item.default:
             others.append(f"{f'#{name}: {_yaml(value)}':<26} # {item.metadata['help']}")
             continue
-        if name in PATH_SETTINGS and value and not is_url(value):
-            value = _relative(value, folder)
+        if name in PATH_SETTINGS and value:
+            value = relative(value, folder)
         line = f"{name}: {_yaml(value)}"
         chosen.append(line if value and name != "code" else f"{line:<26} # {_hint(item)}")
         if not value:
@@ -118,13 +116,6 @@ def _hint(item: Any) -> str:
     if item.name == "code":
         return "hide, fold or show."
     return re.sub(r", as in .*=.*", ". Remove a # below and edit the name.", item.metadata["help"])
-
-
-def _relative(spec: str, folder: Path) -> str:
-    """From the document's folder, unless the two are on different drives."""
-    path, folder = Path(spec).expanduser().absolute(), folder.resolve()
-    path = path.parent.resolve() / path.name
-    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
 
 
 def _yaml(value: Any) -> str:

@@ -72,11 +72,14 @@ class Dataset:
 
 
 @contextmanager
-def read(source: Source, settings: Settings) -> Iterator[Dataset]:
-    """Read and check all of the data once. Raises InputError if it is unfit or in doubt."""
+def read(source: Source, settings: Settings, checksum: str | None = None) -> Iterator[Dataset]:
+    """Read and check all of the data once. Raises InputError if it is unfit or in doubt.
+
+    Give the source's `checksum` if it is known, to spare a pass over the bytes.
+    """
     wanted = () if settings.target is None else (settings.target,)
     table = open_source(source, settings, wanted)
-    checksum = source.checksum()
+    checksum = checksum or source.checksum()
     roles = assign_roles(table, settings)
     plan = make_plan(table, roles, settings)
     _check_size_early(table, plan)

@@ -49,6 +49,24 @@ def is_url(spec: object) -> bool:
     return isinstance(spec, str) and spec.lower().startswith(("http://", "https://"))
 
 
+def absolute(spec: str) -> str:
+    """A path from the root. A URL stays as it is."""
+    return spec if is_url(spec) else str(_expanded(spec).absolute())
+
+
+def relative(spec: str, folder: Path) -> str:
+    """A path from `folder`, unless it is on another drive. A URL stays as it is."""
+    if is_url(spec):
+        return spec
+    path, folder = Path(absolute(spec)), folder.resolve()
+    path = path.parent.resolve() / path.name
+    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
+
+
+def _expanded(spec: str) -> Path:
+    return Path(os.path.expanduser(spec))  # noqa: PTH111 (Path.expanduser raises on "~$a.xlsx")
+
+
 @contextmanager
 def fetched(spec: "str | os.PathLike[str] | DataFrame") -> Iterator[Source]:
     """Find the data that `spec` names. A download lasts as long as the context."""
@@ -68,7 +86,7 @@ def fetched(spec: "str | os.PathLike[str] | DataFrame") -> Iterator[Source]:
 def _on_disk(spec: str) -> Source:
     if scheme := re.match(r"(\w\w+)://", spec):
         raise InputError(f"{scheme[1]}:// addresses cannot be read. Give a path or an HTTP(S) URL.")
-    path = Path(os.path.expanduser(spec))  # noqa: PTH111 (Path.expanduser raises on "~$a.xlsx")
+    path = _expanded(spec)
     if path.is_file():
         return Source(path.name, spec, (path,))
     if path.is_dir():

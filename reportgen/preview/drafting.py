@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen.document import load
+from reportgen.document import load, reads
 from reportgen.intake.sources import fetched
 from reportgen.preview.replay import Diverged, Recording
 from reportgen.render import page
@@ -53,7 +53,7 @@ class Drafter:
         document = load(self._source, self._options)
         named = document.data, document.settings.test, document.settings.costs
         self.folders |= {Path(spec).absolute().parent for spec in named if isinstance(spec, str)}
-        with opened(document, self._options) as self._job, self._job.steady():
+        with opened(document) as self._job, self._job.steady():
             self.folders |= {f.parent for each in self._job.sources.values() for f in each.files}
             inputs = {role: found for role, found in self._job.inputs.items() if role != "document"}
             basis = (
@@ -64,7 +64,7 @@ class Drafter:
                 with suppress(Diverged):
                     return self._written(self._recording)
             self._basis = basis
-            analysis = analysis_of(document, self._analyse, self._frame)
+            analysis = analysis_of(document, self._analyse, self._job.frame)
             self._recording = Recording(self.home, analysis)
             return self._written(self._recording)
 
@@ -73,17 +73,14 @@ class Drafter:
         job = self._job
         loom = Loom(job.document, recording.analysis, self._gallery, recording.run, self._compiled)
         try:
-            woven = loom.weave({"provenance": job.provenance()})
+            with reads.collected() as read:
+                woven = loom.weave({"provenance": job.provenance()})
+            self.folders |= {path.parent for path in read()}
             recording.finish()
             self.notes = [*recording.analysis.notes, *loom.notes]
             return page.html(Writer(manuscript(loom, woven), self._gallery))
         finally:
             self.folders |= {path.parent for path in loom.files.used}
-
-    def _frame(self) -> "DataFrame":
-        from reportgen.intake.frames import read_frame
-
-        return read_frame(self._job.sources["data"], self._job.settings)
 
     def _analyse(self, prepared: "DataFrame | None") -> "Results":
         key = [self._basis]

@@ -13,12 +13,13 @@ from typing import Any
 from watchfiles import watch
 
 from reportgen.document import load
+from reportgen.document.loading import SUFFIXES
 from reportgen.errors import InputError, ReportError
 from reportgen.preview.drafting import Drafter
 from reportgen.preview.server import Server
 from reportgen.render.pictures import Gallery
 
-_PROSE = (".md", ".markdown", ".qmd", ".bib", ".css", ".html")
+_PROSE = (*SUFFIXES, ".bib", ".css", ".html")
 
 
 def serve(

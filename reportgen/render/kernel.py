@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.blocks import Figure, Table
+from reportgen.document import reads
 from reportgen.document.chunks import Chunk
 from reportgen.document.files import where
 from reportgen.errors import InputError, suggestion
@@ -84,7 +85,8 @@ class Kernel:
         self._chunk, self._stream = chunk, _Stream()
         with self._surroundings(chunk), warnings.catch_warnings(record=True) as caught:
             try:
-                self._execute(chunk)
+                with reads.running(chunk):
+                    self._execute(chunk)
             except (Exception, SystemExit) as error:
                 if is_from_analysis(error):
                     raise
@@ -110,7 +112,7 @@ class Kernel:
     def _result(self, name: str) -> Any:
         if self._chunk is not None:
             self._analysis.watch(self._namespace.get("df"), self._chunk)
-        with chdir(self._home):
+        with chdir(self._home), reads.running(None):
             results = self._analysis.results()
         if results is None:
             raise KeyError(name)
@@ -153,6 +155,8 @@ class Kernel:
         finally:
             sys.path.remove(str(self._folder))
             self._modules = {name: sys.modules.pop(name) for name in names & sys.modules.keys()}
+            for name in self._modules:
+                reads.note(self._folder / f"{name}.py")
 
     def _open_figures(self) -> list[Any]:
         from matplotlib import pyplot

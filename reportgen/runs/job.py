@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -11,12 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen import __version__
+from reportgen.document import reads
 from reportgen.errors import InputError, ReportError
-from reportgen.intake.sources import Source, fetched, is_url
+from reportgen.intake.sources import Source, absolute, fetched
 from reportgen.runs import files, provenance
-from reportgen.runs.manifest import PATH_SETTINGS, Manifest
+from reportgen.runs.manifest import Manifest
 from reportgen.runs.provenance import Provenance
-from reportgen.settings import Settings
+from reportgen.settings import PATH_SETTINGS, Settings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -41,7 +41,6 @@ class Job:
     """Get one from `opened`."""
 
     document: Document
-    given: tuple[str, ...]  # The settings that came as flags or keywords.
     sources: Mapping[str, Source]  # By setting: data, test and costs.
     inputs: Mapping[str, str | None]  # Checksums, taken before anything was read.
 
@@ -54,8 +53,16 @@ class Job:
         from reportgen import pipeline
         from reportgen.intake.dataset import read
 
-        with self._rows(prepared) as source, read(source, self.settings) as dataset:
+        checksum = self.inputs.get("data") if prepared is None else None
+        with self._rows(prepared) as source, read(source, self.settings, checksum) as dataset:
             return pipeline.run(dataset, self.settings, (*pipeline.STAGES, *stages))
+
+    def frame(self) -> DataFrame:
+        """The data as a chunk gets it."""
+        from reportgen.intake.frames import read_frame
+
+        with self._rows(None) as source:
+            return read_frame(source, self.settings)
 
     def draft(
         self, folder: Path, stages: Sequence[Stage] = (), origin: Provenance | None = None
@@ -70,24 +77,26 @@ class Job:
             frames.append(prepared)
             return self.analyse(stages, prepared)
 
-        with self.steady():
-            page = compose(
-                self.document, analyse, self._frame, folder, extra={"provenance": origin}
-            )
+        with self.steady(), reads.collected() as read:
+            page = compose(self.document, analyse, self.frame, folder, extra={"provenance": origin})
             if page.results is not None:
                 self._export(page.results, frames[0], folder)
         manifest = Manifest(
             command=origin.command,
             document=str(self.document.path) if self.document.path else None,
             settings=self._recorded_settings(),
+            given=sorted(self.document.given - {*provenance.LOGISTICS, "format"}),
+            names=self._names(),
             stages=[stage.name for stage in stages],
             versions=origin.versions,
             inputs=self.inputs,
-            includes={str(path): files.checksum(Path(path)) for path in page.used},
+            includes={str(path): files.checksum(path) for path in (*page.used, *read())},
             outputs={name: files.checksum(folder / name) or "" for name in files.names_in(folder)},
         )
         failed, notes = dict(page.failed), tuple(page.notes)
-        by_default = "format" not in self.given and self.settings.format == Settings().format
+        by_default = (
+            "format" not in self.document.given and self.settings.format == Settings().format
+        )
         if by_default and "pdf" in failed:
             notes += (failed.pop("pdf"),)
         return Draft(manifest, page.results, notes, failed)
@@ -131,12 +140,6 @@ class Job:
             with fetched(prepared) as source:
                 yield replace(source, name=f"{raw.name} (as prepared)") if raw else source
 
-    def _frame(self) -> DataFrame:
-        from reportgen.intake.frames import read_frame
-
-        with self._rows(None) as source:
-            return read_frame(source, self.settings)
-
     def _export(self, results: Results, prepared: DataFrame | None, folder: Path) -> None:
         (folder / "results.json").write_bytes(results.to_json().encode())
         (folder / "model.json").write_bytes(results.model.to_json().encode())
@@ -151,7 +154,7 @@ class Job:
         if self.settings.bibliography:
             names["bibliography"] = Path(self.settings.bibliography).name
         shown = replace(self.settings, **names)  # type: ignore[arg-type]
-        given = set(self.given)
+        given = set(self.document.given)
         source: str | None
         if self.document.path:
             source = self.document.path.name
@@ -160,6 +163,13 @@ class Job:
             given.discard("data")
         command = provenance.command(source, shown, given)
         return Provenance(command, provenance.analysis_settings(shown), provenance.versions())
+
+    def _names(self) -> dict[str, str]:
+        """Those that the report may show, and that a move of its folder may change."""
+        names = {role: source.name for role, source in self.sources.items()}
+        if self.document.path and not self.document.analyses:
+            names["document"] = self.document.name
+        return names
 
     def _recorded_settings(self) -> dict[str, Any]:
         chosen = provenance.chosen(self.settings)
@@ -172,26 +182,21 @@ class Job:
 
 
 @contextmanager
-def opened(document: Document, options: Mapping[str, Any]) -> Iterator[Job]:
-    """Find or download the document's data. `options` are those that it was loaded with."""
+def opened(document: Document) -> Iterator[Job]:
+    """Find or download the document's data."""
     settings = document.settings
     specs = {"data": document.data, "test": settings.test, "costs": settings.costs}
-    given = tuple(name.replace("-", "_") for name, value in options.items() if value is not None)
     with ExitStack() as stack:
         sources = {
             role: stack.enter_context(fetched(spec))
             for role, spec in specs.items()
             if spec is not None
         }
-        yield Job(document, given, sources, _checksums(document, sources))
+        yield Job(document, sources, _checksums(document, sources))
 
 
 def destination(document: Document) -> Path:
     return Path(document.settings.out or Path("output", document.name)).expanduser()
-
-
-def absolute(spec: str) -> str:
-    return spec if is_url(spec) else str(Path(os.path.expanduser(spec)).absolute())  # noqa: PTH111
 
 
 def _checksums(document: Document, sources: Mapping[str, Source]) -> dict[str, str | None]:

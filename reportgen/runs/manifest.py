@@ -2,16 +2,15 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
-from reportgen.intake.sources import is_url
+from reportgen.intake.sources import is_url, relative
 from reportgen.runs import files
-from reportgen.settings import Settings
+from reportgen.settings import PATH_SETTINGS
 
 NAME = "manifest.json"
-PATH_SETTINGS = tuple(item.name for item in fields(Settings) if item.metadata.get("path"))
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,8 @@ class Manifest:
     command: str
     document: str | None
     settings: Mapping[str, Any]  # Those that differ from the defaults.
+    given: list[str]  # Those that came as flags or keywords.
+    names: Mapping[str, str]  # What the report calls its data and its document.
     stages: list[str]  # Stages that the caller added.
     versions: Mapping[str, str]
     inputs: Mapping[str, str | None]  # Checksums of the data, test, costs and document.
@@ -29,8 +30,7 @@ class Manifest:
 
     def write(self, draft: Path, folder: Path) -> None:
         """Write into `draft` the manifest for files that will end up in `folder`."""
-        home = folder.resolve()
-        moved = self._with_paths(lambda path: _relative(Path(path), home))
+        moved = self._with_paths(lambda path: relative(path, folder))
         (draft / NAME).write_bytes(files.stamped(asdict(moved)))
 
     @classmethod
@@ -54,8 +54,9 @@ class Manifest:
         return [path for path, was in self.includes.items() if files.checksum(Path(path)) != was]
 
     def _is_sound(self) -> bool:
-        tables = self.settings, self.versions, self.inputs, self.includes, self.outputs
-        shaped = isinstance(self.stages, list) and all(isinstance(part, dict) for part in tables)
+        tables = self.settings, self.names, self.versions, self.inputs, self.includes, self.outputs
+        shaped = all(isinstance(part, dict) for part in tables)
+        shaped &= isinstance(self.given, list) and isinstance(self.stages, list)
         return shaped and all(map(_stays_inside, self.outputs))
 
     def _with_paths(self, move: Callable[[str], str]) -> "Manifest":
@@ -66,13 +67,6 @@ class Manifest:
         includes = dict(sorted((move(path), known) for path, known in self.includes.items()))
         document = self.document and move(self.document)
         return replace(self, document=document, settings=settings, includes=includes)
-
-
-def _relative(path: Path, home: Path) -> str:
-    path = path.parent.resolve() / path.name
-    if path.drive != home.drive:
-        return path.name
-    return Path(os.path.relpath(path, home)).as_posix()
 
 
 def _stays_inside(name: str) -> bool:

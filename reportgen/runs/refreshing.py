@@ -37,7 +37,7 @@ def refresh(source: str, options: Mapping[str, Any], force: bool, accept: bool) 
             notes = attempt.restore()
             document = load(source, options)
             keep = document.settings.keep
-            with opened(document, options) as job:
+            with opened(document) as job:
                 report = attempt.run(job, notes)
             attempt.close(keep, "published" if report.files else "unchanged", 0)
         except BaseException as error:

@@ -9,12 +9,11 @@ from typing import Any
 
 from reportgen.document import load
 from reportgen.errors import InputError
-from reportgen.intake.sources import fetched, is_url
+from reportgen.intake.sources import absolute, fetched, is_url
 from reportgen.runs import gates, provenance
-from reportgen.runs.job import absolute, destination
-from reportgen.runs.manifest import PATH_SETTINGS
+from reportgen.runs.job import destination
 from reportgen.runs.schedulers import SCHEDULERS, Secret, Task
-from reportgen.settings import flag
+from reportgen.settings import PATH_SETTINGS, flag
 
 
 def entry(source: str, options: Mapping[str, Any], system: str, every: str, at: str) -> str:

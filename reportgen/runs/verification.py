@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any
 from reportgen import __version__
 from reportgen.document import load
 from reportgen.errors import InputError
+from reportgen.intake.sources import is_url
 from reportgen.runs import differences, files, manifest
 from reportgen.runs.job import Job, opened
 from reportgen.runs.manifest import Manifest
 from reportgen.runs.provenance import LOGISTICS
+from reportgen.settings import PATH_SETTINGS, Settings
 
 if TYPE_CHECKING:
     from reportgen.document import Document
@@ -47,7 +49,7 @@ def verify(folder: Path, data: str | None, may_run: Callable[[Path], bool]) -> O
     record, outcome = _record(folder), Outcome()
     outcome.add(list(_changed_outputs(folder, record)), "The files are as they were written.")
     try:
-        with opened(_document(record, data), {}) as job:
+        with opened(_document(record, data)) as job:
             outcome.add(list(_changed_inputs(job, record)), "The inputs are those of the build.")
             document = job.document
             if document.path and document.runs_code and not may_run(document.path):
@@ -55,7 +57,7 @@ def verify(folder: Path, data: str | None, may_run: Callable[[Path], bool]) -> O
                     f"Rebuilding would run the Python chunks of {document.path}. "
                     "Read them, and if you trust them, add --run-code."
                 )
-            _rebuild(job, record, folder, outcome)
+            _rebuild(_renamed(job, record), record, folder, outcome)
     except InputError as error:
         if not outcome.differences:
             raise
@@ -75,16 +77,34 @@ def _document(record: Manifest, data: str | None) -> Document:
     """The manifest may be a stranger's, so it has no say in where we write or what we join."""
     if own := [name for name in record.stages if name != "changes"]:
         raise InputError(f"Only the script that has the stage {own[0]!r} can rebuild this report.")
-    options = {name: value for name, value in record.settings.items() if name not in LOGISTICS}
+    options = {name: value for name, value in _options(record).items() if name not in LOGISTICS}
     options |= {"format": "html" if PAGE in record.outputs else "json"}
     options |= {"data": data} if data else {}
-    if "data" in record.inputs and "data" not in options:
+    if "data" in record.inputs and "data" not in {**record.settings, **options}:
         raise InputError("This report was built from a DataFrame, which the manifest cannot find.")
     if record.document is None and "data" not in options:
         raise InputError("manifest.json is damaged: it names neither data nor a document.")
     source = record.document or options.pop("data")
     document = load(source, options)
     return replace(document, settings=replace(document.settings, scheduler=None))
+
+
+def _options(record: Manifest) -> dict[str, Any]:
+    """The flags of the build, and where its files are now. The rest is the document's to say."""
+    values = vars(Settings()) | dict(record.settings)
+    moved = [name for name in PATH_SETTINGS if not (record.document and is_url(values[name]))]
+    wanted = [*record.given, *moved]
+    return {name: value for name, value in values.items() if name in wanted and value is not None}
+
+
+def _renamed(job: Job, record: Manifest) -> Job:
+    """With the names of the first build, since a file or folder may have got another."""
+    sources = {
+        role: replace(source, name=record.names.get(role, source.name))
+        for role, source in job.sources.items()
+    }
+    document = replace(job.document, name=record.names.get("document", job.document.name))
+    return replace(job, document=document, sources=sources)
 
 
 def _changed_outputs(folder: Path, record: Manifest) -> Iterator[str]:

@@ -251,3 +251,30 @@ def test_a_folder_that_gains_a_file_with_its_columns_in_another_order(cli, here)
     cli(*words, expect=0)
     changes = read(here / "output/days/results.json")["changes"]
     assert (changes["rows"]["new"], changes["rows"]["gone"]) == (30, 0)
+
+
+def test_files_that_chunks_read_are_inputs_and_those_they_write_are_not(cli, here):
+    document = project(here / "project")
+    inputs = here / "lookup.csv", here / "project/helper.py", here / "far.txt"
+    code = (
+        "import helper, pandas\nprint(pandas.read_csv('../lookup.csv'), data.rows_used)\n"
+        f"open({inputs[2].as_posix()!r}).close()\n"
+        "open('log.txt', 'a').close()\nopen('log.txt').close()"
+    )
+    document.write_text(document.read_text() + f"\n```{{python}}\n{code}\n```\n")
+    for path in inputs:
+        path.write_text("1\n")
+    words = "refresh", "project/report.md", "--out", "out", "--format", "json"
+    cli(*words, expect=0)
+    (here / "project/log.txt").write_text("Later.")
+    assert "Nothing has changed" in cli(*words, expect=0).stdout
+    for path in inputs:
+        path.write_text("22\n")
+        assert path.name in cli("verify", "out", "--run-code", expect=3).stdout
+        assert "Nothing has changed" not in cli(*words, expect=0).stdout
+    included = read(here / "out/manifest.json")["includes"]
+    assert {name for name, checksum in included.items() if checksum} == {
+        "../lookup.csv",
+        "../project/helper.py",
+        "../far.txt",
+    }

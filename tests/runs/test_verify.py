@@ -134,3 +134,35 @@ def test_what_cannot_be_verified_is_refused(cli, here):
     assert "DataFrame" in cli("verify", "frame", expect=2).stderr
     (here / "frame/manifest.json").write_text('{"format": 1, "generator": "reportgen"}')
     assert "damaged" in cli("verify", "frame", expect=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("front", "flags"),
+    [
+        ("title: Telling *grades* apart\nabstract: We use {{ data.rows_used }} rows.", []),
+        ("title: From the *document*", ["--title", "From a *flag*"]),
+        ("method: qda\nstepwise: true\nalpha: 0.01", ["--method", "lda", "--no-stepwise"]),
+        ("holdout: 0.3", ["--test", "student/data.csv"]),
+        ("", ["--data", "student/*.csv"]),
+    ],
+    ids=["Markdown", "plain text", "flags that restore defaults", "rivals", "a pattern"],
+)
+def test_the_rebuild_takes_each_setting_from_where_the_build_did(cli, here, front, flags):
+    document = project(here / "student")
+    document.write_text(document.read_text().replace("format:", f"{front}\nformat:"))
+    cli("build", document, "--out", "student/out", *flags, expect=0)
+    (here / "student").rename(here / "submission 17")
+    cli("verify", "submission 17/out", expect=0)
+
+
+def test_a_report_named_after_its_folder_survives_a_new_name(cli, here):
+    (here / "essay").mkdir()
+    (here / "essay/report.md").write_text("Words alone.")
+    cli("build", "essay/report.md", "--format", "html", "--out", "essay/out", expect=0)
+    (here / "essay").rename(here / "submission 17")
+    cli("verify", "submission 17/out", expect=0)
+
+
+def test_data_under_another_name_is_the_same_data(cli, here, out):
+    (out.parent / "data.csv").rename(here / "data (1).csv")
+    cli("verify", out, "--data", "data (1).csv", expect=0)

@@ -1,11 +1,11 @@
 """The stages in order, and the only code that writes their output into the results."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
-from reportgen.blocks import Section, Unavailable
+from reportgen.blocks import Figure, Section, Unavailable
 from reportgen.intake.dataset import Dataset
 from reportgen.progress import track
 from reportgen.results import Results, plain
@@ -56,28 +56,29 @@ STAGES = (
     Stage("descriptives", descriptives.run),
     Stage("shrinkage", shrinkage.run),
     Stage("stepwise", stepwise.run),
-    Stage("normality", normality.run),
     Stage("box_m", box_m.run),
     Stage("diagnostics", diagnostics.run),
     Stage("sscp", sscp.run),
     Stage("canonical", canonical.run),
-    Stage("manova", manova.run),
-    Stage("distances", distances.run),
     Stage("lda", lda.run),
     Stage("qda", qda.run),
     Stage("separation", separation.run),
-    Stage("classification", classification.run),
-    Stage("two_classes", two_classes.run),
-    Stage("comparison", comparison.run),
     Stage("posteriors", posteriors.run),
     Stage("ld1_rule", ld1_rule.run),
-    Stage("test", test.run),
-    Stage("anova", anova.run),
-    Stage("pairwise", pairwise.run),
     Stage("exploration", exploration.run),
     Stage("pca", pca.run),
     Stage("matrices", matrices.run),
     Stage("cases", cases.run),
+    # These load scipy.stats and statsmodels. Meanwhile the figures above can be drawn.
+    Stage("normality", normality.run),
+    Stage("manova", manova.run),
+    Stage("distances", distances.run),
+    Stage("classification", classification.run),
+    Stage("two_classes", two_classes.run),
+    Stage("comparison", comparison.run),
+    Stage("test", test.run),
+    Stage("anova", anova.run),
+    Stage("pairwise", pairwise.run),
 )
 
 VERDICTS = (
@@ -91,8 +92,16 @@ VERDICTS = (
 )
 
 
-def run(dataset: Dataset, settings: Settings, stages: Sequence[Stage] = STAGES) -> Results:
-    """Analyse a data set. One BLAS thread keeps the last digits the same on any number of cores."""
+def run(
+    dataset: Dataset,
+    settings: Settings,
+    stages: Sequence[Stage] = STAGES,
+    watch: Callable[[Mapping[str, Figure]], None] | None = None,
+) -> Results:
+    """Analyse a data set. `watch` sees each stage's figures as soon as there are any.
+
+    One BLAS thread keeps the last digits the same on any number of cores.
+    """
     with threadpool_limits(1):
         study = conduct(dataset, settings)
         origin = {"data": dataset.checksum}
@@ -113,4 +122,6 @@ def run(dataset: Dataset, settings: Settings, stages: Sequence[Stage] = STAGES) 
                 results.facts["verdicts"].update(plain(section.verdicts))
                 results.tables.update(section.tables)
                 results.figures.update(section.figures)
+                if watch:
+                    watch(section.figures)
     return results

@@ -1,13 +1,11 @@
 """The PDF, by WeasyPrint. Where its system libraries are missing, a browser prints the page."""
 
-import io
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+import re
+from functools import partial
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from reportgen.render import maths, page
+from reportgen.render import maths, page, plates, weasy
 from reportgen.render.body import Node, Writer
 from reportgen.render.pictures import MEDIA, data_url
 
@@ -40,51 +38,24 @@ class _WeasyWriter(Writer):
 
 
 def write(job: "Job") -> None:
-    weasyprint = _weasyprint()
-    if weasyprint is None:
+    if weasy.is_available():
+        content = _printed(_WeasyWriter(job.manuscript, job.gallery, "print"))
+    else:
         from reportgen.render import browser
 
         content = browser.printed(job.manuscript, job.gallery)
-    else:
-        content = _printed(weasyprint, _WeasyWriter(job.manuscript, job.gallery, "print"))
     (job.folder / "report.pdf").write_bytes(content)
 
 
-def _printed(weasyprint: Any, writer: _WeasyWriter) -> bytes:
-    class Fetcher(weasyprint.URLFetcher):
-        def fetch(self, url: str, headers: Any = None) -> Any:
-            if url not in writer.pictures:
-                return super().fetch(url, headers)
-            suffix, content = writer.gallery.file(writer.pictures[url], "svg")
-            return weasyprint.urls.URLFetcherResponse(url, content, {"Content-Type": MEDIA[suffix]})
-
-    html = page.linked(writer)
-    with _stopped_clock():
-        offline = Fetcher(allowed_protocols=["data"])
-        content: bytes = weasyprint.HTML(string=html, url_fetcher=offline).write_pdf()
-    # WeasyPrint would only log a figure that failed to draw.
-    for picture in writer.pictures.values():
-        writer.gallery.file(picture, "svg")
-    return content
-
-
-@contextmanager
-def _stopped_clock() -> Iterator[None]:
-    """fontTools stamps each font that it saves with the time, unless this variable gives one."""
-    before = os.environ.get("SOURCE_DATE_EPOCH")
-    os.environ["SOURCE_DATE_EPOCH"] = "946684800"
-    try:
-        yield
-    finally:
-        del os.environ["SOURCE_DATE_EPOCH"]
-        os.environ.update({} if before is None else {"SOURCE_DATE_EPOCH": before})
-
-
-def _weasyprint() -> Any:
-    """None without Pango, in which case importing it also prints a paragraph of advice."""
-    try:
-        with redirect_stdout(io.StringIO()):
-            import weasyprint
-    except (ImportError, OSError):
-        return None
-    return weasyprint
+def _printed(writer: _WeasyWriter) -> bytes:
+    html, gallery = page.linked(writer), writer.gallery
+    files = {address: gallery.file(each, "svg") for address, each in writer.pictures.items()}
+    svgs = {address: files[address][1] for address, each in writer.pictures.items() if each.figure}
+    if not svgs:
+        return weasy.printed(html, files.get)[0]
+    ticket = gallery.warm().submit(partial(plates.printed, list(svgs.values())))
+    files |= {address: ("svg", plates.blank(svg)) for address, svg in svgs.items()}
+    html = re.sub(r'(?<=<img )src="(picture:\d+)"', r'id="\1" \g<0>', html)
+    text, pages = weasy.printed(html, files.get)
+    gaps = plates.gaps(pages)
+    return plates.pasted(text, gallery.warm().result(ticket), svgs, gaps)

@@ -4,9 +4,11 @@ import base64
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import partial
+from typing import Literal
 
 from reportgen.blocks import Figure
+from reportgen.errands.runner import Runner
 
 Kind = Literal["svg", "png"]
 MEDIA = {
@@ -35,22 +37,23 @@ class Gallery(ExitStack):
     def __init__(self, kinds: tuple[Kind, ...]) -> None:
         super().__init__()
         self.kinds = kinds
-        self._studio: Any = None
-        self._tickets: dict[tuple[int, Kind], tuple[Figure, Any]] = {}
+        self._runner: Runner | None = None
+        self._tickets: dict[tuple[int, Kind], tuple[Figure, int]] = {}
         self._drawn: dict[tuple[int, Kind], bytes] = {}
 
-    def warm(self) -> Any:
+    def warm(self) -> Runner:
         """Start the worker that draws, so that it is ready when the analysis is."""
-        if self._studio is None:
-            from reportgen.figures.studio import Studio
-
-            self._studio = self.enter_context(Studio())
-        return self._studio
+        if self._runner is None:
+            self._runner = self.enter_context(Runner())
+        return self._runner
 
     def order(self, figure: Figure, kinds: tuple[Kind, ...] | None = None) -> None:
+        """A user's own figure is drawn here: in the worker, its module would run again."""
+        ours = getattr(figure.draw, "__module__", "").startswith("reportgen.figures.")
         for kind in kinds or self.kinds:
             if (id(figure), kind) not in self._tickets:
-                self._tickets[id(figure), kind] = figure, self.warm().submit(figure, kind)
+                ticket = self.warm().submit(partial(_drawn, figure, kind), portable=ours)
+                self._tickets[id(figure), kind] = figure, ticket
 
     def file(self, picture: Picture, kind: Kind) -> tuple[str, bytes]:
         """The suffix and bytes of a picture, in this kind if it has a choice."""
@@ -66,6 +69,12 @@ class Gallery(ExitStack):
     def forget(self) -> None:
         self._tickets.clear()
         self._drawn.clear()
+
+
+def _drawn(figure: Figure, kind: Kind) -> bytes:
+    from reportgen.figures.output import encode
+
+    return encode(figure.draw(*figure.arguments), kind)
 
 
 def data_url(media: str, content: bytes) -> str:

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from reportgen import __version__
 from reportgen.document import reads
 from reportgen.errors import InputError, ReportError
-from reportgen.intake.sources import Source, absolute, fetched
-from reportgen.runs import files, provenance
+from reportgen.intake.sources import Source, absolute, expanded, fetched
+from reportgen.runs import files, gates, provenance
 from reportgen.runs.manifest import Manifest
 from reportgen.runs.provenance import Provenance
 from reportgen.settings import PATH_SETTINGS, Settings
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from reportgen.document import Document
     from reportgen.pipeline import Stage
+    from reportgen.render.head_start import Watch
     from reportgen.results import Results
 
 
@@ -41,6 +42,7 @@ class Job:
     """Get one from `opened`."""
 
     document: Document
+    required: tuple[gates.Gate, ...]
     sources: Mapping[str, Source]  # By setting: data, test and costs.
     inputs: Mapping[str, str | None]  # Checksums, taken before anything was read.
 
@@ -48,14 +50,19 @@ class Job:
     def settings(self) -> Settings:
         return self.document.settings
 
-    def analyse(self, stages: Sequence[Stage] = (), prepared: DataFrame | None = None) -> Results:
+    def analyse(
+        self,
+        stages: Sequence[Stage] = (),
+        prepared: DataFrame | None = None,
+        watch: Watch | None = None,
+    ) -> Results:
         """Run the stock stages and then these, on the data or on a frame prepared from it."""
         from reportgen import pipeline
         from reportgen.intake.dataset import read
 
         checksum = self.inputs.get("data") if prepared is None else None
         with self._rows(prepared) as source, read(source, self.settings, checksum) as dataset:
-            return pipeline.run(dataset, self.settings, (*pipeline.STAGES, *stages))
+            return pipeline.run(dataset, self.settings, (*pipeline.STAGES, *stages), watch)
 
     def frame(self) -> DataFrame:
         """The data as a chunk gets it."""
@@ -73,9 +80,9 @@ class Job:
         origin = origin or self.provenance()
         frames: list[DataFrame | None] = []
 
-        def analyse(prepared: DataFrame | None) -> Results:
+        def analyse(prepared: DataFrame | None, watch: Watch | None) -> Results:
             frames.append(prepared)
-            return self.analyse(stages, prepared)
+            return self.analyse(stages, prepared, watch)
 
         with self.steady(), reads.collected() as read:
             page = compose(self.document, analyse, self.frame, folder, extra={"provenance": origin})
@@ -186,17 +193,29 @@ def opened(document: Document) -> Iterator[Job]:
     """Find or download the document's data."""
     settings = document.settings
     specs = {"data": document.data, "test": settings.test, "costs": settings.costs}
+    with document.placing_faults("require"):
+        required = gates.parse(settings.require)
     with ExitStack() as stack:
-        sources = {
-            role: stack.enter_context(fetched(spec))
-            for role, spec in specs.items()
-            if spec is not None
-        }
-        yield Job(document, sources, _checksums(document, sources))
+        sources = {}
+        for role, spec in specs.items():
+            if spec is not None:
+                with document.placing_faults(role):
+                    sources[role] = _without_outputs(stack.enter_context(fetched(spec)))
+        with document.placing_faults():
+            yield Job(document, required, sources, _checksums(document, sources))
 
 
 def destination(document: Document) -> Path:
-    return Path(document.settings.out or Path("output", document.name)).expanduser()
+    return expanded(document.settings.out or f"output/{document.name}")
+
+
+def _without_outputs(source: Source) -> Source:
+    """A folder or pattern may take in the cases.csv that an earlier build wrote."""
+    if len(source.files) < 2:
+        return source
+    records = {folder: Manifest.read(folder) for folder in {path.parent for path in source.files}}
+    ours = {folder / name for folder, it in records.items() if it for name in it.outputs}
+    return replace(source, files=tuple(it for it in source.files if it not in ours) or source.files)
 
 
 def _checksums(document: Document, sources: Mapping[str, Source]) -> dict[str, str | None]:

@@ -8,7 +8,7 @@ import pytest
 from authoring import ODD_NAMES, squeezed
 from pypdf import PdfReader
 
-from reportgen.render import browser, pdf
+from reportgen.render import browser, weasy
 
 FRONT = "title: Flowers\nauthor: Your name\npaper: letter"
 FILLER = "Some words to fill the page. " * 25
@@ -40,7 +40,7 @@ def engine(request, monkeypatch, needs):
     if request.param == "browser":
         needs("chromium", "chromium-browser", "google-chrome")
         monkeypatch.setitem(sys.modules, "weasyprint", None)
-    elif pdf._weasyprint() is None:
+    elif not weasy.is_available():
         pytest.skip("Pango is not installed")
 
 

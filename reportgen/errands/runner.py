@@ -1,4 +1,4 @@
-"""Draws figures in a second process while the caller gets on with the text.
+"""Runs errands in a second process while the caller gets on with the text.
 
 The worker is a plain subprocess. On macOS and Windows `multiprocessing` would import the user's
 script again, and so run an unguarded one twice.
@@ -10,22 +10,23 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from typing import Self
 
-from reportgen.blocks import Figure
-from reportgen.figures.messages import Channel
-from reportgen.figures.output import Kind, encode
+from reportgen.errands.messages import Channel
+
+Errand = Callable[[], bytes]
 
 # Importing Matplotlib takes as long as the worker needs for this many figures.
 _WORTH_AN_IMPORT = 10
 
 
-class Studio:
-    """Submit figures early and collect them late. The bytes are the same wherever they are made."""
+class Runner:
+    """Submit errands early and collect them late. The bytes are the same wherever they are made."""
 
     def __init__(self) -> None:
-        self._jobs: list[tuple[Figure, Kind]] = []
-        self._drawn: dict[int, bytes] = {}
+        self._jobs: list[Errand] = []
+        self._done: dict[int, bytes] = {}
         self._sent: list[int] = []
         self._changed = threading.Condition()
         self._channel: Channel | None = None
@@ -40,28 +41,30 @@ class Studio:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def submit(self, figure: Figure, kind: Kind) -> int:
-        """Ask for a figure, and get the ticket for `result`."""
+    def submit(self, errand: Errand, portable: bool = True) -> int:
+        """Get the ticket for `result`. An errand that is not `portable` runs in the caller."""
         ticket = len(self._jobs)
-        self._jobs.append((figure, kind))
-        job = _packed(figure, kind) if self._channel else None
+        self._jobs.append(errand)
+        job = _packed(errand) if self._channel and portable else None
         with self._changed:
             if self._channel and job:
                 self._sent.append(ticket)
                 self._channel.send((ticket, job))
         return ticket
 
+    def is_done(self, ticket: int) -> bool:
+        return ticket in self._done
+
     def result(self, ticket: int) -> bytes:
-        """The figure's bytes. Until they come, the caller draws from the far end of the queue."""
+        """The errand's bytes. Until they come, the caller works from the far end of the queue."""
         while (mine := self._next_for_caller(ticket)) is not None:
-            figure, kind = self._jobs[mine]
-            self._drawn[mine] = encode(figure.draw(*figure.arguments), kind)
-        return self._drawn[ticket]
+            self._done[mine] = self._jobs[mine]()
+        return self._done[ticket]
 
     def _next_for_caller(self, wanted: int) -> int | None:
-        """Wait until the `wanted` figure is there, or until there is one to draw here."""
+        """Wait until the `wanted` errand is done, or until there is one to run here."""
         with self._changed:
-            while wanted not in self._drawn:
+            while wanted not in self._done:
                 if not self._channel or wanted not in self._sent:
                     return wanted
                 if len(self._sent) > (
@@ -79,7 +82,7 @@ class Studio:
             "OPENBLAS_NUM_THREADS": "1",
         }
         worker = subprocess.Popen(
-            [sys.executable, "-P", "-m", "reportgen.figures.worker"],
+            [sys.executable, "-P", "-m", "reportgen.errands.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -94,7 +97,7 @@ class Studio:
         ticket, content = message
         with self._changed:
             if content is not None:
-                self._drawn[ticket] = content
+                self._done[ticket] = content
             if ticket in self._sent:
                 self._sent.remove(ticket)
             self._changed.notify_all()
@@ -118,11 +121,8 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _packed(figure: Figure, kind: Kind) -> bytes | None:
-    """The job for the worker, or None for a user's own figure, whose module must not run again."""
-    if not getattr(figure.draw, "__module__", "").startswith("reportgen.figures."):
-        return None
+def _packed(errand: Errand) -> bytes | None:
     try:
-        return pickle.dumps((figure, kind))
+        return pickle.dumps(errand)
     except (pickle.PicklingError, AttributeError, TypeError):
         return None

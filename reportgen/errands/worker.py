@@ -1,4 +1,4 @@
-"""The studio's second process: draws what arrives on standard input, until that closes."""
+"""The second process: runs what arrives on standard input, until that closes."""
 
 import gc
 import os
@@ -7,7 +7,7 @@ import queue
 import signal
 from typing import IO
 
-from reportgen.figures.messages import Channel
+from reportgen.errands.messages import Channel
 
 
 def main() -> None:
@@ -58,12 +58,9 @@ def _warm_up() -> None:
 
 
 def _attempt(job: bytes) -> bytes | None:
-    """None on any failure: the parent then draws the figure, and so sees the error itself."""
-    from reportgen.figures.output import encode
-
+    """None on any failure: the parent then runs the errand, and so sees the error itself."""
     try:
-        figure, kind = pickle.loads(job)
-        return encode(figure.draw(*figure.arguments), kind)
+        return pickle.loads(job)()
     except Exception:
         return None
 

@@ -12,10 +12,10 @@ from gallery import SHAPES, gallery
 from matplotlib.figure import Figure as Drawing
 
 from reportgen.blocks import Figure
-from reportgen.figures import curves
-from reportgen.figures import studio as module
+from reportgen.errands import runner as module
+from reportgen.figures import curves, output
 from reportgen.figures.output import encode
-from reportgen.figures.studio import Studio
+from reportgen.render.pictures import Gallery, Picture
 
 SCREE = Figure(curves.scree, ([2.0, 1.0],))
 
@@ -24,10 +24,25 @@ def drawn_here(block, kind="svg"):
     return encode(block.draw(*block.arguments), kind)
 
 
+class Studio(Gallery):
+    """A gallery whose worker has started, asked for one figure at a time."""
+
+    def __init__(self):
+        super().__init__(())
+        self.warm()
+
+    def submit(self, block, kind):
+        self.order(block, (kind,))
+        return Picture("", "", block), kind
+
+    def result(self, ticket):
+        return self.file(*ticket)[1]
+
+
 def workers(parent=None):
     children = psutil.Process(parent).children()
     living = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
-    return [child for child in living if "reportgen.figures.worker" in child.cmdline()]
+    return [child for child in living if "reportgen.errands.worker" in child.cmdline()]
 
 
 @pytest.fixture
@@ -46,7 +61,7 @@ def test_the_worker_draws_the_same_bytes(two_cores, monkeypatch, here):
     blocks = gallery(*SHAPES["odd_text_tiny_values"])
     jobs = [(blocks[name], kind) for name in ("scores", "grid") for kind in ("svg", "png")]
     expected = [drawn_here(*job) for job in jobs]
-    monkeypatch.setattr(module, "encode", lambda *_: pytest.fail("drawn by the caller"))
+    monkeypatch.setattr(output, "encode", lambda *_: pytest.fail("drawn by the caller"))
     before = workers()
     with Studio() as studio:
         assert [studio.result(studio.submit(*job)) for job in jobs] == expected
@@ -114,14 +129,16 @@ def test_an_unguarded_script_runs_once_and_takes_its_worker_with_it(ending, here
     script = """
         import signal, sys, time
         from reportgen.blocks import Figure
-        from reportgen.figures import bars, curves, distributions, heatmaps, scatter, studio
+        from reportgen.errands import runner
+        from reportgen.figures import bars, curves, distributions, heatmaps, scatter
+        from reportgen.render.pictures import Gallery, Picture
 
         signal.signal(signal.SIGINT, signal.default_int_handler)
         open("runs", "a").write("run")
-        studio._cores = lambda: 2
+        runner._cores = lambda: 2
         try:
-            with studio.Studio() as opened:
-                opened.result(opened.submit(Figure(curves.scree, ([2, 1],)), "svg"))
+            with Gallery(()) as gallery:
+                gallery.file(Picture("", "", Figure(curves.scree, ([2, 1],))), "svg")
                 print("matplotlib" in sys.modules, flush=True)
                 time.sleep(60)
         except KeyboardInterrupt:

@@ -1,4 +1,4 @@
-"""Pickled messages over a pipe between the studio and its worker, both our own processes."""
+"""Pickled messages over a pipe between the runner and its worker, both our own processes."""
 
 import contextlib
 import pickle

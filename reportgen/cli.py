@@ -146,10 +146,11 @@ def predict(model: str, new: str, out: str | None, **options: Any) -> None:
     from reportgen.settings import Settings
 
     settings, rule = Settings.parse(options), load_model(model)
+    path = Path(out) if out and out != "-" else None
     with fetched(new) as source:
-        summary = write_cases(rule, source, settings, Path(out) if out else None)
+        summary = write_cases(rule, source, settings, path)
     _say(str(summary))
-    if out:
+    if path:
         click.echo(f"Wrote {out}")
 
 

@@ -9,6 +9,7 @@ import click
 from reportgen.settings import Settings, flag
 
 READING = ("missing", "sep", "decimal", "encoding", "sheet")
+_LISTS = ("predictors", "exclude", "missing", "class_names", "labels")
 
 # Each heading covers the settings from this one to the next heading's.
 _HEADINGS = {
@@ -61,14 +62,20 @@ def _option(item: Field[Any], help: str | None) -> Callable[..., Callable[..., N
     if item.default not in (None, ()):
         shown = ",".join(item.default) if isinstance(item.default, tuple) else item.default
         help += f" Default: {shown}."
-    repeat = item.metadata.get("repeat", False)
+    repeat, is_list = item.metadata.get("repeat", False), item.name in _LISTS
     return click.option(
         name,
         cls=_SettingFlag,
         metavar=item.metadata["metavar"],
-        multiple=repeat,
+        multiple=repeat or is_list,
+        callback=_joined if is_list else None,
         help=help + (" Repeatable." if repeat else ""),
     )
+
+
+def _joined(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """`--exclude a --exclude b` means both, where click would keep only the last."""
+    return ",".join(values) if values else None
 
 
 def _grouped() -> Iterator[tuple[str, Field[Any]]]:

@@ -1,21 +1,18 @@
 """Classify new rows with a fitted model: one row out for each row in."""
 
-import codecs
-import os
-import sys
+import operator
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
-from reportgen.errors import InputError, ReportError
 from reportgen.intake import export
 from reportgen.intake.arrays import to_arrow
 from reportgen.intake.batches import Encoder
@@ -24,8 +21,7 @@ from reportgen.intake.labels import UNKNOWN
 from reportgen.intake.new_rows import NewRows, open_new_rows
 from reportgen.intake.sources import Source, fetched
 from reportgen.intake.survey import Part, examine
-from reportgen.intake.table import Block, Chunk
-from reportgen.intake.targets import no_rows
+from reportgen.intake.table import Chunk
 from reportgen.intake.threads import in_order
 from reportgen.progress import track
 from reportgen.settings import Settings
@@ -56,14 +52,6 @@ class Summary:
         return text
 
 
-@dataclass(frozen=True)
-class _Classified:
-    """Rows of the input, and the columns to add. A row that was not classified has nulls."""
-
-    chunk: Chunk
-    added: dict[str, pa.Array]
-
-
 def predict_frame(
     model: "Model", data: "Source | DataFrame | Any", settings: Settings
 ) -> "DataFrame":
@@ -74,12 +62,11 @@ def predict_frame(
 
     with nullcontext(data) if isinstance(data, Source) else fetched(data) as source:
         rows = open_new_rows(source, model.schema, settings, labelled=False)
-        chunks = [chunk for block in rows.table.blocks() if len(chunk := block())]
+        chunks = list(rows.table.chunks())
     if not chunks:
-        raise no_rows(rows.table)
+        raise rows.table.no_rows()
     with threadpool_limits(1):
-        done = list(in_order(partial(_classify, model, rows), chunks))
-    table = pa.concat_tables(pa.table(it.added) for it in done)
+        table = pa.concat_tables(map(pa.table, in_order(partial(_classify, model, rows), chunks)))
     added = table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
     own = source.frame
     if own is None:
@@ -93,7 +80,7 @@ def write_cases(model: "Model", source: Source, settings: Settings, path: Path |
     rows = open_new_rows(source, model.schema, settings, labelled=False)
     added = list(model.classify(np.zeros((1, len(model.schema.predictors)))))
     tally: Counter[str] = Counter()
-    with _sink(path, source) as sink, threadpool_limits(1):
+    with export.opened(path, source.files) as sink, threadpool_limits(1):
         pieces = in_order(
             partial(_as_csv, model, rows), _slices(rows, max(200, _CELLS // len(added)))
         )
@@ -103,28 +90,25 @@ def write_cases(model: "Model", source: Source, settings: Settings, path: Path |
             sink.write(text)
             tally.update(counts)
         if not tally:
-            raise no_rows(rows.table)
+            raise rows.table.no_rows()
     return Summary(tally["rows"], tally["classified"], tally["atypical"])
 
 
 def _slices(rows: NewRows, size: int) -> Iterator[Chunk]:
-    for chunk in in_order(_parsed, rows.table.blocks()):
+    for chunk in in_order(operator.call, rows.table.blocks()):
         yield from (chunk.slice(start, size) for start in range(0, len(chunk), size))
 
 
-def _parsed(block: Block) -> Chunk:
-    return block()
-
-
 def _as_csv(model: "Model", rows: NewRows, chunk: Chunk) -> tuple[pa.Buffer, dict[str, int]]:
-    added = _classify(model, rows, chunk).added
+    added = _classify(model, rows, chunk)
     flags = added["atypical"]
     classified = len(chunk) - flags.null_count
     counts = {"rows": len(chunk), "classified": classified, "atypical": flags.true_count}
     return export.lines([*chunk.columns, *added.values()]), counts
 
 
-def _classify(model: "Model", rows: NewRows, chunk: Chunk) -> _Classified:
+def _classify(model: "Model", rows: NewRows, chunk: Chunk) -> dict[str, pa.Array]:
+    """The columns to add. A row that was not classified has nulls."""
     part, profile = examine(chunk.select(rows.order), rows.plan)
     check_ending(profile, replace(rows.plan, numeric=()), sum(model.schema.levels.values(), ()))
     encoder = rows.encoder(profile)
@@ -138,7 +122,7 @@ def _classify(model: "Model", rows: NewRows, chunk: Chunk) -> _Classified:
     outcomes = pa.array([*model.schema.classes, *reasons], pa.string())
     mask = skipped if skipped.any() else None
     added = {name: pa.array(column, mask=mask) for name, column in columns.items()}
-    return _Classified(chunk, {"predicted": outcomes.take(to_arrow(predicted)), **added})
+    return {"predicted": outcomes.take(to_arrow(predicted)), **added}
 
 
 def _reasons(
@@ -172,36 +156,3 @@ def _own_names(names: Sequence[Any], added: Sequence[str]) -> list[Any]:
                 name = f"{name} (input)"
         renamed.append(name)
     return renamed
-
-
-@contextmanager
-def _sink(path: Path | None, source: Source) -> Iterator[IO[bytes]]:
-    if path is None:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    if path.is_dir() or path.suffix.lower() in (
-        ".xlsx",
-        ".xls",
-        ".ods",
-        ".json",
-        ".parquet",
-        ".gz",
-    ):
-        raise InputError(f"--out takes the name of a CSV file, such as predicted.csv, not {path}.")
-    if path.exists() and any(map(path.samefile, source.files)):
-        raise InputError(f"--out {path} would replace the data itself. Choose another name.")
-    if path.exists() and not path.is_file():
-        raise InputError(f"--out takes a file, not {path}. Without it, rows go to standard output.")
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as sink:
-                sink.write(codecs.BOM_UTF8)  # Without it Excel shows accents as two characters.
-                yield sink
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise ReportError(f"Cannot write {path.name}: {error.strerror}.") from None

@@ -140,3 +140,9 @@ def test_the_guide_lists_every_metric():
     page = (DOCS / "scheduling.md").read_text(encoding="utf-8")
     section = re.search(r"(?s)### Metrics\n(.*?)\n#", page)[1]
     assert re.findall(r"(?m)^\| `(\w+)`", section) == list(METRICS)
+
+
+def test_a_repeated_list_flag_adds_to_the_list(cli, here, datasets):
+    flags = "--exclude", "Sepal.Length", "--exclude", "Sepal.Width,Petal.Width", "--format", "json"
+    cli("build", datasets / "iris.csv", *flags, "--out", "out", expect=0)
+    assert reportgen.load_model("out").schema.predictors == ("Petal.Length",)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -75,22 +76,16 @@ class Encoder:
         return Batch(values.take(rows, axis=1).T, labels[rows], rows + first_row, subject)
 
 
-@dataclass(frozen=True)
-class _OnBatch:
+def _on_batch(function: Callable[[Batch], T], encoder: Encoder, part: Part, row: int) -> list[T]:
     """`function` of a part's batch, in a list that is empty if no row is complete."""
-
-    function: Callable[[Batch], object]
-    encoder: Encoder
-
-    def __call__(self, part: Part, first_row: int) -> list:
-        batch = self.encoder.batch(part, first_row)
-        return [self.function(batch)] if len(batch.y) else []
+    batch = encoder.batch(part, row)
+    return [function(batch)] if len(batch.y) else []
 
 
 def map_batches(
     parts: Parts, encoder: Encoder, function: Callable[[Batch], T], label: str
 ) -> Iterator[T]:
     """One pass: `function` of each batch, in row order. It may run on several threads at once."""
-    results = parts.map(_OnBatch(function, encoder))
+    results = parts.map(partial(_on_batch, function, encoder))
     for result in track(results, label, int(np.count_nonzero(parts.sizes))):
         yield from result

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -63,8 +63,7 @@ def numbers(column: pa.Array, notation: Notation, missing: tuple[str, ...] = ())
     for mark in missing:
         code = read_number(mark, notation.decimal or ".") or read_number(mark, ".")
         if code and not code[1]:
-            values = np.where(found.values == code[0], np.nan, found.values)
-            found = Numbers(values, found.words, found.odd, found.marks, found.codes)
+            found = replace(found, values=np.where(found.values == code[0], np.nan, found.values))
     return found
 
 

@@ -29,7 +29,7 @@ def check_numbers(
     for cell in profile.sentinels.values():
         if cell.column in used and plan.missing is None:
             raise InputError(
-                f"{_found(cell, plan.names[cell.column])}, far below its other values. Give "
+                f"{_found(cell, plan.names[cell.column])}, far from its other values. Give "
                 f"--missing={cell.text.strip()} if that marks a missing value, "
                 'or --missing "" if it is a measurement.'
             )

@@ -33,7 +33,7 @@ WORKER_TIMEOUT = 60.0  # How long the cluster may be without any worker.
 
 @contextmanager
 def on_cluster(
-    source: Source, plan: Plan, settings: Settings, wanted: tuple[str, ...]
+    source: Source, plan: Plan, settings: Settings
 ) -> Iterator[tuple[Parts, Profile | None]]:
     """Survey the files on the cluster at `settings.scheduler`."""
     if source.frame is not None or is_url(source.public):
@@ -44,7 +44,7 @@ def on_cluster(
     with _connected(str(settings.scheduler)) as client:
         first = source.files[0].name
         files = [
-            client.submit(_survey_file, path.resolve(), first, plan, settings, wanted, pure=False)
+            client.submit(_survey_file, path.resolve(), first, plan, settings, pure=False)
             for path in source.files
         ]
         outlines = [client.submit(_outline, file) for file in files]
@@ -54,13 +54,11 @@ def on_cluster(
         yield parts, reduce(Profile.merge, profiles) if profiles else None
 
 
-def _survey_file(
-    path: Path, first: str, plan: Plan, settings: Settings, wanted: tuple[str, ...]
-) -> Surveyed:
+def _survey_file(path: Path, first: str, plan: Plan, settings: Settings) -> Surveyed:
     if not path.is_file():
         raise InputError(f"A worker cannot see {path}. Keep the data where all workers share it.")
     parts: list[Part | None] = []
-    return parts, survey(blocks_like(plan.names, first, path, settings, wanted), plan, parts.append)
+    return parts, survey(blocks_like(plan.names, first, path, settings), plan, parts.append)
 
 
 def _outline(surveyed: Surveyed) -> tuple[list[int], Profile | None]:

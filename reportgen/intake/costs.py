@@ -23,7 +23,7 @@ def read_costs(
     """The matrix in the order of `classes`, whatever the order of the file."""
     with fetched(path) as source:
         table = open_source(source, Settings(decimal=settings.decimal), classes)
-        chunks = [chunk for block in table.blocks() if len(chunk := block())]
+        chunks = list(table.chunks())
     index = match_levels(table.names, classes, None)
     others = [at for at, name in enumerate(table.names) if index[name] < 0]
     if not others or len(table.names) == sum(map(len, chunks)) == len(classes):

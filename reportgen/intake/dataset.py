@@ -25,10 +25,9 @@ from reportgen.intake.spool import Parts, spooled
 from reportgen.intake.survey import Plan
 from reportgen.intake.table import Table
 from reportgen.intake.tables import open_source
-from reportgen.intake.targets import check_classes, no_rows
+from reportgen.intake.targets import check_classes
 from reportgen.settings import Settings
 
-__all__ = ["Batch", "Dataset", "Dropped", "read"]
 T = TypeVar("T")
 
 
@@ -77,8 +76,7 @@ def read(source: Source, settings: Settings, checksum: str | None = None) -> Ite
 
     Give the source's `checksum` if it is known, to spare a pass over the bytes.
     """
-    wanted = () if settings.target is None else (settings.target,)
-    table = open_source(source, settings, wanted)
+    table = open_source(source, settings)
     checksum = checksum or source.checksum()
     roles = assign_roles(table, settings)
     plan = make_plan(table, roles, settings)
@@ -86,12 +84,12 @@ def read(source: Source, settings: Settings, checksum: str | None = None) -> Ite
     if settings.scheduler:
         from reportgen.intake.cluster import on_cluster
 
-        surveyed = on_cluster(source, plan, settings, wanted)
+        surveyed = on_cluster(source, plan, settings)
     else:
         surveyed = spooled(table.blocks(), plan)
     with surveyed as (parts, profile):
         if profile is None:
-            raise no_rows(table)
+            raise table.no_rows()
         yield _Reading(table, roles, plan, profile, settings).dataset(source.name, checksum, parts)
 
 

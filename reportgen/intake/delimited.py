@@ -25,7 +25,7 @@ from reportgen.intake.table import Block, Chunk, Table, blank, rows_per_block
 from reportgen.intake.text import find_encoding, not_a_table, open_text
 from reportgen.settings import Settings
 
-_MARKUP = re.compile(r"""\s*(<[?!]|<html|<svg|\{\s*["\\]|\[\s*[\[{]|%PDF)""", re.IGNORECASE)
+_MARKUP = re.compile(r"""\s*(<[?!]|<html|<table|<svg|\{\s*["\\]|\[\s*[\[{]|%PDF)""", re.IGNORECASE)
 _REMARKS = ("#", "```", "\x1a")
 
 

@@ -47,7 +47,10 @@ def _typed(given: str) -> str:
 
 
 def _detect(lines: list[str]) -> str:
-    """CleverCSV chooses among the marks that cut the most lines, header included, alike."""
+    """CleverCSV chooses among the marks that cut the most lines, header included, alike.
+
+    Given every mark, it takes the spaces in a column of notes for the separator.
+    """
     sample = lines[-40:]
     marks = [mark for mark in ";\t|, " if 2 * sum(mark in line for line in sample) > len(sample)]
     decimals_only = not any(_NOT_DECIMAL.search(line) for line in sample)

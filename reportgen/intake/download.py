@@ -12,7 +12,6 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 from urllib.parse import quote, unquote, urlsplit
 
 from reportgen.errors import InputError, ReportError
@@ -54,7 +53,7 @@ def downloaded(url: str) -> Iterator[tuple[str, Path]]:
         for pause in (*PAUSES, None):
             try:
                 with path.open("wb") as sink:
-                    _copy(url, sink)
+                    sink.writelines(_pieces(url))
                 break
             except _Interrupted as error:
                 if pause is None:
@@ -88,11 +87,6 @@ class _Redirects(urllib.request.HTTPRedirectHandler):
         if onward and login and urlsplit(newurl)[:2] == urlsplit(req.full_url)[:2]:
             onward.add_unredirected_header("Authorization", login)
         return onward
-
-
-def _copy(url: str, sink: IO[bytes]) -> None:
-    for piece in _pieces(url):
-        sink.write(piece)
 
 
 def _pieces(url: str) -> Iterator[bytes]:

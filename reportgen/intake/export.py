@@ -1,17 +1,52 @@
 """Write columns as CSV in which text stays text when a spreadsheet opens it."""
 
-from collections.abc import Sequence
+import codecs
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.errors import InputError, ReportError
 from reportgen.intake.cells import all_plain, is_text
 from reportgen.intake.notation import Notation
 
 # A spreadsheet evaluates a cell that starts like this, unless it is just a signed number or a dash.
 _FORMULA = r"^\s*[-+=@]"
 _HARMLESS = r"^\s*[-+]([0-9.,' ]*([eE][-+]?[0-9]+)?%?|-+)\s*$"
+
+
+@contextmanager
+def opened(path: Path | None, inputs: Sequence[Path]) -> Iterator[IO[bytes]]:
+    """A CSV file that appears whole or not at all, or else standard output."""
+    if path is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    if path.exists() and any(map(path.samefile, inputs)):
+        raise InputError(f"--out {path} would replace the data itself. Choose another name.")
+    if path.suffix.lower() not in (".csv", ".txt", "") or (path.exists() and not path.is_file()):
+        raise InputError(
+            f"--out takes the name of a CSV file, such as predicted.csv, not {path}. "
+            "Without it, rows go to standard output."
+        )
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as sink:
+                sink.write(codecs.BOM_UTF8)  # Without it Excel shows accents as two characters.
+                yield sink
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ReportError(f"Cannot write {path.name}: {error.strerror}.") from None
 
 
 def header(names: Sequence[str]) -> bytes:

@@ -16,7 +16,6 @@ from reportgen.intake.sources import Source
 from reportgen.intake.survey import Plan, examine
 from reportgen.intake.table import Chunk, Table
 from reportgen.intake.tables import open_source
-from reportgen.intake.targets import no_rows
 from reportgen.intake.typed import LABELS
 from reportgen.settings import Settings
 
@@ -25,15 +24,14 @@ def read_frame(source: Source, settings: Settings) -> pd.DataFrame:
     """Every column, with numbers and missing values as `build` understands them."""
     if source.frame is not None:
         return source.frame.copy()
-    table = open_source(source, settings, () if settings.target is None else (settings.target,))
-    return frame_of(table, [block() for block in table.blocks()], settings)
+    table = open_source(source, settings)
+    return frame_of(table, list(table.chunks()), settings)
 
 
 def frame_of(table: Table, chunks: Sequence[Chunk], settings: Settings) -> pd.DataFrame:
     """A column with an odd cell stays text, so that code can mend it, or the analysis refuse it."""
-    chunks = list(filter(len, chunks))
     if not chunks:
-        raise no_rows(table)
+        raise table.no_rows()
     target = Columns(table.names, table.name).find(settings.target or "")
     plan = Plan(table.names, (), (), target, missing=settings.missing)
     profile = reduce(Profile.merge, (examine(chunk, plan)[1] for chunk in chunks))

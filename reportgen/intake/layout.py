@@ -13,7 +13,8 @@ from reportgen.intake.notation import is_mark, is_number, read_number
 
 Row = Sequence[str]
 
-_FOOTNOTE = re.compile(r"(data )?(sources?|notes?|quelle|fuente) ?: ", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"(data )?(sources?|notes?|quelle|fuente) ?: |\(\d+ rows?\)$", re.IGNORECASE)
+_DASHES = re.compile(r":?-+:?")
 _NO_READING = re.compile(r"[<>~≤≥#]|[-+]?inf|(n\.?d\.?|bdl|lod|err|error)$", re.IGNORECASE)
 
 
@@ -135,8 +136,8 @@ class _Body:
         beside = [cell for position in self.texts if _is_word(cell := _cell(row, position))]
         if any(map(is_number, cells)) or any(map(_NO_READING.match, cells)):
             return False
-        if cells.count("-") > 1 and set(cells) <= {"-", ""}:
-            return not beside
+        if len(dashes := [*filter(None, cells)]) > 1 and all(map(_DASHES.fullmatch, dashes)):
+            return all(map(_DASHES.fullmatch, beside))
         labelled = self.shares_text(row) or any(cell[-1].isdigit() for cell in beside)
         return any(map(_is_word, cells)) and not labelled and (len(cells) > 1 or not beside)
 

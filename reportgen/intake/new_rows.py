@@ -18,7 +18,6 @@ from reportgen.intake.spool import Parts, spooled
 from reportgen.intake.survey import Plan
 from reportgen.intake.table import Table, selected
 from reportgen.intake.tables import open_source
-from reportgen.intake.targets import no_rows
 from reportgen.settings import Settings
 
 T = TypeVar("T")
@@ -94,7 +93,7 @@ def read_test(source: Source, schema: Schema, settings: Settings) -> Iterator[Te
     blocks = (partial(selected, block, rows.order) for block in rows.table.blocks())
     with spooled(blocks, rows.plan) as (parts, profile):
         if profile is None:
-            raise no_rows(rows.table)
+            raise rows.table.no_rows()
         check_ending(profile, rows.plan, schema.classes)
         encoder = rows.encoder(profile)
         _check_known(rows, profile, encoder)

@@ -1,7 +1,7 @@
 """What is known of each column. Profiles of consecutive chunks merge into that of the file."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from reportgen.intake.cells import Coded, Numbers, as_text
 from reportgen.intake.table import Chunk
 
 _SENTINELS = (-999.0, -999.9, -999.99, -9999.0, -99999.0)
+_IF_REPEATED = (-99.0, 999.0, 9999.0, 99999.0)  # One of these alone may well be a measurement.
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,12 @@ class Profile:
     low: np.ndarray
     high: np.ndarray
     whole: np.ndarray  # No number has a fraction.
-    steps: (
-        np.ndarray
-    )  # How many whole numbers are one on from the row before, or an unvarying step.
+    steps: np.ndarray  # How many whole numbers are one, or a fixed step, on from the last.
     distinct: np.ndarray  # No chunk repeats a value.
     mirrors: np.ndarray  # The column is text that maps one to one to the labels.
     marks: frozenset[str]  # The marks met among numbers.
     odd: dict[int, Cell]  # The first cell that is neither usable nor missing.
-    sentinels: dict[int, Cell]  # The first -999 or the like, far below the other values.
+    sentinels: dict[int, Cell]  # The first -999 or the like, far from the other values.
     texts: dict[int, Counter[str]]  # Of the target and of text predictors.
     first_seen: dict[int, dict[str, str]]  # Where each of those texts first stands.
     last_words: tuple[Cell, ...]  # Words that stand once, first in one of the last labelled rows.
@@ -103,11 +102,6 @@ def profile_of(
             distinct[index] = column.codes[-1] == len(chunk) - 1
             mirrors[index] = np.array_equal(column.codes, labels)
     marked = [it for index, it in enumerate(read) if it.marks and index not in texts]
-    sentinels = {
-        index: cell(index, values[index].tolist().index(low[index]))
-        for index in np.flatnonzero(np.isin(low, _SENTINELS)).tolist()
-        if not (values[index][values[index] != low[index]] < low[index] / 4).any()
-    }
     return Profile(
         len(chunk),
         numbers,
@@ -121,12 +115,22 @@ def profile_of(
         mirrors,
         frozenset().union(*(it.marks for it in marked if not it.words)),
         {index: cell(index, int(cells.argmax())) for index, cells in odd.items()},
-        sentinels,
+        {index: cell(index, row) for index, row in _sentinels(values, low, high)},
         {index: _counts(column) for index, column in texts.items()},
         {index: _first_seen(column, chunk) for index, column in texts.items()},
         tuple(cell(0, row) for row in _lone_last_rows(read[0], texts, target)),
         () if chunk.open_column is None else (cell(chunk.open_column, len(chunk) - 1),),
     )
+
+
+def _sentinels(values: np.ndarray, low: np.ndarray, high: np.ndarray) -> Iterator[tuple[int, int]]:
+    """The column and first row of each code for "missing" that lies far beyond the other values."""
+    for extremes in low, high:
+        for index in np.flatnonzero(np.isin(extremes, _SENTINELS + _IF_REPEATED)).tolist():
+            code, coded = extremes[index], values[index] == extremes[index]
+            likely = code in _SENTINELS or 2 <= coded.sum() <= len(coded) - 10
+            if likely and not (values[index][~coded] / code > 1 / 4).any():
+                yield index, int(coded.argmax())
 
 
 def _as_counters(

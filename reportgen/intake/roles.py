@@ -79,8 +79,7 @@ def _two_roles(name: str, first: str, second: str) -> InputError:
 def make_plan(table: Table, roles: Roles, settings: Settings) -> Plan:
     """A named predictor is text if its format says so, or its first rows are mostly words."""
     texts = []
-    chunks = (block() for block in table.blocks()) if settings.predictors else ()
-    if head := next(filter(len, chunks), None):
+    if settings.predictors and (head := next(table.chunks(), None)):
         for index in roles.candidates:
             read = numbers(head.columns[index], head.notation, settings.missing or ())
             usable = read.values[~np.isnan(read.values)]

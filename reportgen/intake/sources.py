@@ -51,7 +51,7 @@ def is_url(spec: object) -> bool:
 
 def absolute(spec: str) -> str:
     """A path from the root. A URL stays as it is."""
-    return spec if is_url(spec) else str(_expanded(spec).absolute())
+    return spec if is_url(spec) else str(expanded(spec).absolute())
 
 
 def relative(spec: str, folder: Path) -> str:
@@ -63,7 +63,8 @@ def relative(spec: str, folder: Path) -> str:
     return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
 
 
-def _expanded(spec: str) -> Path:
+def expanded(spec: str) -> Path:
+    """A path with a leading ~ as the home folder, if there is such a user."""
     return Path(os.path.expanduser(spec))  # noqa: PTH111 (Path.expanduser raises on "~$a.xlsx")
 
 
@@ -86,12 +87,13 @@ def fetched(spec: "str | os.PathLike[str] | DataFrame") -> Iterator[Source]:
 def _on_disk(spec: str) -> Source:
     if scheme := re.match(r"(\w\w+)://", spec):
         raise InputError(f"{scheme[1]}:// addresses cannot be read. Give a path or an HTTP(S) URL.")
-    path = _expanded(spec)
+    path = expanded(spec)
     if path.is_file():
         return Source(path.name, spec, (path,))
     if path.is_dir():
         files = [item for item in path.iterdir() if _DATA_FILE.fullmatch(item.name)]
-        return _several(spec, files, f"The folder {spec} holds no data files.")
+        hint = f"For those in its subfolders, give a pattern such as '{path / '**' / '*.csv'}'."
+        return _several(spec, files, f"The folder {spec} holds no data files. {hint}")
     if path.exists():
         raise InputError(f"{spec} is a pipe or a device. Save the data to a file and give that.")
     if re.search(r"[*?[]", spec):

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.errors import ReportError
+from reportgen.errors import InputError, ReportError
 from reportgen.intake.arrays import select, to_numpy
 from reportgen.intake.cells import as_text, is_text
 from reportgen.intake.names import tidy
@@ -80,6 +80,14 @@ class Table:
     labels: Mapping[str, str] = field(default_factory=dict)  # Variable labels that it stores.
     # For a text file: its first row, and a count of its rows up to some number, without parsing.
     glance: Callable[[int], tuple[Sequence[str], int]] | None = None
+
+    def chunks(self) -> Iterator[Chunk]:
+        """The blocks that have rows, parsed in turn."""
+        return filter(len, (block() for block in self.blocks()))
+
+    def no_rows(self) -> InputError:
+        """The refusal of a table without data."""
+        return InputError(f"{self.name} has a header but no rows of data.")
 
     def texts(self, column: int, rows: Sequence[int], sizes: Sequence[int]) -> list[str]:
         """A few cells of a column, parsing only their blocks. `sizes` counts each block's rows."""

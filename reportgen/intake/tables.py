@@ -25,10 +25,13 @@ _SIGNATURES = {
 
 
 def open_source(source: Source, settings: Settings, wanted: Sequence[str] = ()) -> Table:
-    """The rows of all files, under the columns of the first. `wanted` helps to find the header."""
+    """The rows of all files, under the columns of the first.
+
+    The header is looked for by the names `wanted`, or else by the target's.
+    """
     if source.frame is not None:
         return open_frame(source.frame, "the DataFrame", settings)
-    first = open_file(source.files[0], settings, wanted)
+    first = _open_file(source.files[0], settings, wanted)
 
     def blocks() -> Iterator[Block]:
         yield from first.blocks()
@@ -38,8 +41,9 @@ def open_source(source: Source, settings: Settings, wanted: Sequence[str] = ()) 
     return replace(first, blocks=blocks)
 
 
-def open_file(path: Path, settings: Settings, wanted: Sequence[str] = ()) -> Table:
+def _open_file(path: Path, settings: Settings, wanted: Sequence[str]) -> Table:
     """The content decides the format where it can, since extensions often mislead."""
+    wanted = wanted or (() if settings.target is None else (settings.target,))
     with open_bytes(path) as stream:
         magic = stream.read(16)
     signed = (kind for signature, kind in _SIGNATURES.items() if magic.startswith(signature))
@@ -56,10 +60,10 @@ def open_file(path: Path, settings: Settings, wanted: Sequence[str] = ()) -> Tab
 
 
 def blocks_like(
-    names: Sequence[str], model: str, path: Path, settings: Settings, wanted: Sequence[str]
+    names: Sequence[str], model: str, path: Path, settings: Settings, wanted: Sequence[str] = ()
 ) -> Iterator[Block]:
     """The blocks of a file, with its columns in the order `names` of the file `model`."""
-    table = open_file(path, settings, wanted)
+    table = _open_file(path, settings, wanted)
     columns = Columns(table.names, table.name)
     found = {name: columns.find(name) for name in names}
     order = [index for index in found.values() if index is not None]

@@ -47,14 +47,13 @@ def plausible_targets(table: Table, blocks: int | None = None) -> list[int]:
     """Columns with a few values that each recur, judged on the first `blocks` blocks."""
     tallies: dict[int, Counter[str]] = {index: Counter() for index in range(len(table.names))}
     rows = 0
-    for block in islice(table.blocks(), blocks):
-        chunk = block()
+    for chunk in islice(table.chunks(), blocks):
         rows += len(chunk)
         for index in list(tallies):
             if not _add(tallies[index], chunk.columns[index]):
                 del tallies[index]
     if not rows:
-        raise no_rows(table)
+        raise table.no_rows()
     return [index for index, counts in tallies.items() if _is_plausible(counts, rows)]
 
 
@@ -70,11 +69,6 @@ def _add(tally: Counter[str], column: pa.Array) -> bool:
     for value, count in zip(values.to_pylist(), counts.to_pylist(), strict=True):
         tally[tidy(as_text(value))] += count
     return len(tally) <= 2 * limits.CLASSES
-
-
-def no_rows(table: Table) -> InputError:
-    """The refusal of a table without data."""
-    return InputError(f"{table.name} has a header but no rows of data.")
 
 
 def _is_plausible(cells: Counter[str], rows: int) -> bool:

@@ -16,7 +16,7 @@ from typing import IO, Any
 from reportgen.errors import InputError
 
 ZIP = b"PK\x03\x04"
-_COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh9": bz2, b"\xfd7zXZ": lzma}
+_COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
     *("cp874", "cp932", "gb18030", "cp949", "big5", *(f"cp{page}" for page in range(1250, 1259))),
@@ -96,7 +96,10 @@ def find_encoding(path: Path, given: str | None) -> str:
 
 
 def _telling_bytes(path: Path) -> bytes:
-    """The words of the first stretch that is not plain ASCII, however far into the file it lies."""
+    """The words of the first stretch that is not plain ASCII, however far into the file it lies.
+
+    Given the numbers too, and each label many times over, chardet reads niño as nińo.
+    """
     with open_bytes(path) as raw:
         while block := raw.read(1 << 16) + raw.readline(1 << 16):
             if b"\0" in block:

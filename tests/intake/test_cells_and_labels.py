@@ -102,6 +102,17 @@ def test_a_numeric_mark_is_asked_about_and_matched_by_value(tmp_path):
     assert load(path, missing="").x.min() == -999
 
 
+@pytest.mark.parametrize("code", ["999", "9999", "-99"])
+def test_a_code_that_might_be_a_measurement_is_asked_about_if_it_recurs(tmp_path, code):
+    rows = with_cell(iris(), 5, 0, code)
+    assert load(save(tmp_path, rows)).data.counts == (50, 50, 50)
+    path = save(tmp_path, with_cell(rows, 60, 0, code))
+    assert_says(refusal(path), "line 5", f"--missing={code}")
+    assert load(path, missing=code).data.counts == (49, 49, 50)
+    near = save(tmp_path, with_cell(rows, 9, 0, str(int(code) // 2)))
+    assert load(near).data.counts == (50, 50, 50)
+
+
 def test_values_whose_squares_overflow_are_refused(tmp_path):
     assert_says(refusal(save(tmp_path, with_cell(iris(), 5, 0, "1e200"))), "Sepal.Length", "1e+200")
 

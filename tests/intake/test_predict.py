@@ -237,3 +237,10 @@ def test_bad_costs_are_refused(tmp_path, text, parts):
     with pytest.raises(InputError) as caught:
         read_costs(save(tmp_path, text), ("a", "b"), Settings())
     assert_says(str(caught.value), *parts)
+
+
+def test_out_is_a_csv_file_or_a_dash_for_standard_output(cli, here, model, predict):
+    (here / "report.html").write_text("A report.")
+    assert_says(cli("predict", model, IRIS, "--out", "report.html", expect=2).stderr, "CSV")
+    assert len(predict(model, IRIS, "--out", "-")) == 150
+    assert [path.read_text() for path in here.iterdir()] == ["A report."]

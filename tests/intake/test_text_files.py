@@ -68,6 +68,10 @@ SAVED = {
     "footnotes": PLAIN + ",,,,\nMeasured in 1935,,,,\n* in cm\n",
     "note below spaces": text_of(COMMAS, " ") + "\nAll five were measured twice\n",
     "source below": PLAIN + "Source: Anderson, 1935",
+    "a database's row count": PLAIN + "(150 rows)\n",
+    "a Markdown table": "".join(
+        f"| {' | '.join(row)} |\n" for row in [iris()[0], [":---", *["---:"] * 4], *iris()[1:]]
+    ),
     "code fence": f"```csv\n{PLAIN}```\n",
     "group names above": "Sepal,Sepal,Petal,Petal,\n" + PLAIN,
     "units below": f"{HEADER}\ncm,cm,cm,cm,\n{BODY}",
@@ -89,6 +93,7 @@ SAVED = {
     "UTF-16 big-endian": ("\ufeff" + PLAIN).encode("utf-16-be"),
     "gzip": gzip.compress(text_of(COMMAS, ";").encode()),
     "bzip2": bz2.compress(PLAIN.encode()),
+    "fast bzip2": bz2.compress(PLAIN.encode(), 1),
     "xz": lzma.compress(PLAIN.encode()),
 }
 
@@ -112,6 +117,8 @@ def test_a_zip_archive_of_one_file_is_read(tmp_path):
         ("cp1252", ("Grøn", "Pequeño", "Sévère")),
         ("cp1252", ("léger", "modéré", "sévère")),
         ("cp1252", ("25°C", "30°C", "£10")),
+        ("cp1252", ("café", "milk", "tea")),
+        ("cp1252", ("adulto", "niña", "niño")),
         ("cp1250", ("Gdańsk", "Kraków", "Łódź")),
         ("cp1251", ("белый", "красный", "синий")),
         ("gbk", ("变色鸢尾", "山鸢尾", "维吉尼亚")),
@@ -202,6 +209,7 @@ def test_a_lone_quote_and_a_note_of_two_lines_are_cells(tmp_path):
         (HEADER, ["no rows"]),
         ("Title\n" + HEADER + "\n\n", ["no rows"]),
         ('[{"Species": "setosa", "x": 1}]', ["not a table"]),
+        ("<table><tr><td>Species</td></tr>", ["not a table"]),
         ("<!DOCTYPE html><p>Please sign in", ["not a table"]),
         (np.random.default_rng(0).bytes(50_000), ["not a table"]),
         (b"PK\x03\x04 cut short", ["damaged"]),
@@ -220,3 +228,9 @@ def test_a_file_of_many_blocks_keeps_its_rows_and_line_numbers(tmp_path):
     np.testing.assert_array_equal(loaded.row, np.arange(300_000))
     late = save(tmp_path, text + "\n5,3,oops,1,setosa\n")
     assert_says(refusal(late, target="Species"), "Petal.Length", "'oops'", "line 300003")
+
+
+def test_the_spaces_of_a_column_of_notes_are_not_separators(tmp_path):
+    rows = with_column([row[3:] for row in COMMAS], "note", ["seen by the old mill race"] * 150)
+    loaded = load(save(tmp_path, text_of(rows, ";")), target="Species")
+    np.testing.assert_array_equal(loaded.x, IRIS_X[:, 3:])

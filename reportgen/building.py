@@ -53,12 +53,11 @@ def build(
     Keywords are the settings of the command line. `stages` run after the stock ones.
     """
     document = load(source, options)
-    required = gates.parse(document.settings.require)
     with opened(document) as job, held(destination(document)) as folder:
         folder.check([manifest.NAME])
         scratch = folder.scratch("report")
         draft = job.draft(scratch, stages)
-        gates.enforce(required, draft.results)
+        gates.enforce(job.required, draft.results)
         earlier = Manifest.read(folder.path)
         record = draft.manifest
         if earlier and not document.runs_code and _differs_in_format_alone(earlier, record):
@@ -78,11 +77,9 @@ def analyze(
     source: str | Path | DataFrame, *, stages: Sequence[Stage] = (), **options: Any
 ) -> Results:
     """The results that `build` would report. Writes nothing, and runs no chunks."""
-    document = load(source, options)
-    required = gates.parse(document.settings.require)
-    with opened(document) as job, job.steady():
+    with opened(load(source, options)) as job, job.steady():
         results = job.analyse(stages)
-    gates.enforce(required, results)
+    gates.enforce(job.required, results)
     return results
 
 

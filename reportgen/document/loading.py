@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +12,15 @@ from reportgen.document import syntax
 from reportgen.document.chunks import Chunk
 from reportgen.document.files import STOCK, Files, Text, read_text
 from reportgen.errors import InputError
-from reportgen.intake.sources import is_url
+from reportgen.intake.sources import expanded, is_url
 from reportgen.settings import PATH_SETTINGS, Settings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-SUFFIXES = (".md", ".markdown", ".qmd")
+SUFFIXES = (".md", ".markdown", ".qmd", ".rmd")
+# A flag anywhere else in a message is the remedy, and not the cause.
+_ABOUT_A_SETTING = re.compile(r"^--[a-z-]+|(?<=\()--[a-z-]+(?=\)\.)")
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Document:
     text: Text
     body: Text
     given: frozenset[str] = frozenset()  # The settings that flags or keywords decided.
-    written: frozenset[str] = frozenset()  # Those that the front matter decided.
+    written: Mapping[str, str] = field(default_factory=dict)  # Where front matter set the others.
     chunks: tuple[Chunk, ...] = ()
     places_figures: bool = True
 
@@ -47,6 +50,18 @@ class Document:
     def files(self) -> Files:
         """A fresh reader of the files beside this document."""
         return _files(self.path, self.text)
+
+    @contextmanager
+    def placing_faults(self, setting: str | None = None) -> Iterator[None]:
+        """Add its line to a fault in a setting: this one, or else the one that the fault is of."""
+        try:
+            yield
+        except InputError as error:
+            named = _ABOUT_A_SETTING.search(str(error))
+            name = setting or (named[0].lstrip("-").replace("-", "_") if named else "")
+            if name in self.written:
+                error.args = (f"{self.written[name]}: {str(error).removeprefix('--')}",)
+            raise
 
 
 def load(source: "str | Path | DataFrame", options: Mapping[str, Any]) -> Document:
@@ -84,6 +99,7 @@ def _authored(path: Path, given: dict[str, Any]) -> Document:
     text = Text(path.name, read_text(path))
     entries, content = front_matter.split(text)
     written = dict(_setting(path.parent, *entry) for entry in entries if entry[1] is not None)
+    places = {key.replace("-", "_"): place for key, _, place in entries}
     frame = given.pop("data") if hasattr(given.get("data"), "columns") else None
     for chosen, rival in ("test", "holdout"), ("holdout", "test"):
         if chosen in given:
@@ -99,7 +115,7 @@ def _authored(path: Path, given: dict[str, Any]) -> Document:
         text,
         body,
         given=frozenset(given),
-        written=frozenset(written.keys() - given.keys()),
+        written={name: places[name] for name in written if name not in given},
         chunks=tuple(chunk for each in texts for chunk in syntax.chunks(each)),
         places_figures=any("figure(" in each.content for each in texts),
     )
@@ -119,5 +135,5 @@ def _setting(folder: Path, key: str, value: Any, place: str) -> tuple[str, Any]:
     except InputError as error:
         raise InputError(f"{place}: {str(error).removeprefix('--')}") from None
     if name in PATH_SETTINGS and not is_url(value):
-        value = os.path.normpath(folder / Path(value).expanduser())
+        value = os.path.normpath(folder / expanded(value))
     return name, value

@@ -11,7 +11,7 @@ from typing import Any
 from reportgen.document.files import STOCK, read_text, stock_names
 from reportgen.document.loading import SUFFIXES, name_of
 from reportgen.errors import InputError, suggestion
-from reportgen.intake.sources import fetched, relative
+from reportgen.intake.sources import expanded, fetched, relative
 from reportgen.settings import PATH_SETTINGS, Settings
 
 _FIRST = (
@@ -40,7 +40,7 @@ def init(data: str, options: Mapping[str, Any]) -> Path:
     if data.lower().endswith(SUFFIXES):
         raise InputError(f"init takes a data file, and {data} is a document. Use reportgen build.")
     settings = Settings.parse(options)
-    path = Path(settings.out or name_of(data)).expanduser() / "report.md"
+    path = expanded(settings.out or name_of(data)) / "report.md"
     _refuse_existing(path)
     with fetched(data) as source, read(source, settings) as dataset:
         schema = dataset.schema

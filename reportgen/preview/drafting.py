@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.document import load, reads
+from reportgen.errors import InputError
 from reportgen.intake.sources import fetched
 from reportgen.preview.replay import Diverged, Recording
 from reportgen.render import page
@@ -51,6 +52,8 @@ class Drafter:
 
     def page(self) -> str:
         document = load(self._source, self._options)
+        if not document.text.content:  # As it is for a moment while some editors save it.
+            raise InputError(f"{document.text.name} is empty.")
         named = document.data, document.settings.test, document.settings.costs
         self.folders |= {Path(spec).absolute().parent for spec in named if isinstance(spec, str)}
         with opened(document) as self._job, self._job.steady():

@@ -1,6 +1,7 @@
 """The runs of `refresh`, one folder each under `runs/`. Anything else there is left alone."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -14,6 +15,7 @@ from reportgen.runs.manifest import Manifest
 RUNS = "runs"
 RECORD = "run.json"
 CENSUS = "census.npz"
+_NAME = re.compile(r"([0-9]+)_.+")
 
 Outcome = Literal["published", "rejected", "failed"]
 
@@ -37,17 +39,20 @@ class Run:
 class History:
     folder: OutputFolder
 
+    def names(self) -> list[str]:
+        """The folders that are named like runs. Oldest first by number: a clock can be set back."""
+        parent = self.folder.path / RUNS
+        names = os.listdir(parent) if parent.is_dir() else ()  # noqa: PTH208
+        found = filter(None, map(_NAME.fullmatch, names))
+        return [name[0] for name in sorted(found, key=lambda name: int(name[1]))]
+
     def runs(self) -> list[Run]:
-        """Oldest first, by number, because a clock can be set back."""
-        found = []
-        for record in (self.folder.path / RUNS).glob(f"*/{RECORD}"):
-            with suppress(AttributeError, TypeError, ValueError):
-                run = Run(**files.read_stamped(record) or {})
-                found += [run] if run.name == record.parent.name else []
-        return sorted(found, key=lambda run: run.number)
+        return list(filter(None, map(self._run, self.names())))
 
     def latest(self, *outcomes: Outcome) -> Run | None:
-        return next((run for run in reversed(self.runs()) if run.outcome in outcomes), None)
+        """The newest run, or the newest with one of these outcomes. Older ones are not read."""
+        runs = filter(None, map(self._run, reversed(self.names())))
+        return next((run for run in runs if not outcomes or run.outcome in outcomes), None)
 
     def home(self, run: Run) -> Path:
         return self.folder.path / RUNS / run.name
@@ -56,7 +61,7 @@ class History:
         return Manifest.read(self.home(run)) if run else None
 
     def next_number(self) -> int:
-        return max((run.number for run in self.runs()), default=0) + 1
+        return last.number + 1 if (last := self.latest()) else 1
 
     def add(self, run: Run, draft: Path) -> None:
         """Take over a folder of files as a run. It appears whole or not at all."""
@@ -75,6 +80,12 @@ class History:
             if run != published and not self._has_guests(run):
                 # Moved out first, so that a kill leaves no half of a run.
                 self.home(run).rename(self.folder.scratch("pruned") / run.name)
+
+    def _run(self, name: str) -> Run | None:
+        with suppress(AttributeError, TypeError, ValueError):
+            run = Run(**files.read_stamped(self.folder.path / RUNS / name / RECORD) or {})
+            return run if run.name == name else None
+        return None
 
     def _has_guests(self, run: Run) -> bool:
         record = self.manifest(run)

@@ -25,10 +25,9 @@ def require_ours(folder: OutputFolder) -> None:
 
 def update(history: History) -> None:
     """Write the page, unless it already lists these runs."""
-    runs = history.runs()
-    digest = hashlib.sha256(repr(runs).encode()).hexdigest()[:16]
+    digest = hashlib.sha256(repr(history.names()).encode()).hexdigest()[:16]
     if _listed(history.folder) != digest:
-        page = f"{_page(history, runs)}<!-- reportgen history {digest} -->\n"
+        page = f"{_page(history)}<!-- reportgen history {digest} -->\n"
         history.folder.write(NAME, page.encode())
 
 
@@ -38,12 +37,12 @@ def _listed(folder: OutputFolder) -> str | None:
     return mark[1].decode() if mark else None
 
 
-def _page(history: History, runs: Sequence[Run]) -> str:
+def _page(history: History) -> str:
     from reportgen.document.files import Files
     from reportgen.render.page import standalone
     from reportgen.render.templating import Environment
 
-    published, links = history.latest("published"), {}
+    runs, published, links = history.runs(), history.latest("published"), {}
     for run in runs:
         if name := next((n for n in _OPENED if (history.home(run) / n).is_file()), None):
             links[run.number] = quote(f"{RUNS}/{run.name}/{name}")

@@ -14,6 +14,7 @@ from typing import Any
 from reportgen.building import Report
 from reportgen.document import load
 from reportgen.errors import CheckFailed, ReportError, explained
+from reportgen.intake.sources import expanded
 from reportgen.runs import files, gates, history_page, status
 from reportgen.runs.folder import OutputFolder, held
 from reportgen.runs.history import CENSUS, History, Outcome, Run
@@ -28,7 +29,7 @@ def refresh(source: str, options: Mapping[str, Any], force: bool, accept: bool) 
     flags = Settings.parse(options)
     gates.parse(flags.require)
     # Known without the document where possible, so that a broken document reaches status.json.
-    out = Path(flags.out).expanduser() if flags.out else destination(load(source, options))
+    out = expanded(flags.out) if flags.out else destination(load(source, options))
     with held(out) as folder:
         status.require_ours(folder)
         history_page.require_ours(folder)
@@ -96,7 +97,7 @@ class Attempt:
         if isinstance(error, CheckFailed):
             return self.close(keep, "rejected", code, reason)
         self.folder.scratch("report")  # Frees its space, in case the disk is full.
-        if [run.reasons for run in self.history.runs()[-1:]] != [[reason]]:
+        if (last := self.history.latest()) is None or last.reasons != [reason]:
             run = Run(self.history.next_number(), self.started, "failed", [reason])
             self.history.add(run, self.folder.scratch("failed"))
         return self.close(keep, "failed", code, reason)
@@ -104,14 +105,13 @@ class Attempt:
     def _build(self, job: Job, notes: list[str]) -> Report:
         from reportgen.runs.comparing import comparison
 
-        required = gates.parse(job.settings.require)
         published = self.history.latest("published")
         scratch, census = self.folder.scratch("report"), self.folder.scratch("census") / CENSUS
         draft = job.draft(scratch, [comparison(self.history, published, census, self.accept)])
         if draft.failed:
             raise ReportError(" ".join(draft.failed.values()))
         changes = draft.results["changes"] if draft.results else None
-        reasons = gates.reasons(required, draft.results, self.accept)
+        reasons = gates.reasons(job.required, draft.results, self.accept)
         metrics = {name: measure(name, draft.results) for name in METRICS}
         outcome: Outcome = "rejected" if reasons else "published"
         run = Run(self.history.next_number(), self.started, outcome, reasons, metrics)

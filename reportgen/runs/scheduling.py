@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from reportgen.document import load
+from reportgen.document import Document, load
 from reportgen.errors import InputError
 from reportgen.intake.sources import absolute, fetched, is_url
 from reportgen.runs import gates, provenance
@@ -19,10 +19,7 @@ from reportgen.settings import PATH_SETTINGS, flag
 def entry(source: str, options: Mapping[str, Any], system: str, every: str, at: str) -> str:
     """The text to give the scheduler. Settings are checked now, not at six in the morning."""
     document = load(source, options)
-    gates.parse(document.settings.require)
-    if not is_url(source):
-        with fetched(source):  # Refuses a misspelt path.
-            pass
+    _check(document)
     place = _in_repository if system == "github" else absolute
     out = place(str(destination(document)))
     words = ["refresh", _located("source", source, place)]
@@ -40,6 +37,18 @@ def entry(source: str, options: Mapping[str, Any], system: str, every: str, at: 
     program = [sys.executable, "-P", "-m", "reportgen"]
     task = Task(slug, program, words, out, document.settings.format, every, *_time(at))
     return SCHEDULERS[system](task)
+
+
+def _check(document: Document) -> None:
+    """Refuse a misspelt gate, path or column. Nothing is downloaded, and no document is run."""
+    from reportgen.intake.roles import assign_roles
+    from reportgen.intake.tables import open_source
+
+    settings = document.settings
+    gates.parse(settings.require)
+    if document.path is None and not is_url(document.data):
+        with fetched(document.data) as source:
+            assign_roles(open_source(source, settings), settings)
 
 
 def _located(name: str, spec: str, place: Callable[[str], str]) -> str:

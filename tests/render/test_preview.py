@@ -98,6 +98,19 @@ def test_chunks_run_again_only_when_they_could_show_something_else(desk, preview
         assert shown(address).texts("p") == ["150"]
 
 
+def test_a_document_caught_empty_in_mid_save_costs_neither_the_page_nor_the_chunks(
+    desk, previewing
+):
+    desk.write(f"Words.\n{COUNTED}", IRIS)
+    with previewing() as address:
+        assert "Words." in shown(address).texts("p")
+        (desk.folder / "report.md").write_text("")
+        assert {"Words.", "report.md is empty."} <= set(shown(address).texts("p"))
+        desk.write(f"More words.\n{COUNTED}", IRIS)
+        assert "More words." in shown(address).texts("p")
+    assert (desk.folder / "runs.txt").read_text() == "x"
+
+
 def test_a_file_that_a_chunk_reads_is_followed(desk, previewing, browser):
     desk.put("extra/word.txt", "one")
     desk.write("```{python}\n#| echo: false\nprint(open('extra/word.txt').read())\n```")

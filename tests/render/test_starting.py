@@ -3,6 +3,7 @@
 import re
 from dataclasses import fields
 
+import pytest
 from authoring import IRIS, ODD_NAMES, Page
 
 from reportgen.document import load
@@ -88,3 +89,26 @@ def test_the_style_and_single_captions_can_be_overridden(desk):
     mine, stock = page.texts("figcaption")
     assert mine == "Table 1. Mine, on 150 rows"
     assert "Box’s" in stock
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "predictors: [Sepal.Lenght]",
+        "class_names: {setsa: Bristle}",
+        "priors: {setosa: 1}",
+        "require: loo_accuracy >= 90",
+        "test: absent.csv",
+        "costs: ~nobody-of-this-name/costs.csv",
+    ],
+)
+def test_a_setting_that_does_not_fit_the_data_is_named_with_its_line(cli, here, datasets, line):
+    front = f"data: {(datasets / 'iris.csv').as_posix()}\ntarget: Species\n{line}"
+    (here / "report.md").write_text(f"---\n{front}\n---\n{{{{ data.rows_used }}}}\n")
+    said = cli("build", "report.md", "--format", "html", expect=2).stderr
+    assert said.startswith("Error: report.md, line 4: ")
+
+
+def test_an_r_markdown_file_is_read_as_a_document(cli, here):
+    (here / "essay.Rmd").write_text("Words, and more.\n\n```{r}\nx <- 1\n```\n")
+    assert "line 3: only {python} chunks run" in cli("build", "essay.Rmd", expect=2).stderr

@@ -278,3 +278,13 @@ def test_files_that_chunks_read_are_inputs_and_those_they_write_are_not(cli, her
         "../project/helper.py",
         "../far.txt",
     }
+
+
+def test_outputs_among_the_data_files_are_not_read_as_data(cli, here):
+    save(here / "monday.csv", rows(60, 0))
+    words = "refresh", "**/*.csv", "--target", "grade", "--out", "out", "--format", "cases"
+    cli(*words, expect=0)
+    assert "Nothing has changed" in cli(*words, expect=0).stdout
+    save(here / "cases.csv", rows(30, 1))
+    cli(*words, expect=0)
+    assert read(here / "out/results.json")["data"]["rows_used"] == 90

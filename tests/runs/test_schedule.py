@@ -111,3 +111,7 @@ def test_mistakes_are_found_before_they_are_scheduled(entry):
     assert "no metric" in entry("cron", "--require", "speed > 1", expect=2)
     assert "--at" in entry("cron", "--at", "25:00", expect=2)
     assert "line break" in entry("cron", "--abstract", "a\nb", expect=2)
+
+
+def test_a_misspelt_column_is_refused_before_the_first_run(entry):
+    assert "Did you mean 'mass'?" in entry("cron", "--exclude", "mas", expect=2)

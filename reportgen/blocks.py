@@ -13,6 +13,7 @@ class Column:
 
     `digits` counts significant digits for a `number`, and decimals for `fixed` and `percent`.
     A `percent` holds a proportion. Neighbours with the same `group` share a spanning heading.
+    Where rows have different units, `steps` gives each row the rounding that it can bear.
     """
 
     heading: str
@@ -20,6 +21,7 @@ class Column:
     kind: Kind = "number"
     digits: int = 4
     group: str = ""
+    steps: Sequence[float] | Any = None
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from reportgen.blocks import Figure, Section, Unavailable
 from reportgen.intake.dataset import Dataset
+from reportgen.intake.sources import Source
 from reportgen.progress import track
 from reportgen.results import Results, plain
 from reportgen.settings import Settings
@@ -96,6 +97,7 @@ def run(
     dataset: Dataset,
     settings: Settings,
     stages: Sequence[Stage] = STAGES,
+    sources: Mapping[str, Source] | None = None,
     watch: Callable[[Mapping[str, Figure]], None] | None = None,
 ) -> Results:
     """Analyse a data set. `watch` sees each stage's figures as soon as there are any.
@@ -103,19 +105,16 @@ def run(
     One BLAS thread keeps the last digits the same on any number of cores.
     """
     with threadpool_limits(1):
-        study = conduct(dataset, settings)
-        origin = {"data": dataset.checksum}
-        if study.test_file:
-            origin["test"] = study.test_file.checksum
+        study = conduct(dataset, settings, sources or {})
         rows = study.fitted_rows() if "r" in settings.format else None
-        results = Results(settings, study.model, origin, rows)
+        results = Results(settings, study.model, rows)
         results.facts.update(verdicts=plain(dict.fromkeys(VERDICTS)), changes=None)
         for stage in track(stages, "Analysing"):
             results.facts[stage.name] = None
             try:
                 section = stage.run(study, results)
             except Unsupported as error:
-                reason = error.reason(study.class_names)
+                reason = error.reason(study.class_names, study.labels())
                 results.unavailable[stage.name] = Unavailable(error.cause, reason)
             else:
                 results.facts.update(plain(section.facts))

@@ -54,7 +54,6 @@ class Results:
 
     settings: Settings
     model: "Model"
-    origin: dict[str, str]
     rows: "Batch | None" = None  # Only the R script needs the fitted rows themselves.
     facts: Facts = field(default_factory=Facts)
     tables: dict[str, Table] = field(default_factory=Facts)

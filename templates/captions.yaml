@@ -21,7 +21,7 @@ tables:
   stepwise: The steps of the selection.
   stepwise_left_out: The predictors that stayed out, with the *F* that each would have on entering.
   standardized_coefficients: Standardized and structure coefficients of the discriminant functions.
-  raw_coefficients: Raw coefficients and constants of the discriminant functions. For scoring rows, `results.json` has every digit.
+  raw_coefficients: Raw coefficients and constants of the discriminant functions.
   centroids: Each class’s mean score on the discriminant functions{{ "" if data.wide else ", and the spread of its scores" }}.
   classification_functions: Linear classification functions, one column per class.
   costs: The cost of each decision.
@@ -29,7 +29,7 @@ tables:
   validated_confusion: Cross-validated confusion matrix of {{ classification.method | upper }}.
   performance: Overall performance of {{ classification.method | upper }}.
   class_performance: Performance of {{ classification.method | upper }} by class.
-  fisher: Fisher’s vector, **S**<sup>−1</sup> times the difference between the two class means. For scoring rows, `results.json` has every digit.
+  fisher: Fisher’s vector, the inverse of the rule’s covariance matrix times the difference between the two class means.
   comparison: The two rules compared.
   other_confusion: Cross-validated confusion matrix of {{ "QDA" if classification.method == "lda" else "LDA" }}, the check.
   auc: Cross-validated posteriors, and the area under each class’s ROC curve against all other classes.
@@ -66,7 +66,7 @@ figures:
     caption: >-
       {% if canonical.count > 1 %}The rows on the first two discriminant functions, with each function’s share of the separation.
       Large markers are class centroids, and each ellipse would hold 90% of a normal class.
-      {% else %}The rows on the discriminant function, by class, with the centroids and the cut-offs midway between them.{% endif %}
+      {% else %}The rows on the discriminant function, by class, with the centroids and a cut-off midway between neighbours.{% endif %}
     alt: Discriminant scores by class. Along LD1 the classes lie in the order {{ separation.order | cls }}.
   qq:
     caption: >-

@@ -17,7 +17,7 @@ def examples(page):
     return [(language, code) for _, language, code in fences if language in ("sh", "python")]
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run_in_order(page, cli, datasets, here):
     shutil.copytree(datasets, here / "datasets")
     namespace = {}

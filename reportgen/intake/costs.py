@@ -1,6 +1,5 @@
 """Read the costs of errors: actual classes as rows, predicted classes as columns."""
 
-import os
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +8,7 @@ from reportgen.errors import InputError
 from reportgen.intake.cells import as_text, numbers
 from reportgen.intake.labels import match_levels
 from reportgen.intake.names import listed, quoted
-from reportgen.intake.sources import fetched
+from reportgen.intake.sources import Source
 from reportgen.intake.table import Chunk
 from reportgen.intake.tables import open_source
 from reportgen.settings import Settings
@@ -17,13 +16,10 @@ from reportgen.settings import Settings
 _SHAPE = "Put the predicted classes in the header, and the actual class first in each row."
 
 
-def read_costs(
-    path: "str | os.PathLike[str]", classes: Sequence[str], settings: Settings
-) -> np.ndarray:
+def read_costs(source: Source, classes: Sequence[str], settings: Settings) -> np.ndarray:
     """The matrix in the order of `classes`, whatever the order of the file."""
-    with fetched(path) as source:
-        table = open_source(source, Settings(decimal=settings.decimal), classes)
-        chunks = list(table.chunks())
+    table = open_source(source, Settings(decimal=settings.decimal), classes)
+    chunks = list(table.chunks())
     index = match_levels(table.names, classes, None)
     others = [at for at, name in enumerate(table.names) if index[name] < 0]
     if not others or len(table.names) == sum(map(len, chunks)) == len(classes):

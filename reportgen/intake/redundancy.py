@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.intake.batches import Encoder
 from reportgen.intake.spool import Parts
 from reportgen.intake.survey import Part
-from reportgen.stats.moments import by_class, centre
+from reportgen.stats.moments import by_class, centre, join_means
 from reportgen.stats.rank import independent_columns
 
 _ROUNDING = 4 * np.finfo(float).eps
@@ -23,11 +23,9 @@ class _Scatter:
     within: np.ndarray
 
     def merge(self, other: "_Scatter") -> "_Scatter":
-        counts = self.counts + other.counts
-        share = (other.counts / np.maximum(counts, 1))[:, None]
-        gaps = other.means - self.means
-        extra = _products(np.sqrt(self.counts[:, None] * share) * gaps, self.within.ndim == 2)
-        return _Scatter(counts, self.means + share * gaps, self.within + other.within + extra)
+        counts, means, gaps = join_means(self.counts, self.means, other.counts, other.means)
+        extra = _products(gaps, self.within.ndim == 2)
+        return _Scatter(counts, means, self.within + other.within + extra)
 
 
 def _products(rows: np.ndarray, crossed: bool) -> np.ndarray:

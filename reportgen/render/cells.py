@@ -73,8 +73,12 @@ def is_missing(value: Any) -> bool:
 
 
 def _rows(column: Column, rows: Sequence[int] | None) -> Column:
-    values = list(column.values)
-    return replace(column, values=values if rows is None else [values[row] for row in rows])
+    def chosen(each: Any) -> list[Any]:
+        values = list(each)
+        return values if rows is None else [values[row] for row in rows]
+
+    steps = None if column.steps is None else chosen(column.steps)
+    return replace(column, values=chosen(column.values), steps=steps)
 
 
 def _with_decimals(columns: list[Column]) -> list[Column]:
@@ -82,7 +86,7 @@ def _with_decimals(columns: list[Column]) -> list[Column]:
     headings = Counter(column.heading for column in columns)
     families: dict[Any, list[int]] = defaultdict(list)
     for at, column in enumerate(columns):
-        if column.kind == "number":
+        if column.kind == "number" and column.steps is None:
             is_whole = all(
                 float(value).is_integer() for value in column.values if not is_missing(value)
             )
@@ -101,6 +105,8 @@ def _with_decimals(columns: list[Column]) -> list[Column]:
 def _cells(column: Column) -> list[str]:
     values = column.values
     match column.kind:
+        case "number" if column.steps is not None:
+            return list(map(numbers.to_step, values, column.steps))
         case "number":
             return [numbers.num(value, column.digits) for value in values]
         case "count":

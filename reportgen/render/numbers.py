@@ -92,3 +92,13 @@ def shared_decimals(values: Sequence[float | None], digits: int) -> int | None:
     if least > max(digits - 1 - largest, 0) + 2 or smallest < _SMALLEST or largest > _LARGEST:
         return None
     return max(least, min(digits - 2 - smallest, digits + 1 - largest))
+
+
+def to_step(value: float | None, step: float) -> str:
+    """Rounded to the power of ten at or below `step`."""
+    if not value or not math.isfinite(value):
+        return num(value)
+    decimals = -math.floor(math.log10(step))
+    if -6 <= decimals <= 8:
+        return fixed(value, max(decimals, 0))
+    return num(value, min(max(math.floor(math.log10(abs(value))) + decimals + 1, 1), 15))

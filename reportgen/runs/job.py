@@ -62,7 +62,9 @@ class Job:
 
         checksum = self.inputs.get("data") if prepared is None else None
         with self._rows(prepared) as source, read(source, self.settings, checksum) as dataset:
-            return pipeline.run(dataset, self.settings, (*pipeline.STAGES, *stages), watch)
+            return pipeline.run(
+                dataset, self.settings, (*pipeline.STAGES, *stages), self.sources, watch
+            )
 
     def frame(self) -> DataFrame:
         """The data as a chunk gets it."""

@@ -14,6 +14,7 @@ from reportgen.stages.layout import (
     first,
     function_names,
     named,
+    weight_steps,
     with_stub,
 )
 from reportgen.stats.canonical import canonical, discriminants
@@ -32,13 +33,17 @@ def run(study: Study, results: Results) -> Section:
     moments, functions = study.marginals, study.functions
     eigenvalues = functions.eigenvalues
     shares = eigenvalues / (eigenvalues.sum() or 1)
+    terms = functions.centre[:, None] * functions.raw
     facts = vars(functions) | {
         "count": len(eigenvalues),
         "shares": shares,
         "constants": -functions.centre @ functions.raw,
         "score_sds": _score_sds(moments, functions.raw),
         "notable": NOTABLE,
-        "readings": [_reading(study, m, shares[m]) for m in range(min(len(eigenvalues), 3))],
+        "readings": [
+            _reading(study, m, shares[m]) for m in range(min(len(eigenvalues), PAGE_FUNCTIONS))
+        ],
+        "digits": int(np.clip(np.log10(np.abs(terms).max() + 1) + 4, 5, 15)),
         "written_out": moments.p <= LONGEST_EQUATION,
         **dict.fromkeys(["correlations", "wilks", "chi2", "df", "p"]),
     }
@@ -101,7 +106,9 @@ def _coefficient_tables(study: Study, facts: dict, order: np.ndarray) -> dict[st
     both_halves = [*shown, *(s + m for m in shown)]
     raw = [
         Column("Predictor", [*study.labels(), "(Constant)"], "text"),
-        *columns_of(np.vstack([functions.raw, facts["constants"]]), names),
+        *columns_of(
+            np.vstack([functions.raw, facts["constants"]]), names, steps=weight_steps(study)
+        ),
     ]
     scaled = [
         *columns_of(functions.standardized, names, "fixed", 3, "Standardized"),
@@ -129,6 +136,7 @@ def _test_tables(facts: dict) -> dict[str, Table]:
         Column("Share", facts["shares"], "percent", 1),
         Column("Cumulative", np.minimum(facts["shares"].cumsum().round(12), 1), "percent", 1),
         Column("Canonical correlation", facts["correlations"], "fixed", 3),
+        Column("Squared", facts["correlations"] ** 2, "fixed", 3),
     ]
     sequential = [
         Column(

@@ -5,6 +5,7 @@ import numpy as np
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import bars, heatmaps
 from reportgen.results import Results
+from reportgen.stages.data import IMBALANCE
 from reportgen.stages.layout import (
     PAGE_CLASSES,
     PAGE_ROWS,
@@ -27,6 +28,7 @@ from reportgen.study.validation import Folds
 
 OVERFIT = 0.05
 """An apparent error this far below the cross-validated one is worth a warning."""
+LOPSIDED = 2
 DOMINANT = 1 / 3
 """A pair of classes with this share of the errors is where the rule's trouble lies."""
 
@@ -41,7 +43,11 @@ def run(study: Study, results: Results) -> Section:
     interval = wilson_interval(validated.accuracy, units, alpha)
     baseline = moments.counts.max() / moments.n
     chance_p = chance_test(confusion, validation.units, study.settings.stepwise)
-    weakest = int(validated.recall.argmin())
+    beats_chance = chance_p < alpha
+    # Selection and repeated measures both flatter the test of the means, but not cross-validation.
+    selected = results.stepwise and not results.stepwise.too_strict
+    flattered = selected or study.settings.subject is not None
+    smallest = moments.counts.argmin()
     facts = {
         "method": method,
         "costs": model.costs,
@@ -56,8 +62,18 @@ def run(study: Study, results: Results) -> Section:
         "overfit": validated.error - apparent.error >= OVERFIT,
         "baseline": baseline,
         "beats_baseline": interval[0] > baseline,
+        "below_baseline": interval[1] < baseline,
+        "baseline_cost": None if model.costs is None else (model.priors @ model.costs).min(),
         "chance_p": chance_p,
-        "weakest": {"label": study.classes[weakest], "recall": validated.recall[weakest]},
+        "doubtful": bool(flattered and results.verdicts.separated and not beats_chance),
+        "swamped": model.priors.max() >= IMBALANCE * model.priors[smallest]
+        and validated.recall[smallest] < 0.5
+        and moments.counts[smallest] > 1
+        and model.costs is None,
+        "weakest": {
+            "classes": named(study.classes, validated.recall == validated.recall.min()),
+            "recall": validated.recall.min(),
+        },
         "missed": named(study.classes, validated.recall < 0.5),
         "confused": _most_confused(study, confusion),
     }
@@ -78,7 +94,13 @@ def run(study: Study, results: Results) -> Section:
         "confusion": Figure(heatmaps.confusion, (confusion, study.class_names)),
         "allocation": Figure(bars.allocation, (confusion, study.class_names, shown)),
     }
-    return Section({"classification": facts}, tables, figures, {"beats_chance": chance_p < alpha})
+    return Section({"classification": facts}, tables, figures, {"beats_chance": beats_chance})
+
+
+def succeeds_on_second_look(study: Study, confusion: np.ndarray) -> bool:
+    """Whether a rule other than the chosen one beats chance. A second try is held to α / 2."""
+    p = chance_test(confusion, study.judge.validation.units, study.settings.stepwise)
+    return p < study.settings.alpha / 2
 
 
 def _most_confused(study: Study, confusion: np.ndarray) -> dict | None:
@@ -97,6 +119,7 @@ def _most_confused(study: Study, confusion: np.ndarray) -> dict | None:
         "errors": swaps.max(),
         "forth": confusion[a, b],
         "back": confusion[b, a],
+        "lopsided": confusion[a, b] > LOPSIDED * confusion[b, a] + 1,
         "tied": tied,
         "dominant": not tied and swaps.max() >= max(DOMINANT * swaps.sum(), 2),
     }

@@ -2,8 +2,9 @@
 
 from reportgen.blocks import Column, Section, Table
 from reportgen.results import Results
+from reportgen.stages.classification import succeeds_on_second_look
 from reportgen.stages.layout import confusion_table
-from reportgen.stats.accuracy import chance_test, mcnemar, performance
+from reportgen.stats.accuracy import clustered_mcnemar, mcnemar, performance
 from reportgen.stats.rules import linear_rule, quadratic_rule
 from reportgen.study.study import Study
 
@@ -12,23 +13,27 @@ def run(study: Study, results: Results) -> Section:
     study.judge.validation.require("qda")
     counts, priors, costs = study.tally.counts, study.model.priors, study.model.costs
     (_, qda_only), (lda_only, _) = counts["right_by_rule"].tolist()
-    p = mcnemar(lda_only, qda_only)
+    by_subject = study.settings.subject is not None
+    p = clustered_mcnemar(counts["qda_lead"]) if by_subject else mcnemar(lda_only, qda_only)
     better = "neither" if p >= study.settings.alpha else "qda" if qda_only > lda_only else "lda"
     apparent = [performance(counts[name], priors, costs) for name in ("lda", "qda")]
     lda, qda = validated = [
         performance(counts[name], priors, costs) for name in ("lda_cv", "qda_cv")
     ]
     other, source = ("qda", quadratic_rule) if study.model.method == "lda" else ("lda", linear_rule)
-    other_p = chance_test(
-        counts[f"{other}_cv"], study.judge.validation.units, study.settings.stepwise
-    )
+    gain = lda.weighted_error - qda.weighted_error
+    if lda.expected_cost is not None and qda.expected_cost is not None:
+        gain = lda.expected_cost - qda.expected_cost
+    cheaper = "qda" if gain > 0 else "lda"
     facts = {
         "lda_only": lda_only,
         "qda_only": qda_only,
         "p": p,
         "lda": lda,
         "qda": qda,
-        "other_succeeds": better == other and other_p < study.settings.alpha,
+        "preferred": better if better == cheaper else None,
+        "other_succeeds": other == cheaper
+        and succeeds_on_second_look(study, counts[f"{other}_cv"]),
     }
     group = "Cross-validated"
     columns = [
@@ -36,7 +41,7 @@ def run(study: Study, results: Results) -> Section:
         Column("Apparent error", [each.error for each in apparent], "percent", 1),
         Column("Error", [each.error for each in validated], "percent", 1, group),
         Column(
-            "Balanced accuracy", [each.balanced_accuracy for each in validated], "percent", 1, group
+            "Prior-weighted error", [each.weighted_error for each in validated], "percent", 1, group
         ),
         Column("Rows that only it gets right", [lda_only, qda_only], "count", group=group),
     ]
@@ -45,7 +50,7 @@ def run(study: Study, results: Results) -> Section:
             Column("Expected cost", [lda.expected_cost, qda.expected_cost], "number", 3, group)
         )
     tables = {
-        "comparison": Table(columns, computed_by=(mcnemar,)),
+        "comparison": Table(columns, computed_by=(clustered_mcnemar if by_subject else mcnemar,)),
         "other_confusion": confusion_table(study, counts[f"{other}_cv"], (source,)),
     }
     return Section({"comparison": facts}, tables, verdicts={"better_rule": better})

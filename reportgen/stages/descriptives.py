@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.blocks import Column, Section
 from reportgen.results import Results
-from reportgen.stages.layout import PAGE_CLASSES, by_predictor
+from reportgen.stages.layout import PAGE_CLASSES, by_predictor, unit_steps
 from reportgen.stats.moments import centre, class_sds
 from reportgen.study.study import Study
 
@@ -31,12 +31,13 @@ def run(study: Study, results: Results) -> Section:
         "pooled_sds": moments.pooled_sd,
         "means": moments.means,
         "sds": sds,
+        "strongest": contrast(int(study.ranking[0])),
         "widest": contrast(int(ranges.argmax())),
         "narrowest": contrast(int(ranges.argmin())),
     }
     groups = [*zip(study.class_names, moments.means, sds, strict=True)]
     columns = [
-        Column(heading, values, group=name)
+        Column(heading, values, group=name, steps=unit_steps(study))
         for name, mean, sd in [*groups, ("All rows", moments.grand_mean, moments.total_sd)]
         for heading, values in (("Mean", mean), ("SD", sd))
     ]

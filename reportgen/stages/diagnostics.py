@@ -7,7 +7,6 @@ from reportgen.blocks import Column, Section
 from reportgen.results import Results
 from reportgen.stages.layout import by_predictor, named
 from reportgen.stats.correlations import strongest_curvature, variance_inflation
-from reportgen.stats.moments import marginals_of
 from reportgen.study.study import OUTLIER_LEVEL, Study
 
 HIGH_VIF = 10
@@ -57,11 +56,7 @@ def _curvature(study: Study) -> dict | None:
     sample, g, columns = study.sample, study.marginals.g, study.telling(20)
     if len(columns) < 2 or len(sample.y) - g < ENOUGH_ROWS:
         return None
-    x = sample.x[:, columns]
-    residuals = (x - marginals_of(x, sample.y, g).means[sample.y]) / study.marginals.pooled_sd[
-        columns
-    ]
-    found = strongest_curvature(residuals, sample.y, g)
+    found = strongest_curvature(sample.x[:, columns], sample.y, g)
     return {
         "predictors": len(columns),
         "across": study.predictors[columns[found.across]],

@@ -31,7 +31,13 @@ def run(study: Study, results: Results) -> Section:
     sd, tests = moments.total_sd, anova(moments)
     means = (moments.means - moments.grand_mean) / sd
     separations = None if moments.wide else study.functions.eigenvalues * moments.df / (g - 1)
-    facts = {"standardized_means": means, "separations": separations, "strongest": None}
+    k, j = np.unravel_index(np.abs(means).argmax(), means.shape)
+    facts = {
+        "standardized_means": means,
+        "extreme": {"label": study.classes[k], "predictor": study.predictors[j], "z": means[k, j]},
+        "separations": separations,
+        "strongest": None,
+    }
     scaled = [
         *columns_of(means.T, study.class_names, "fixed", 2, "Mean"),
         *columns_of((class_sds(moments) / sd).T, study.class_names, "fixed", 2, "SD"),

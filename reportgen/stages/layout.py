@@ -41,11 +41,23 @@ def columns_of(
     kind: Kind = "number",
     digits: int = 4,
     group: str = "",
+    steps: np.ndarray | None = None,
 ) -> list[Column]:
     return [
-        Column(heading, values, kind, digits, group)
+        Column(heading, values, kind, digits, group, steps)
         for heading, values in zip(headings, matrix.T, strict=True)
     ]
+
+
+def unit_steps(study: Study) -> np.ndarray:
+    """The rounding that suits values in each predictor's own units."""
+    return study.marginals.pooled_sd / 100
+
+
+def weight_steps(study: Study) -> np.ndarray:
+    """Rounding of each predictor's weight that moves a score by under 0.005, then a constant's."""
+    moments = study.marginals
+    return 0.005 / np.append(np.abs(moments.grand_mean) + 3 * moments.total_sd, 1)
 
 
 def with_stub(shown: Sequence[int] | np.ndarray, stub: int = 1) -> list[int]:

@@ -4,23 +4,38 @@ import numpy as np
 
 from reportgen.blocks import Column, Section, Table
 from reportgen.results import Results
-from reportgen.stages.layout import PAGE_CLASSES, PAGE_PREDICTORS, columns_of, first, with_stub
+from reportgen.stages.layout import (
+    PAGE_CLASSES,
+    PAGE_PREDICTORS,
+    columns_of,
+    first,
+    weight_steps,
+    with_stub,
+)
 from reportgen.stats.rules import classification_functions, linear_rule
 from reportgen.study.study import Study
 
 
 def run(study: Study, results: Results) -> Section:
     coefficients, constants = classification_functions(study.fit.lda, study.model.priors)
+    scores = coefficients @ study.sample.x[0] + constants
     facts = {
         "priors": study.model.priors,
         "coefficients": coefficients,
         "constants": constants,
+        "example": {
+            "row": study.sample.row[0] + 1,
+            "scores": scores,
+            "winner": study.classes[scores.argmax()],
+        },
         "confusion": study.tally.counts["lda"],
         "loo_confusion": study.tally.counts["lda_cv"],
     }
     columns = [
         Column("Predictor", [*study.labels(), "(Constant)"], "text"),
-        *columns_of(np.vstack([coefficients.T, constants]), study.class_names, digits=5),
+        *columns_of(
+            np.vstack([coefficients.T, constants]), study.class_names, steps=weight_steps(study)
+        ),
     ]
     table = Table(
         columns,

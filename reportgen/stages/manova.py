@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.blocks import Column, Section, Table
 from reportgen.results import Results
-from reportgen.stats.canonical import discriminants
+from reportgen.stats.canonical import adjusted_separation, discriminants
 from reportgen.stats.manova import hotelling_lawley, pillai, roy, statsmodels_manova, wilks
 from reportgen.stats.moments import moments_of, within
 from reportgen.stats.rank import rank
@@ -17,19 +17,20 @@ TESTS = {
     "Hotelling–Lawley trace": hotelling_lawley,
     "Roy’s largest root λ": roy,
 }
-STRONG, MODERATE = 0.5, 0.14
-"""Shares of the variance of LD1 that lie between classes; the second is Cohen's large η²."""
+STRONG, MODERATE = 0.5, 0.06
+"""Values of `adjusted_separation`: two classes that lie 2 and 0.5 standard deviations apart."""
 
 
 def run(study: Study, results: Results) -> Section:
     moments, eigenvalues, alpha = study.moments, study.functions.eigenvalues, study.settings.alpha
     tests = {t.__name__: t(eigenvalues, moments.n, moments.p, moments.g) for t in TESTS.values()}
     separated, theta = tests["wilks"].p < alpha, eigenvalues[0] / (1 + eigenvalues[0])
+    size = adjusted_separation(moments, study.functions.centroids[:, 0])
     confirmation = _confirmation(study)
     facts = tests | {
         "theta": theta,
         "eta2": 1 - tests["wilks"].value ** (1 / len(eigenvalues)),
-        "strength": "strong" if theta >= STRONG else "moderate" if theta >= MODERATE else "weak",
+        "strength": "strong" if size >= STRONG else "moderate" if size >= MODERATE else "weak",
         "dissenting": [
             name
             for name, test in zip(TESTS, tests.values(), strict=True)

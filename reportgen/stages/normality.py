@@ -9,7 +9,7 @@ from reportgen.figures import distributions
 from reportgen.results import Results
 from reportgen.stages.layout import PAGE_CLASSES, by_class, by_predictor, named, plotted_points
 from reportgen.stats.moments import by_class as rows_by_class
-from reportgen.stats.moments import class_sds
+from reportgen.stats.moments import standardized_within
 from reportgen.stats.multiplicity import adjust
 from reportgen.stats.normality import Mardia, mardia, shapiro_wilk, sphere
 from reportgen.study.study import Study
@@ -40,7 +40,7 @@ def run(study: Study, results: Results) -> Section:
         "shapiro_tests": np.isfinite(p).sum(),
         "shapiro_rejections": (p < alpha).sum(),
         "shapiro_expected": np.isfinite(p).sum() * alpha,
-        "least_normal": _least_normal(study, w),
+        "least_normal": _least_normal(study, w, p),
         "mardia_skewness": skewness,
         "mardia_kurtosis": kurtosis,
         "mardia_skewness_p": holm[0],
@@ -68,7 +68,7 @@ def run(study: Study, results: Results) -> Section:
     return Section({"normality": facts}, tables, figures, {"normal": normal})
 
 
-def _least_normal(study: Study, w: np.ndarray) -> dict | None:
+def _least_normal(study: Study, w: np.ndarray, p: np.ndarray) -> dict | None:
     if np.isnan(w).all():
         return None
     k, j = np.unravel_index(np.nanargmin(w), w.shape)
@@ -77,6 +77,7 @@ def _least_normal(study: Study, w: np.ndarray) -> dict | None:
         "predictor": study.predictors[j],
         "w": w[k, j],
         "mild": w[k, j] > MILD_W,
+        "clear": w[k, j] <= MILD_W and p[k, j] * np.isfinite(p).sum() < study.settings.alpha,
     }
 
 
@@ -89,9 +90,7 @@ def _shapiro_table(study: Study, w: np.ndarray, p: np.ndarray, order: np.ndarray
 
 
 def _qq_figure(study: Study, columns: np.ndarray, distances: np.ndarray) -> Figure:
-    moments, sample = study.marginals.select(columns), study.sample
-    sds = np.nan_to_num(class_sds(moments))
-    z = (sample.x[:, columns] - moments.means[sample.y]) / np.where(sds > 0, sds, 1)[sample.y]
+    z = standardized_within(study.sample.x[:, columns], study.sample.y, study.marginals.g)
     points = plotted_points(study, z, study.labels(columns))
     shown = None if np.isnan(distances).all() else distances[study.plotted]
     return Figure(distributions.qq, (points, shown, study.marginals.p))

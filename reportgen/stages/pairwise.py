@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.blocks import Column, Section, Table
 from reportgen.results import Results
-from reportgen.stages.layout import first, named
+from reportgen.stages.layout import first, named, unit_steps
 from reportgen.stats.anova import pairwise
 from reportgen.study.study import Study
 
@@ -36,14 +36,15 @@ def run(study: Study, results: Results) -> Section:
         },
     }
     difference, margin = found.difference.ravel(), found.margin.ravel()
+    steps = np.repeat(unit_steps(study)[columns], len(a))
     table = Table(
         [
             Column("Predictor", study.labels(np.repeat(columns, len(a))), "text"),
             Column("Class", named(study.class_names, b) * count, "text"),
             Column("Minus", named(study.class_names, a) * count, "text"),
-            Column("Difference", difference, digits=3),
-            Column("From", difference - margin, digits=3, group="Interval"),
-            Column("To", difference + margin, digits=3, group="Interval"),
+            Column("Difference", difference, steps=steps),
+            Column("From", difference - margin, steps=steps, group="Interval"),
+            Column("To", difference + margin, steps=steps, group="Interval"),
             Column("d", found.d.ravel(), "fixed", 2),
             Column("p", found.p.ravel(), "p"),
         ],

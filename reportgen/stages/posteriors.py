@@ -25,7 +25,10 @@ def run(study: Study, results: Results) -> Section:
     facts = {
         "auc": auc,
         "lowest_auc": study.classes[auc.argmin()],
+        "all_high": auc.min() > 0.999,
+        "some_low": auc.min() < 0.5,
         "threshold": SURE,
+        "sure_rows": round(weights[sure].sum()),
         "sure_share": np.average(sure, weights=weights),
         "sure_accuracy": None,
         "overconfident": False,

@@ -4,6 +4,7 @@ import numpy as np
 
 from reportgen.blocks import Section
 from reportgen.results import Results
+from reportgen.stages.classification import succeeds_on_second_look
 from reportgen.study.study import Study
 
 
@@ -15,11 +16,15 @@ def run(study: Study, results: Results) -> Section:
     }
     if study.rival:
         judge, confusion = study.rival
-        lead = np.trace(confusion) - np.trace(study.tally.counts[f"{study.model.method}_cv"])
+        own = study.tally.counts[f"{study.model.method}_cv"]
+        classical, shrunk = (each.sum() - np.trace(each) for each in (own, confusion))
+        # Even if the two rules never erred on the same row, this much is one standard error.
+        clear = abs(classical - shrunk) > np.sqrt(classical + shrunk)
         facts["rival"] = {
             "intensity": judge.fit.shrinkage,
             "confusion": confusion,
             "accuracy": np.trace(confusion) / confusion.sum(),
-            "better": "shrunk" if lead > 0 else "classical" if lead < 0 else "neither",
+            "better": "neither" if not clear else "shrunk" if shrunk < classical else "classical",
+            "succeeds": succeeds_on_second_look(study, confusion),
         }
     return Section({"shrinkage": facts})

@@ -11,6 +11,7 @@ from reportgen.stages.layout import (
     by_predictor,
     columns_of,
     predictor_matrix,
+    unit_steps,
 )
 from reportgen.stats.moments import between, total, within
 from reportgen.stats.rank import log_det
@@ -45,10 +46,10 @@ def run(study: Study, results: Results) -> Section:
         Column("Determinant", determinants),
         Column("ln determinant", log_dets, "fixed", 3),
     ]
-    gaps = (moments.means - moments.grand_mean).T
+    gaps, steps = (moments.means - moments.grand_mean).T, unit_steps(study)
     means = [
-        Column("Grand mean", moments.grand_mean),
-        *columns_of(gaps, study.class_names, group="Class mean minus grand mean"),
+        Column("Grand mean", moments.grand_mean, steps=steps),
+        *columns_of(gaps, study.class_names, group="Class mean minus grand mean", steps=steps),
     ]
     shown = [0, *(k + 1 for k in study.largest(PAGE_CLASSES))]
     tables = {

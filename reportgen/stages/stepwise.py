@@ -5,6 +5,7 @@ import numpy as np
 from reportgen.blocks import Column, Section, Table
 from reportgen.results import Results
 from reportgen.stages.layout import PAGE_PREDICTORS, PAGE_ROWS, named
+from reportgen.stats.anova import anova
 from reportgen.stats.stepwise import F_TO_ENTER, F_TO_REMOVE, stepwise
 from reportgen.study.study import Study
 from reportgen.study.validation import Folds
@@ -25,6 +26,7 @@ def run(study: Study, results: Results) -> Section:
         "f": [f_on_entry[j] for j in selection.kept],
         "removed": [names[step.column] for step in steps if not step.entered],
         "left_out": named(names, left_out),
+        "too_strict": not steps and anova(study.marginals).p[0] * len(names) < study.settings.alpha,
         "capped": selection.capped,
         "f_to_enter": F_TO_ENTER,
         "f_to_remove": F_TO_REMOVE,

@@ -26,7 +26,9 @@ def run(study: Study, results: Results) -> Section:
     tables = {}
     if labelled:
         found = performance(confusion, study.model.priors, study.model.costs)
-        low, high = wilson_interval(found.accuracy, labelled, study.settings.alpha)
+        low, high = wilson_interval(
+            found.accuracy, study.held_units or labelled, study.settings.alpha
+        )
         least, most = results.classification.interval
         facts |= {
             "confusion": confusion,

@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.blocks import Column, Section
 from reportgen.results import Results
-from reportgen.stages.layout import by_predictor
+from reportgen.stages.layout import by_predictor, weight_steps
 from reportgen.stats.rules import fisher_two_classes
 from reportgen.study.study import Study
 
@@ -34,5 +34,6 @@ def run(study: Study, results: Results) -> Section:
             "df2": apart.df2,
         }
     order = np.argsort(-np.abs(study.functions.standardized[:, 0]), kind="stable")
-    table = by_predictor(study, [Column("Weight", vector)], (fisher_two_classes,), order)
+    weights = Column("Weight", vector, steps=weight_steps(study)[:-1])
+    table = by_predictor(study, [weights], (fisher_two_classes,), order)
     return Section({"two_classes": facts}, {"fisher": table})

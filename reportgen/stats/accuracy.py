@@ -80,6 +80,15 @@ def mcnemar(first_only: int, second_only: int) -> float:
     return min(1.0, 2 * bdtr(min(first_only, second_only), discordant, 0.5)) if discordant else 1.0
 
 
+def clustered_mcnemar(leads: np.ndarray) -> float:
+    """The same test where rows come in clusters, given one rule's net lead in each cluster.
+
+    The clusters help to classify each other, for which simulation calls for 1.5 times the variance.
+    """
+    variance = 1.5 * leads @ leads
+    return float(2 * ndtr(-abs(leads.sum()) / np.sqrt(variance))) if variance else 1.0
+
+
 @dataclass(frozen=True)
 class Roc:
     false_positive: np.ndarray

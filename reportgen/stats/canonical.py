@@ -54,6 +54,17 @@ def canonical(
     return Canonical(eigenvalues, raw, raw * sd, structure, centroids, moments.grand_mean)
 
 
+def adjusted_separation(moments: Marginals, centroids: np.ndarray) -> float:
+    """The share of LD1's variance that would lie between classes of equal size, less its bias.
+
+    For two classes this rests on the unbiased estimate of D², (N − p − 3) / (N − 2) D² − p Σ 1/nₖ.
+    """
+    inflation = max(moments.df - moments.p - 1, 1) / moments.df
+    noise = (moments.p + moments.g - 2) * (1 / moments.counts).mean() / moments.g
+    between = max(centroids.var() * inflation - noise, 0)
+    return between / (1 + between)
+
+
 def midpoints(centroids: np.ndarray) -> np.ndarray:
     """Cut-offs on one function, halfway between neighbouring centroids."""
     ordered = np.sort(centroids)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc, ndtri
+from scipy.special import betainc, chdtrc, ndtri
 
-from reportgen.stats.moments import Moments, marginals_of, within
+from reportgen.stats.moments import Moments, marginals_of, standardized_within, within
 from reportgen.stats.rank import TOLERANCE, correlation, inverse_diagonal
 
 
@@ -49,19 +49,23 @@ class Curvature:
     p: float
 
 
-def strongest_curvature(residuals: np.ndarray, y: np.ndarray, g: int) -> Curvature:
+def strongest_curvature(x: np.ndarray, y: np.ndarray, g: int) -> Curvature:
     """The pair of predictors for which a parabola improves most on a line, within classes.
 
-    `gain` is the rise in R². The p-value is Bonferroni-adjusted over all ordered pairs.
+    `gain` is the rise in R². Each class is standardized, and the score test uses the rows' own
+    squared errors, so that unequal spread is not taken for a bend. Its p-value is
+    Bonferroni-adjusted over all ordered pairs.
     """
-    n, p = residuals.shape
-    squares = residuals**2 - marginals_of(residuals**2, y, g).means[y]
-    both = np.column_stack([residuals, squares])
-    r = correlation(both.T @ both)
-    linear, square = r[:p, :p], r[p:, :p]
-    overlap = np.diag(square)[:, None]
-    gain = (square - overlap * linear) ** 2 / np.maximum(1 - overlap**2, TOLERANCE)
+    p, z = x.shape[1], standardized_within(x, y, g)
+    squares = z**2 - marginals_of(z**2, y, g).means[y]
+    gain, score = np.full((2, p, p), -1.0)
+    for j, line in enumerate(z.T):
+        both = np.column_stack([squares[:, j], z])
+        left = both - np.outer(line, line @ both / max(line @ line, TOLERANCE))
+        products = left[:, :1] * left[:, 1:]
+        size = max(left[:, 0] @ left[:, 0], TOLERANCE) * np.maximum((z**2).sum(axis=0), TOLERANCE)
+        gain[j] = products.sum(axis=0) ** 2 / size
+        score[j] = products.sum(axis=0) ** 2 / np.maximum((products**2).sum(axis=0), TOLERANCE)
     across, along = np.unravel_index(np.where(np.eye(p), -1, gain).argmax(), gain.shape)
-    partial = np.sqrt(gain[across, along] / max(1 - linear[across, along] ** 2, TOLERANCE))
-    adjusted = min(1.0, float(correlation_p(partial, n - g - 2)) * p * (p - 1))
+    adjusted = min(1.0, chdtrc(1, score[across, along]) * p * (p - 1))
     return Curvature(int(across), int(along), gain[across, along], adjusted)

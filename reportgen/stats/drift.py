@@ -16,14 +16,6 @@ SMALLEST_TURN = 20  # In degrees.
 FEWEST_ROWS = 10  # The mean of fewer rows of a skewed predictor is too far from normal.
 
 
-def combine(a: Marginals, b: Marginals) -> Marginals:
-    """`moments.merge` without the cross-products, which wide data has no room for."""
-    counts, gap = a.counts + b.counts, b.means - a.means
-    share = (b.counts / np.maximum(counts, 1))[:, None]
-    squares = a.squares + b.squares + a.counts[:, None] * share * gap**2
-    return Marginals(counts, a.means + share * gap, squares)
-
-
 @dataclass(frozen=True)
 class Shifts:
     """One row per class, then one for all classes together; one column per predictor.

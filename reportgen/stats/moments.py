@@ -112,15 +112,31 @@ def moments_of(x: np.ndarray, y: np.ndarray, g: int) -> Moments:
     return _moments(np.bincount(y, minlength=g), means, sscp)
 
 
+def join_means(
+    counts: np.ndarray, means: np.ndarray, more_counts: np.ndarray, more_means: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The counts and means of two sets of rows together (Chan, Golub and LeVeque, 1983).
+
+    Also gives, per class, the one deviation whose products the gap between the sets adds.
+    """
+    share = (more_counts / np.maximum(counts + more_counts, 1))[:, None]
+    gaps = more_means - means
+    return counts + more_counts, means + share * gaps, np.sqrt(counts[:, None] * share) * gaps
+
+
 def merge(a: Moments, b: Moments) -> Moments:
-    """The moments of two sets of rows together (Chan, Golub and LeVeque, 1983)."""
-    counts = a.counts + b.counts
-    share = b.counts / np.maximum(counts, 1)
-    gap = b.means - a.means
-    sscp = np.einsum("k,ki,kj->kij", a.counts * share, gap, gap)
+    """The moments of two sets of rows together."""
+    counts, means, gaps = join_means(a.counts, a.means, b.counts, b.means)
+    sscp = gaps[:, :, None] * gaps[:, None, :]
     sscp += a.sscp
     sscp += b.sscp
-    return _moments(counts, a.means + share[:, None] * gap, sscp)
+    return _moments(counts, means, sscp)
+
+
+def merge_marginals(a: Marginals, b: Marginals) -> Marginals:
+    """The same without the cross-products, which wide data has no room for."""
+    counts, means, gaps = join_means(a.counts, a.means, b.counts, b.means)
+    return Marginals(counts, means, a.squares + b.squares + gaps**2)
 
 
 def split(keyed: Moments, parts: int) -> Sequence[Moments]:
@@ -154,3 +170,10 @@ def class_sds(moments: Marginals) -> np.ndarray:
     """Standard deviations with divisor nₖ − 1. A class of one row has none."""
     df = np.where(moments.counts > 1, moments.counts - 1, np.nan)
     return np.sqrt(moments.squares / df[:, None])
+
+
+def standardized_within(x: np.ndarray, y: np.ndarray, g: int) -> np.ndarray:
+    """z-scores within each class; zero where a class does not vary."""
+    found = marginals_of(x, y, g)
+    sds = np.nan_to_num(class_sds(found))
+    return (x - found.means[y]) / np.where(sds > 0, sds, 1)[y]

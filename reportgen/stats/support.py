@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.stats.moments import Moments
-from reportgen.stats.rank import rank
+from reportgen.stats.rank import independent_columns
 
 
 class Unsupported(Exception):
@@ -14,7 +14,7 @@ class Unsupported(Exception):
 
     cause: str
 
-    def reason(self, classes: Sequence[str]) -> str:
+    def reason(self, classes: Sequence[str], predictors: Sequence[str] = ()) -> str:
         raise NotImplementedError
 
 
@@ -24,7 +24,7 @@ class TooWide(Unsupported):
     df: int
     cause = "wide"
 
-    def reason(self, classes: Sequence[str]) -> str:
+    def reason(self, classes: Sequence[str], predictors: Sequence[str] = ()) -> str:
         return (
             f"there are {self.predictors:,} predictors, and the rows can support "
             f"{self.df:,} (N − g)"
@@ -38,7 +38,7 @@ class SmallClass(Unsupported):
     needed: int
     cause = "small_class"
 
-    def reason(self, classes: Sequence[str]) -> str:
+    def reason(self, classes: Sequence[str], predictors: Sequence[str] = ()) -> str:
         rows = "1 row" if self.rows == 1 else f"{self.rows} rows"
         return f"each class needs {self.needed} rows, and “{classes[self.group]}” has {rows}"
 
@@ -48,13 +48,14 @@ class SingularClass(Unsupported):
     group: int
     rows: int
     rank: int
-    predictors: int
+    columns: list[int]
     cause = "singular_class"
 
-    def reason(self, classes: Sequence[str]) -> str:
+    def reason(self, classes: Sequence[str], predictors: Sequence[str] = ()) -> str:
+        culprit = f"“{predictors[self.columns[0]]}”" if predictors else "a predictor"
         return (
-            f"within “{classes[self.group]}” a predictor is constant or follows from the others "
-            f"(rank {self.rank} of {self.predictors})"
+            f"within “{classes[self.group]}”, {culprit} is constant or follows from the other "
+            f"predictors (rank {self.rank} of {self.rank + len(self.columns)})"
         )
 
 
@@ -65,7 +66,7 @@ class InFold(Unsupported):
     error: Unsupported
     cause = "fold"
 
-    def reason(self, classes: Sequence[str]) -> str:
+    def reason(self, classes: Sequence[str], predictors: Sequence[str] = ()) -> str:
         return f"once a fold is left out, {self.error.reason(classes)}"
 
 
@@ -80,5 +81,6 @@ def require_class_ranks(moments: Moments) -> None:
     """Every class that has rows must have an invertible covariance matrix."""
     require_rows(moments.counts, moments.p + 1)
     for k in np.flatnonzero(moments.counts):
-        if (found := rank(moments.sscp[k])) < moments.p:
-            raise SingularClass(int(k), int(moments.counts[k]), found, moments.p)
+        kept = independent_columns(moments.sscp[k])
+        if others := np.setdiff1d(np.arange(moments.p), kept).tolist():
+            raise SingularClass(int(k), int(moments.counts[k]), len(kept), others)

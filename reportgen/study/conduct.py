@@ -1,6 +1,6 @@
 """The order of the passes: split, summarize, fit, validate, classify."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, partial
 
@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.intake.costs import read_costs
 from reportgen.intake.dataset import Batch, Dataset
 from reportgen.intake.new_rows import read_test
-from reportgen.intake.sources import fetched
+from reportgen.intake.sources import Source
 from reportgen.model import Model
 from reportgen.settings import Settings
 from reportgen.stats.atypicality import (
@@ -33,19 +33,20 @@ from reportgen.study.tally import Judge, OutlierScreen, Tally, classify_new
 from reportgen.study.validation import Folds, Validation, obstacle, plan_validation
 
 
-def conduct(dataset: Dataset, settings: Settings) -> Study:
-    """Make every pass over the data that the settings call for."""
+def conduct(dataset: Dataset, settings: Settings, sources: Mapping[str, Source]) -> Study:
+    """Make every pass that the settings call for. `sources` has their `costs` and `test` files."""
     classes, counts = dataset.schema.classes, np.array(dataset.counts)
     names = display_names(settings, classes)
-    costs = read_costs(settings.costs, classes, settings) if settings.costs else None
+    costs = read_costs(sources["costs"], classes, settings) if settings.costs else None
 
-    rows, held_out = Rows(dataset), None
+    rows, held_out, held_units = Rows(dataset), None, 0
     units: Callable[[], Units] = cache(partial(read_units, rows, dataset.rows_read))
     if settings.holdout:
         held_out = units().holdout(settings.holdout, settings.seed)
         training = units().without(held_out)
         counts = np.bincount(training.label + 1, minlength=len(classes) + 1)[1:]
         _check_holdout(held_out, counts, classes)
+        held_units = units().count - training.count
         rows, units = rows.where(~held_out), lambda: training
     priors = resolve_priors(settings, classes, counts)
     p = len(dataset.schema.predictors)
@@ -56,7 +57,7 @@ def conduct(dataset: Dataset, settings: Settings) -> Study:
         _check_fit(fit, chosen, choices)
         validation = plan_validation(rows, summary, fit, choices, units)
         if choices.method == "qda" and (error := obstacle(validation, "qda")):
-            raise _no_qda(error, names)
+            raise _no_qda(error, names, dataset.schema.select(fit.columns.tolist()).predictors)
         judge = _judge(dataset, fit, chosen, validation, choices.method, priors, costs, sample)
         judge = replace(judge, held_out=held_out)
         return judge, chosen, sum(dataset.map(judge, "Classifying"), Tally())
@@ -68,9 +69,11 @@ def conduct(dataset: Dataset, settings: Settings) -> Study:
         rival = (rival_judge, rival_tally.counts[f"{settings.method}_cv"])
     test_file = None
     if settings.test:
-        test_file, test_tally = _classify_test_file(settings.test, judge.model, settings)
+        test_file, test_tally = _classify_test_file(sources["test"], judge.model, settings)
         tally += test_tally
-    return Study(dataset, settings, names, chosen, sample, judge, tally, rival, test_file)
+    return Study(
+        dataset, settings, names, chosen, sample, judge, tally, rival, test_file, held_units
+    )
 
 
 def _judge(
@@ -113,8 +116,8 @@ def _atypicality(fit: Fit, validation: Validation, method: str, sample: Batch) -
     return exact(fit.counts, len(fit.columns))
 
 
-def _classify_test_file(spec: str, model: Model, settings: Settings) -> tuple[TestFile, Tally]:
-    with fetched(spec) as source, read_test(source, model.schema, settings) as test:
+def _classify_test_file(source: Source, model: Model, settings: Settings) -> tuple[TestFile, Tally]:
+    with read_test(source, model.schema, settings) as test:
         tally = sum(test.map(partial(classify_new, model, "test"), "Testing"), Tally())
         if not np.any(tally.counts.get("test_predicted", 0)):
             raise InputError(f"No row of {test.name} has a value for every predictor.")
@@ -142,9 +145,9 @@ def _check_fit(fit: Fit, moments: Marginals, settings: Settings) -> None:
         )
 
 
-def _no_qda(error: Unsupported, names: list[str]) -> InputError:
+def _no_qda(error: Unsupported, names: list[str], predictors: tuple[str, ...]) -> InputError:
     remedy = "--stepwise" if error.cause == "wide" else "--shrinkage auto"
     return InputError(
-        f"QDA cannot be fitted and cross-validated: {error.reason(names)}. "
+        f"QDA cannot be fitted and cross-validated: {error.reason(names, predictors)}. "
         f"Use --method lda, fewer --predictors, or {remedy}."
     )

@@ -33,6 +33,7 @@ class Study:
     """Arrays here hold only the predictors of the final model, except `candidate_sample`.
 
     `rival` is the shrunk rule with its cross-validated confusion matrix, where rows are scarce.
+    `held_units` counts the independent rows or subjects of the holdout.
     """
 
     dataset: Dataset
@@ -44,6 +45,7 @@ class Study:
     tally: Tally
     rival: tuple[Judge, np.ndarray] | None
     test_file: TestFile | None
+    held_units: int
 
     @property
     def fit(self) -> Fit:

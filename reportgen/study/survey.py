@@ -9,8 +9,7 @@ import numpy as np
 from reportgen.intake.dataset import Batch
 from reportgen.model import Model
 from reportgen.stats.census import TOP, Matcher, Seen, fingerprints
-from reportgen.stats.drift import combine
-from reportgen.stats.moments import Marginals, marginals_of
+from reportgen.stats.moments import Marginals, marginals_of, merge_marginals
 from reportgen.study.rows import Rows, take
 from reportgen.study.study import Study
 
@@ -46,7 +45,7 @@ def survey(study: Study, earlier: tuple[Census, Model] | None) -> tuple[Census, 
     marginals, seen = _no_rows(classes, predictors), Seen.nothing()
     digest = partial(_digest, predictors, classes, finder.candidates if finder else None)
     for part, prints, candidates in Rows(study.dataset).map(digest, "Comparing"):
-        marginals, seen = combine(marginals, part), seen.including(prints)
+        marginals, seen = merge_marginals(marginals, part), seen.including(prints)
         if finder:
             finder.add(*candidates)
     return Census(predictors, classes, marginals, seen), finder.result() if finder else None
@@ -75,7 +74,7 @@ class _Finder:
     def add(self, prints: np.ndarray, batch: Batch) -> None:
         new, g = take(batch, self.matcher.new(prints)), len(self.right)
         if len(new.y):
-            self.marginals = combine(self.marginals, marginals_of(new.x, new.y, g))
+            self.marginals = merge_marginals(self.marginals, marginals_of(new.x, new.y, g))
             predicted = self.model.allocate(new.x[:, self.columns])[0]
             self.right += np.bincount(new.y[predicted == self.to_earlier[new.y]], minlength=g)
 

@@ -12,7 +12,7 @@ from reportgen.stats.canonical import Canonical, allocate_by_cutoffs
 from reportgen.stats.rules import LinearRule, allocate, log_scores, posteriors
 from reportgen.study.fit import Fit
 from reportgen.study.rows import take
-from reportgen.study.validation import Validation
+from reportgen.study.validation import Folds, Validation
 
 MOST_CASES = 1_000
 CELLS_AT_ONCE = 60_000
@@ -108,6 +108,9 @@ class Judge:
         if "qda" in self.validated:
             right = [predicted[name] == y for name in ("lda_cv", "qda_cv")]
             tally.counts["right_by_rule"] = confusion_matrix(right[0], right[1], 2)
+            if isinstance(folds := self.validation, Folds):
+                lead = right[1].astype(int) - right[0]
+                tally.counts["qda_lead"] = np.bincount(folds.fold[batch.row], lead, len(folds.fits))
         return tally
 
 

@@ -38,9 +38,9 @@ class LeaveOneOut:
         return self.fit.counts
 
     def require(self, method: str) -> None:
-        self.fit.rule(method)
         if method == "qda":
             require_rows(self.fit.counts, len(self.fit.columns) + 2)
+        self.fit.rule(method)
 
     def deviances(self, method: str, batch: Batch, distances: np.ndarray) -> np.ndarray:
         rule = self.fit.rule(method)

@@ -28,6 +28,7 @@ from test_text_files import SAVED
 import reportgen
 from reportgen.errors import InputError
 from reportgen.intake.costs import read_costs
+from reportgen.intake.sources import fetched
 from reportgen.settings import Settings
 
 IRIS, PENGUINS = DATASETS / "iris.csv", DATASETS / "penguins.csv"
@@ -215,7 +216,7 @@ def test_a_test_file_is_matched_by_name_and_spelling(tmp_path):
     ],
 )
 def test_costs_are_matched_by_name(tmp_path, text, classes):
-    costs = read_costs(save(tmp_path, text), tuple(classes), Settings())
+    costs = costs_in(save(tmp_path, text), tuple(classes), Settings())
     assert costs.tolist() == [[0, 1, 2], [3, 0, 4.5], [5, 6, 0]]
 
 
@@ -235,7 +236,7 @@ def test_costs_are_matched_by_name(tmp_path, text, classes):
 )
 def test_bad_costs_are_refused(tmp_path, text, parts):
     with pytest.raises(InputError) as caught:
-        read_costs(save(tmp_path, text), ("a", "b"), Settings())
+        costs_in(save(tmp_path, text), ("a", "b"), Settings())
     assert_says(str(caught.value), *parts)
 
 
@@ -244,3 +245,8 @@ def test_out_is_a_csv_file_or_a_dash_for_standard_output(cli, here, model, predi
     assert_says(cli("predict", model, IRIS, "--out", "report.html", expect=2).stderr, "CSV")
     assert len(predict(model, IRIS, "--out", "-")) == 150
     assert [path.read_text() for path in here.iterdir()] == ["A report."]
+
+
+def costs_in(path, classes, settings):
+    with fetched(path) as source:
+        return read_costs(source, classes, settings)

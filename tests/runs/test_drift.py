@@ -6,7 +6,7 @@ from scipy import stats
 
 from reportgen.stats import drift
 from reportgen.stats.census import Matcher, Seen, fingerprints
-from reportgen.stats.moments import marginals_of
+from reportgen.stats.moments import marginals_of, merge_marginals
 
 SHARES, PREDICTORS, TRIALS = [0.6, 0.3, 0.1], list("abcde"), 300
 
@@ -69,7 +69,7 @@ def test_batches_do_not_change_what_is_new():
 
 def test_combined_marginals_equal_those_of_all_rows():
     x, y = draw(np.random.default_rng(0), 50, normal)
-    both = drift.combine(marginals_of(x[:3], y[:3], 3), marginals_of(x[3:], y[3:], 3))
+    both = merge_marginals(marginals_of(x[:3], y[:3], 3), marginals_of(x[3:], y[3:], 3))
     for k in range(3):
         assert both.means[k] == pytest.approx(x[y == k].mean(axis=0))
         assert both.squares[k] == pytest.approx(x[y == k].var(axis=0) * (y == k).sum())

@@ -74,6 +74,14 @@ def heavy_tails():
     return changed(frame, slice(0, 1_199), "x1", np.resize([-30, 30], 1_200))
 
 
+def repeated(seed=0):
+    """Twenty near-copies of each of ten subjects, whose classes do not differ."""
+    people = normal([5, 5], 3, seed=seed)
+    frame = people.loc[people.index.repeat(20)].reset_index(names="who")
+    frame.loc[:, "x0":"x2"] += np.random.default_rng(seed).normal(size=(200, 3)) / 3
+    return frame
+
+
 def same_means():
     frame = normal([20], 2)
     frame.iloc[:, :2] = frame.iloc[:, :2].mul(4).round()
@@ -88,6 +96,7 @@ def situations():
     """Name -> (data, settings). A setting that is a DataFrame stands for a file."""
     two, three = normal([60, 40], 3, shift=2), normal([40, 40, 40], 2, shift=2.5)
     spread = normal([150, 150], 3, shift=1, spread=[1, 3])
+    uneven = normal([300, 100], 2, shift=1, spread=[1.3, 1])
     found = {
         "iris": example("iris", "Species", credit="Anderson", labels="Petal.Width=Width (cm)"),
         "wine": example("wine", "V1", priors="equal"),
@@ -115,6 +124,13 @@ def situations():
         "two of three functions": grouped(in_a_plane()),
         "many pairs": grouped(scattered([3] * 200, 4, 5)),
         "many outliers": grouped(heavy_tails()),
+        "strict stepwise": grouped(scattered([20] * 26, 6, 0.28), stepwise=True),
+        "subjects of noise": grouped(repeated(), subject="who"),
+        "swamped": grouped(normal([950, 50], 2, shift=0.8)),
+        "equal priors": grouped(normal([950, 50], 2, shift=0.8), priors="equal"),
+        "qda cheaper": grouped(spread, costs=costs(spread, 1.2)),
+        "dear errors": grouped(uneven, costs=costs(uneven, 20)),
+        "shrinking helps": grouped(scattered([20, 20], 36, 0.6)),
         "noise": grouped(normal([40] * 3, 4)),
         "same means": grouped(same_means()),
         "apart": grouped(normal([25] * 3, 2, shift=20)),
@@ -169,6 +185,7 @@ BORDERLINE = [
     ([5] * 4, 8, 0.6, 15, {}),
     ([30] * 3, 2, 0.3, 20, {"stepwise": True}),
     ([30] * 4, 3, 0.6, 95, {"stepwise": True}),
+    ([5] * 4, 1, 0.6, 28, {}),
     ([5] * 3, 2, 3, 96, {}),
     ([12] * 3, 3, 3, 115, {}),
 ]

@@ -20,5 +20,5 @@ def test_a_predictor_constant_in_one_class_is_named_as_the_reason():
     frame.loc[frame.group == "c01", "x2"] = 0.1
     results = reportgen.analyze(frame, target="group")
     assert results.box_m is None
-    assert "“c01”" in results.unavailable["box_m"].reason
+    assert "“c01”, “x2” is constant" in results.unavailable["box_m"].reason
     assert "rank 2 of 3" in results.unavailable["box_m"].reason

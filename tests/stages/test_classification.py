@@ -51,9 +51,9 @@ def beats_chance(sizes, p, shift, **options):
 
 
 def quick_verdict(frame, options):
-    """The verdict from its own stage, without the other twenty-five."""
+    """The verdict from its own stage, without most of the others."""
     settings = Settings.parse({"target": "group", **options})
-    stages = [stage for stage in pipeline.STAGES if stage.name == "classification"]
+    stages = [stage for stage in pipeline.STAGES if stage.name in ("stepwise", "classification")]
     with fetched(frame) as source, read(source, settings) as dataset:
         return pipeline.run(dataset, settings, stages).verdicts.beats_chance
 

@@ -1,7 +1,8 @@
 import pytest
-from made_up import normal_classes
+from made_up import arrays, normal_classes
 
 import reportgen
+from reportgen.stats.correlations import strongest_curvature
 
 
 def test_variance_inflation_is_rs(example):
@@ -30,3 +31,8 @@ def test_a_parabola_is_found_and_a_line_is_not():
     frame["x2"] += frame.x1**2
     found = reportgen.analyze(frame, target="group").diagnostics.curvature
     assert (found.curved, found.across, found.along) == (True, "x1", "x2")
+
+
+def test_unequal_spread_is_not_taken_for_a_bend():
+    sets = (arrays(normal_classes([80, 20], 4, seed=seed, spread=[1, 4])) for seed in range(200))
+    assert sum(strongest_curvature(x, y, 2).p < 0.05 for x, y in sets) <= 10

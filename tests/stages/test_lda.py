@@ -1,7 +1,10 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 import reportgen
 from reportgen.errors import InputError
+from reportgen.render.cells import printed
 
 CAUTIOUS = [[50, 0, 0], [0, 46, 4], [0, 0, 50]]  # MASS, with priors 0.1, 0.1 and 0.8.
 
@@ -36,3 +39,16 @@ def test_costs_give_the_rule_of_least_expected_cost(datasets, tmp_path):
 def test_settings_that_misname_the_classes_are_refused(example, options, message):
     with pytest.raises(InputError, match=message):
         example("iris", **options)
+
+
+def test_the_functions_as_printed_classify_as_the_rule_does(datasets):
+    """The year is near 2,000, so its weight needs many more digits than the others."""
+    penguins = pd.read_csv(datasets / "penguins.csv").dropna()
+    results = reportgen.analyze(penguins, target="species")
+    _, *columns = printed(results.tables["classification_functions"])
+    weights = [
+        [float(c.replace("−", "-").replace(",", "")) for c in each.cells] for each in columns
+    ]
+    scores = penguins[results.data.predictors].assign(one=1).to_numpy() @ np.transpose(weights)
+    by_hand = np.array(results.data.classes)[scores.argmax(axis=1)]
+    assert list(by_hand) == list(results.model.predict(penguins).predicted)

@@ -7,6 +7,18 @@ from typing import Any, Literal
 Kind = Literal["text", "count", "number", "fixed", "percent", "p"]
 
 
+class Name(str):
+    """A name that a page prints in its `short` form. Exports have it whole."""
+
+    short: str
+
+    @classmethod
+    def of(cls, whole: str, short: str) -> "Name":
+        name = cls(whole)
+        name.short = short
+        return name
+
+
 @dataclass(frozen=True)
 class Column:
     """Unrounded values and how to print them. None and NaN print as a dash.

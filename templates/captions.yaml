@@ -25,16 +25,16 @@ tables:
   centroids: Each class’s mean score on the discriminant functions{{ "" if data.wide else ", and the spread of its scores" }}.
   classification_functions: Linear classification functions, one column per class.
   costs: The cost of each decision.
-  confusion: Confusion matrix of {{ classification.method | upper }} on the rows used to fit.
-  validated_confusion: Cross-validated confusion matrix of {{ classification.method | upper }}.
+  confusion: Confusion matrix of {{ classification.method | upper }} on the rows used to fit{{ ", for the 12 most confused classes" if data.g > 12 else "" }}.
+  validated_confusion: Cross-validated confusion matrix of {{ classification.method | upper }}{{ ", for the 12 most confused classes" if data.g > 12 else "" }}.
   performance: Overall performance of {{ classification.method | upper }}.
   class_performance: Performance of {{ classification.method | upper }} by class.
   fisher: Fisher’s vector, the inverse of the rule’s covariance matrix times the difference between the two class means.
   comparison: The two rules compared.
-  other_confusion: Cross-validated confusion matrix of {{ "QDA" if classification.method == "lda" else "LDA" }}, the check.
+  other_confusion: Cross-validated confusion matrix of {{ "QDA" if classification.method == "lda" else "LDA" }}, the check{{ ", for the 12 most confused classes" if data.g > 12 else "" }}.
   auc: Cross-validated posteriors, and the area under each class’s ROC curve against all other classes.
-  ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit.
-  test_confusion: Confusion matrix on the test rows.
+  ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit{{ ", for the 12 most confused classes" if data.g > 12 else "" }}.
+  test_confusion: Confusion matrix on the test rows{{ ", for the 12 most confused classes" if data.g > 12 else "" }}.
   test_allocation: The classes that the test rows were given.
   anova: One-way analyses of variance, each with *F*({{ data.g - 1 }}, {{ data.df }}). The *p*-values are not adjusted; significance is judged at the Bonferroni level.
   f_to_remove: What each predictor adds to all the others, tested by *F*({{ data.g - 1 }}, {{ data.df - data.p + 1 }}). The *p*-values are not adjusted.
@@ -70,7 +70,7 @@ figures:
     alt: Discriminant scores by class. Along LD1 the classes lie in the order {{ separation.order | cls }}.
   qq:
     caption: >-
-      Q–Q plots of {{ "the three least normal predictors" if data.p > 3 else "each predictor" }}, standardized within each class{{ ", and of the squared Mahalanobis distances against χ²" if normality.mardia_skewness | reject("none") | list else "" }}.
+      Q–Q plots of {{ "the three least normal predictors" if data.p > 3 else "each predictor" }}, standardized within each class{{ ", and of the squared Mahalanobis distances against χ², allowing for class size" if figures.qq.arguments[1] is not none else "" }}.
       Normal data follows the line.
     alt: Quantile plots of each class against the normal distribution.
   covariances:
@@ -94,7 +94,7 @@ figures:
     alt: Histograms of the discriminant scores, stacked by class.
   biplot:
     caption: >-
-      The scores with {{ "the eight longest" if data.p > 8 else "the" }} predictors’ structure coefficients as arrows.
+      The scores, with the predictors’ structure coefficients as arrows{{ " (the eight longest)" if data.p > 8 else "" }}.
       A predictor rises in the direction of its arrow, and a longer arrow means a closer tie to this plane; the circle marks a correlation of 1.
     alt: The discriminant scores with an arrow for each predictor.
   territories:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from reportgen.blocks import Column, Table
+from reportgen.blocks import Column, Name, Table
 from reportgen.render import numbers
 from reportgen.render.markup import isolated, printable
 
@@ -121,7 +121,7 @@ def _cells(column: Column) -> list[str]:
 
 
 def _text(value: Any) -> str:
-    return isolated(printable(str(value)))
+    return isolated(printable(value.short if isinstance(value, Name) else str(value)))
 
 
 def _without_repeats(cells: list[str]) -> list[str]:

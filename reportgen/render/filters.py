@@ -79,9 +79,13 @@ def _named(value: Any, name: Callable[[str], Markup], *arguments: Any, **options
 def cls(context: Context, value: Any, *arguments: Any, **options: Any) -> Markup:
     """A class, or several, under the names that the author gave them."""
     names: Mapping[str, str] = context["_display_names"]("class_names")
-    return _named(
-        value, lambda label: Markup("<i>%s</i>") % names.get(label, label), *arguments, **options
-    )
+    brief: Mapping[str, str] = context["_display_names"]("short_names")
+
+    def named(label: str) -> Markup:
+        name = names.get(label, label)
+        return Markup("<i>%s</i>") % brief.get(name, name)
+
+    return _named(value, named, *arguments, **options)
 
 
 @pass_context
@@ -91,12 +95,14 @@ def var(context: Context, value: Any, *arguments: Any, **options: Any) -> Markup
     short = {name: _UNITS.sub("", label) for name, label in given.items()}
     uses = Counter(short.values())
     labels = {name: text if uses[text] == 1 else given[name] for name, text in short.items()}
-    return _named(
-        value,
-        lambda name: Markup.escape(labels[name]) if name in labels else code(name),
-        *arguments,
-        **options,
-    )
+    brief: Mapping[str, str] = context["_display_names"]("short_names")
+
+    def named(name: str) -> Markup:
+        if name in labels:
+            return Markup.escape(brief.get(given[name], labels[name]))
+        return code(brief.get(name, name))
+
+    return _named(value, named, *arguments, **options)
 
 
 def code(value: Any) -> Markup:

@@ -12,6 +12,8 @@ from reportgen.render.pictures import MEDIA, data_url
 if TYPE_CHECKING:
     from reportgen.render.composing import Job
 
+_BARE_DECIMAL = re.compile(r"(?<=[\s−])\.\d+")
+
 
 class _WeasyWriter(Writer):
     """WeasyPrint has no MathML, but it can set a note at the foot of its page."""
@@ -24,6 +26,10 @@ class _WeasyWriter(Writer):
         style = f"width:{drawn.width:.3f}em;vertical-align:{-drawn.depth:.3f}em"
         source = data_url(MEDIA["svg"], drawn.svg)
         return f'<img src="{source}" alt="{escape(latex)}" style="{style}">'
+
+    def on_text(self, node: Node) -> str:
+        """Pango would end a line on the point of "p = .012"."""
+        return _BARE_DECIMAL.sub(r'<span class="units">\g<0></span>', super().on_text(node))
 
     def on_footnote_ref(self, node: Node) -> str:
         notes = Node(self.manuscript.parts["body"]).children[-1]

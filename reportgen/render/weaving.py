@@ -114,9 +114,9 @@ class Loom(Names):
 
     def _display_names(self, setting: str) -> Mapping[str, str]:
         if (results := self._analysis.results()) is None:
-            return getattr(self.document.settings, setting) or {}
-        if setting == "labels":
-            return dict(results.data.labels)
+            return getattr(self.document.settings, setting, None) or {}
+        if setting != "class_names":
+            return dict(results.data[setting])
         return dict(zip(results.data.classes, results.data.class_names, strict=True))
 
     def _setting(self, name: str) -> Markup:

@@ -6,7 +6,7 @@ from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import heatmaps
 from reportgen.results import Results
 from reportgen.stages.layout import HEATMAP_PREDICTORS, named
-from reportgen.stats.box_m import box_m
+from reportgen.stats.box_m import box_m, calibrated_p
 from reportgen.stats.moments import class_sds
 from reportgen.study.study import Study
 
@@ -18,9 +18,11 @@ def run(study: Study, results: Results) -> Section:
     moments = study.moments
     test, sds = box_m(moments), class_sds(moments)
     ratios = sds.max(axis=0) / sds.min(axis=0)
-    j = ratios.argmax()
+    j, calibrated = ratios.argmax(), calibrated_p(test.m, moments)
     facts = vars(test) | {
         "level": LEVEL,
+        "calibrated_p": calibrated,
+        "unequal": max(test.p, calibrated) < LEVEL,
         "widest": study.classes[test.log_dets.argmax()],
         "tightest": study.classes[test.log_dets.argmin()],
         "spread": {

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reportgen.blocks import Column, Kind, Table
+from reportgen.blocks import Column, Kind, Name, Table
 from reportgen.figures.points import Points
 from reportgen.study.study import Study
 
@@ -15,10 +15,12 @@ Sources = Sequence[Callable[..., Any]]
 PAGE_ROWS = 30
 PAGE_PREDICTORS = 20
 PAGE_CLASSES = 8
-PAGE_MATRIX = 13
+BODY_MATRIX, APPENDIX_MATRIX = 7, 13
 """A larger matrix is cut down to the `PAGE_CUT_MATRIX` most telling predictors."""
 PAGE_CUT_MATRIX = 6
 HEATMAP_PREDICTORS = 8
+PAGE_CONFUSED = 12
+LONGEST_HEADING = 28
 
 
 def named(names: Sequence[str], chosen: ArrayLike) -> list[str]:
@@ -51,13 +53,14 @@ def columns_of(
 
 def unit_steps(study: Study) -> np.ndarray:
     """The rounding that suits values in each predictor's own units."""
-    return study.marginals.pooled_sd / 100
+    return study.marginals.pooled_sd / 300
 
 
 def weight_steps(study: Study) -> np.ndarray:
     """Rounding of each predictor's weight that moves a score by under 0.005, then a constant's."""
     moments = study.marginals
-    return 0.005 / np.append(np.abs(moments.grand_mean) + 3 * moments.total_sd, 1)
+    sizes = np.maximum(np.abs(moments.grand_mean) + 3 * moments.total_sd, 10 * moments.total_sd)
+    return 0.005 / np.append(sizes, 10)
 
 
 def with_stub(shown: Sequence[int] | np.ndarray, stub: int = 1) -> list[int]:
@@ -102,34 +105,43 @@ def by_class(
     )
 
 
-def class_and_predictor_stub(study: Study) -> list[Column]:
-    """The two leading columns of a table with a row for each predictor within each class."""
-    labels, names = study.labels(), study.class_names
-    return [
-        Column("Class", [name for name in names for _ in labels], "text"),
-        Column("Predictor", labels * len(names), "text"),
-    ]
-
-
-def matrix_predictors(study: Study) -> list[int]:
-    whole = study.marginals.p <= PAGE_MATRIX
-    return first(study.ranking, PAGE_MATRIX if whole else PAGE_CUT_MATRIX)
+def matrix_names(study: Study) -> tuple[Sequence[str], Sequence[str]]:
+    """What to call a matrix's rows and its columns. Long names get numbers for the columns."""
+    labels = study.labels()
+    if max(map(len, labels)) <= LONGEST_HEADING:
+        return labels, labels
+    numbered = list(enumerate(labels, 1))
+    return (
+        [Name.of(name, f"({j}) {getattr(name, 'short', name)}") for j, name in numbered],
+        [Name.of(name, f"({j})") for j, name in numbered],
+    )
 
 
 def predictor_matrix(
-    study: Study, matrix: np.ndarray, computed_by: Sources, kind: Kind = "number", digits: int = 4
+    study: Study,
+    matrix: np.ndarray,
+    computed_by: Sources,
+    kind: Kind = "number",
+    digits: int = 4,
+    most: int = BODY_MATRIX,
 ) -> Table:
     """A p × p matrix."""
-    labels, shown = study.labels(), matrix_predictors(study)
-    columns = [Column("Predictor", labels, "text"), *columns_of(matrix, labels, kind, digits)]
+    labels, headings = matrix_names(study)
+    shown = first(study.ranking, most if len(labels) <= most else PAGE_CUT_MATRIX)
+    columns = [Column("Predictor", labels, "text"), *columns_of(matrix, headings, kind, digits)]
     return Table(columns, 1, shown, with_stub(shown), computed_by)
 
 
 def confusion_table(study: Study, confusion: np.ndarray, computed_by: Sources) -> Table:
+    """The page has the classes that take part in the most errors."""
     columns = columns_of(confusion, study.class_names, "count", group="Predicted class")
     total = Column("Total", confusion.sum(axis=1), "count")
-    shown = [*study.largest(PAGE_ROWS), len(confusion)]
-    return by_class(study, [*columns, total], computed_by, shown, "Actual class")
+    errors = confusion.sum(axis=0) + confusion.sum(axis=1) - 2 * np.diag(confusion)
+    shown = first(np.argsort(-errors, kind="stable"), PAGE_CONFUSED)
+    stub = Column("Actual class", study.class_names, "text")
+    return Table(
+        [stub, *columns, total], 1, shown, with_stub([*shown, len(confusion)]), computed_by
+    )
 
 
 def sample_points(study: Study, x: np.ndarray, axes: Sequence[str]) -> Points:

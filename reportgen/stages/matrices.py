@@ -5,11 +5,12 @@ import numpy as np
 from reportgen.blocks import Column, Kind, Section, Table
 from reportgen.results import Results
 from reportgen.stages.layout import (
+    APPENDIX_MATRIX,
     PAGE_CLASSES,
     PAGE_CUT_MATRIX,
     Sources,
-    class_and_predictor_stub,
     columns_of,
+    matrix_names,
     named,
     predictor_matrix,
     with_stub,
@@ -38,7 +39,7 @@ def run(study: Study, results: Results) -> Section:
         "total_correlation": (correlation,),
     }
     tables = {
-        name: predictor_matrix(study, matrix, sources.get(name, ()), *_style(name))
+        name: predictor_matrix(study, matrix, sources.get(name, ()), *_style(name), APPENDIX_MATRIX)
         for name, matrix in facts.items()
     }
     if moments.sscp.size <= MOST_CELLS:
@@ -68,7 +69,11 @@ def _strongest(study: Study, correlations: np.ndarray) -> dict:
 
 def _stacked(study: Study, matrices: np.ndarray, kind: Kind, digits: int) -> Table:
     p, shown = study.marginals.p, study.telling(PAGE_CUT_MATRIX)
-    columns: list[Column] = class_and_predictor_stub(study)
-    columns += columns_of(matrices.reshape(-1, p), study.labels(), kind, digits)
-    rows = [k * p + int(j) for k in study.largest(PAGE_CLASSES) for j in shown]
+    labels, headings = matrix_names(study)
+    columns = [
+        Column("Class", [name for name in study.class_names for _ in labels], "text"),
+        Column("Predictor", list(labels) * len(matrices), "text"),
+        *columns_of(matrices.reshape(-1, p), headings, kind, digits),
+    ]
+    rows = [k * p + int(j) for k in study.largest(PAGE_CLASSES // 2) for j in shown]
     return Table(columns, 2, rows, with_stub(shown, 2))

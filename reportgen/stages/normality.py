@@ -11,7 +11,7 @@ from reportgen.stages.layout import PAGE_CLASSES, by_class, by_predictor, named,
 from reportgen.stats.moments import by_class as rows_by_class
 from reportgen.stats.moments import standardized_within
 from reportgen.stats.multiplicity import adjust
-from reportgen.stats.normality import Mardia, mardia, shapiro_wilk, sphere
+from reportgen.stats.normality import Mardia, chi2_distances, mardia, shapiro_wilk, sphere
 from reportgen.study.study import Study
 
 MILD_W = 0.95
@@ -26,7 +26,7 @@ def run(study: Study, results: Results) -> Section:
     for k, z in enumerate(map(sphere, groups)):
         tests.append(Mardia() if z is None else mardia(z))
         if z is not None:
-            distances[sample.y == k] = (z**2).sum(axis=1)
+            distances[sample.y == k] = chi2_distances(z)
     skewness, chi2, df, skewness_p, kurtosis, expected, z_scores, kurtosis_p = np.array(
         [astuple(test) for test in tests]
     ).T

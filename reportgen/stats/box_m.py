@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc
+from scipy.special import chdtrc, digamma, fdtrc, gammaincc, polygamma
 
 from reportgen.stats.moments import Moments, pooled
 from reportgen.stats.rank import log_det
@@ -37,6 +37,20 @@ def box_m(moments: Moments) -> BoxM:
     chi2 = m * (1 - c1)
     f, df2 = _box_f(m, df, c1, c2)
     return BoxM(m, chi2, df, chdtrc(df, chi2), f, df2, fdtrc(df, df2, f), log_dets, log_det_pooled)
+
+
+def calibrated_p(m: float, moments: Moments) -> float:
+    """The p-value from a gamma law with the exact mean and variance of M for normal data.
+
+    Box's approximations reject far too often when a class has few more rows than predictors.
+    A Wishart log determinant is a sum of log χ² variables, hence the digamma functions.
+    """
+    dfs = np.append(moments.counts - 1.0, moments.df)
+    signs = np.append(np.full(moments.g, -1), 1)
+    halves = (dfs[:, None] - np.arange(moments.p)) / 2
+    mean = (signs * dfs) @ (digamma(halves) - np.log(dfs / 2)[:, None]).sum(axis=1)
+    variance = -(signs * dfs**2) @ polygamma(1, halves).sum(axis=1)
+    return float(gammaincc(mean**2 / variance, m * mean / variance))
 
 
 def _box_f(m: float, df: int, c1: float, c2: float) -> tuple[float, float]:

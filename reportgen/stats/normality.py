@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, ndtr
+from scipy.special import betaincc, chdtrc, chdtri, ndtr
 
 from reportgen.stats.moments import centre
 from reportgen.stats.rank import rank, whitener
@@ -40,6 +40,15 @@ def sphere(rows: np.ndarray) -> np.ndarray | None:
     deviations = centre(rows)[1]
     scatter = deviations.T @ deviations
     return deviations @ whitener(scatter / n) if n > p and rank(scatter) == p else None
+
+
+def chi2_distances(z: np.ndarray) -> np.ndarray:
+    """Squared distances of sphered rows, moved from their exact Beta law to χ² with p df."""
+    n, p = z.shape
+    if n < p + 2:
+        return np.full(n, np.nan)
+    tails = betaincc(p / 2, (n - p - 1) / 2, np.minimum((z**2).sum(axis=1) / (n - 1), 1))
+    return chdtri(p, np.maximum(tails, 1e-300))
 
 
 def mardia(z: np.ndarray) -> Mardia:

@@ -1,4 +1,4 @@
-"""Settings that name classes, checked against the classes that the data has."""
+"""The classes' priors and names, checked against the classes that the data has."""
 
 from collections.abc import Mapping, Sequence
 from unicodedata import normalize

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from reportgen.blocks import Name
 from reportgen.intake.dataset import Batch, Dataset
 from reportgen.model import Model
 from reportgen.settings import Settings
@@ -15,6 +16,7 @@ from reportgen.stats.moments import Marginals, Moments
 from reportgen.stats.support import TooWide
 from reportgen.study.fit import Fit
 from reportgen.study.rows import Rows, thin
+from reportgen.study.short_names import short_names
 from reportgen.study.tally import Judge, Tally
 
 OUTLIER_LEVEL = 0.001
@@ -38,7 +40,7 @@ class Study:
 
     dataset: Dataset
     settings: Settings
-    class_names: list[str]
+    whole_class_names: list[str]
     marginals: Marginals
     candidate_sample: Batch
     judge: Judge
@@ -121,4 +123,15 @@ class Study:
         return self.labels_of(names)
 
     def labels_of(self, names: Sequence[str]) -> list[str]:
-        return [self.dataset.labels.get(name, name) for name in names]
+        labels = (self.dataset.labels.get(name, name) for name in names)
+        return [self.shortened.get(label, label) for label in labels]
+
+    @cached_property
+    def class_names(self) -> list[str]:
+        return [self.shortened.get(name, name) for name in self.whole_class_names]
+
+    @cached_property
+    def shortened(self) -> dict[str, Name]:
+        columns = self.dataset.schema.target, *self.dataset.schema.predictors
+        labels = (self.dataset.labels.get(name, name) for name in columns)
+        return short_names([*self.whole_class_names, *labels])

@@ -6,8 +6,10 @@ import sys
 
 import pytest
 from authoring import ODD_NAMES, squeezed
+from made_up import scattered_classes
 from pypdf import PdfReader
 
+import reportgen
 from reportgen.render import browser, weasy
 
 FRONT = "title: Flowers\nauthor: Your name\npaper: letter"
@@ -115,3 +117,15 @@ def test_the_browser_keeps_its_sandbox_unless_run_by_root(desk, monkeypatch, use
     assert ("--no-sandbox" in flags) == (user == 0)
     assert "--disable-background-networking" in flags
     assert "chromium could not print it (it ended with status 7)" in desk.said
+
+
+def test_many_classes_and_predictors_with_long_names_stay_under_eighty_pages(desk, needs):
+    if not weasy.is_available():
+        pytest.skip("Pango is not installed")
+    stem = "mean_concentration_of_the_serum_marker_at_the_first_visit_"
+    frame = scattered_classes([70] * 26, 60, 0.4).rename(columns=lambda n: n.replace("x", stem))
+    path = reportgen.build(frame, target="group", format="pdf", out=desk.out).folder / "report.pdf"
+    pages = PdfReader(path).pages
+    assert 30 < len(pages) < 80
+    assert "LD1" in pages[0].extract_text(), "the score plot's text is on the first page"
+    assert words_outside_the_margins(path, needs("pdftotext")) == []

@@ -82,6 +82,14 @@ def repeated(seed=0):
     return frame
 
 
+def long_names(p):
+    stem = "mean_concentration_of_the_serum_marker_at_the_first_visit_"
+    frame = normal([60, 60], p, shift=2).rename(columns=lambda name: name.replace("x", stem))
+    return frame.assign(
+        group="Referred by the regional clinic after a second visit, " + frame.group
+    )
+
+
 def same_means():
     frame = normal([20], 2)
     frame.iloc[:, :2] = frame.iloc[:, :2].mul(4).round()
@@ -131,6 +139,8 @@ def situations():
         "qda cheaper": grouped(spread, costs=costs(spread, 1.2)),
         "dear errors": grouped(uneven, costs=costs(uneven, 20)),
         "shrinking helps": grouped(scattered([20, 20], 36, 0.6)),
+        "long names": grouped(long_names(3)),
+        "many long names": grouped(long_names(45)),
         "noise": grouped(normal([40] * 3, 4)),
         "same means": grouped(same_means()),
         "apart": grouped(normal([25] * 3, 2, shift=20)),
@@ -152,9 +162,9 @@ def situations():
         "many errors": grouped(
             changed(normal([9_000] * 2, 2, shift=1), slice(0, 1_200), "group", "")
         ),
-        "many classes": grouped(scattered([22] * 32, 16)),
+        "many classes": grouped(scattered([28] * 32, 16), holdout=0.2),
         "five classes": grouped(normal([25] * 5, 5, shift=1)),
-        "many predictors": grouped(scattered([70] * 3, 60, 0.4)),
+        "many predictors": grouped(scattered([65] * 3, 60, 0.4)),
         "wide noise": grouped(normal([7, 7], 60)),
         "wide": grouped(subjects(scattered([10] * 3, 80, 1.5), 15), subject="who"),
         "wide, stepwise": grouped(normal([10, 10], 300), stepwise=True, shrinkage="auto"),

@@ -53,7 +53,9 @@ def test_claims_follow_the_verdicts(read):
         verdicts = results.verdicts
         assert ("can be predicted better than by chance" in text) == verdicts.beats_chance, name
         assert ("hypothesis of equal means is rejected" in text) == bool(verdicts.separated), name
-        assert ("It rejects equality" in text) == (verdicts.equal_covariances is False), name
+        assert ("It rejects equality" in text) == bool(results.box_m and results.box_m.unequal), (
+            name
+        )
         assert ("QDA is the more accurate" in text) == (verdicts.better_rule == "qda"), name
         assert verdicts.separated or "leans most on" not in text, name
 
@@ -72,6 +74,11 @@ def test_claims_follow_the_verdicts(read):
         ("shrinking helps", "can be predicted by a shrunk rule", "can be told apart by"),
         ("labelled test", "The test rows are a warning", "The rule avoids"),
         ("dear errors", "the cheapest fixed choice", "build again with --method"),
+        (
+            "long names",
+            "leans most on mean_concentratio…the_first_visit_0",
+            "on mean_concentration",
+        ),
         ("penguins", "An indicator cannot be normal", "stepwise"),
         ("many rows", "its size is what matters", "differ strongly"),
         ("one predictor", "one predictor can tell apart", "LD2"),
@@ -105,5 +112,9 @@ def keys(value):
         return keys(value[0]) if value else set()
     if not isinstance(value, dict):
         return set()
-    fixed = {k: v for k, v in value.items() if k not in ("labels", "missing", "merged", "levels")}
+    fixed = {
+        k: v
+        for k, v in value.items()
+        if k not in ("labels", "missing", "merged", "levels", "short_names")
+    }
     return set(value).union(*map(keys, fixed.values()))

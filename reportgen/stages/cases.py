@@ -10,22 +10,19 @@ from reportgen.stats.atypicality import outlier_limits
 from reportgen.study.study import Study
 
 PAGE_CASES = 15
+REREAD_ROWS = 100_000
+"""Identifiers are read from the file again. In a larger one, only those that are printed are."""
 
 
 def run(study: Study, results: Results) -> Section:
     lists = {name: rows for name, rows in study.tally.cases.items() if len(rows["row"])}
     lists.pop("test", None)
-    every = sorted({int(row) for rows in lists.values() for row in rows["row"]})
-    ids = study.dataset.ids(every) if every else None
-    if ids == [str(row + 1) for row in every]:
-        ids = None
+    ids = _identifiers(study, [rows["row"].tolist() for rows in lists.values()])
 
     def table(rows: dict[str, np.ndarray], *columns: Column, sources: tuple = ()) -> Table:
         stub = [Column("Row", rows["row"] + 1, "count")]
         if ids:
-            stub.append(
-                Column("Identifier", named(ids, np.searchsorted(every, rows["row"])), "text")
-            )
+            stub.append(Column("Identifier", [ids.get(row) for row in rows["row"]], "text"))
         shown = range(min(len(rows["row"]), PAGE_CASES))
         return Table([*stub, *columns], len(stub), shown, None, sources)
 
@@ -65,3 +62,13 @@ def run(study: Study, results: Results) -> Section:
         "atypical_level": ATYPICAL,
     }
     return Section({"cases": facts}, tables)
+
+
+def _identifiers(study: Study, lists: list[list[int]]) -> dict[int, str]:
+    """Nothing, where there is no such column or it only repeats the row numbers."""
+    whole = study.dataset.rows_read <= REREAD_ROWS or "xlsx" in study.settings.format
+    wanted = sorted({row for rows in lists for row in (rows if whole else rows[:PAGE_CASES])})
+    ids = study.dataset.ids(wanted) if wanted else None
+    if not ids or ids == [str(row + 1) for row in wanted]:
+        return {}
+    return dict(zip(wanted, ids, strict=True))

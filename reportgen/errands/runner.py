@@ -67,9 +67,8 @@ class Runner:
             while wanted not in self._done:
                 if not self._channel or wanted not in self._sent:
                     return wanted
-                if len(self._sent) > (
-                    1 if "matplotlib.figure" in sys.modules else _WORTH_AN_IMPORT
-                ):
+                left_to_worker = 1 if "matplotlib.figure" in sys.modules else _WORTH_AN_IMPORT
+                if len(self._sent) > left_to_worker:
                     self._channel.send((self._sent[-1], None))
                     return self._sent.pop()
                 self._changed.wait(0.1)  # Windows delivers Ctrl-C only between waits.

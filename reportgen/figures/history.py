@@ -17,12 +17,8 @@ from reportgen.figures.scales import Numbers, Ticks, around
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_PATTERNS = (
-    (27, "%b %Y"),
-    (0.99, "%d %b"),
-    (0.1, "%H:%M\n%d %b"),
-    (0, "%H:%M"),
-)  # By days per tick.
+# By days per tick.
+_PATTERNS = ((27, "%b %Y"), (0.99, "%d %b"), (0.1, "%H:%M\n%d %b"), (0, "%H:%M"))
 _PUBLISHED = Entry("Published", {**theme.symbol(0, 4.5), "linestyle": "-"})
 _REJECTED = Entry(
     "Stopped by a gate",

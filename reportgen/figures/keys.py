@@ -114,7 +114,7 @@ def legend(classes: Mapping[int, Entry], *extras: Entry) -> Legend:
 
 
 def _row(entries: Sequence[Entry]) -> Legend:
-    texts = [_noted(labels.printable(entry.name), entry) for entry in entries]
+    texts = [_noted(labels.one_line(entry.name), entry) for entry in entries]
     lefts = np.cumsum([0, *(_HANDLE + fonts.width(text, LABEL_SIZE) + _GAP for text in texts)])
     cells = [(e, text, x, LINE / 2) for e, text, x in zip(entries, texts, lefts, strict=False)]
     return Legend(cells, lefts[-1] - _GAP, LINE)
@@ -150,7 +150,7 @@ def _columns(entries: Sequence[Entry], columns: int) -> Legend:
 
 
 def _noted(name: str, entry: Entry) -> str:
-    return labels.isolated(name) + entry.note if entry.note else name
+    return labels.fenced(name) + entry.note if entry.note else name
 
 
 def _points(figure: Figure) -> Transform:

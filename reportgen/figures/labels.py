@@ -2,11 +2,11 @@
 
 import os
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from reportgen.figures import fonts
+from reportgen.figures.characters import RIGHT_TO_LEFT, printable
 
 # A line may end after a space, an underscore, or a mark that joins two words.
 # A unit in brackets stays whole.
@@ -16,7 +16,7 @@ _LEFT_TO_RIGHT = "\u200e"
 
 def fit(names: Sequence[str], width: float, lines: int, size: float) -> list[str]:
     """Each name in at most `lines` lines of `width`."""
-    whole = {name: printable(name) for name in names}
+    whole = {name: one_line(name) for name in names}
     short = {name: _shorten(text, width, lines, size) for name, text in whole.items()}
     for group in _clashes(short):
         shared = len(os.path.commonprefix([whole[name] for name in group]))  # noqa: RUF071
@@ -33,13 +33,13 @@ def fits_unbroken(names: Sequence[str], width: float, lines: int, size: float) -
     return all(
         len(_wrap(text, width, lines, size)) <= lines
         and all(fonts.width(word.rstrip(), size) <= width for word in _WORDS.findall(text))
-        for text in map(printable, names)
+        for text in map(one_line, names)
     )
 
 
-def isolated(name: str) -> str:
-    """A name that, if written right to left, does not turn round what is put beside it."""
-    if any(unicodedata.bidirectional(char) in ("R", "AL") for char in name):
+def fenced(name: str) -> str:
+    """Marks around each line of a right-to-left name, so that what is beside it keeps its side."""
+    if RIGHT_TO_LEFT.search(name):
         return "\n".join(_LEFT_TO_RIGHT + line + _LEFT_TO_RIGHT for line in name.split("\n"))
     return name
 
@@ -49,13 +49,9 @@ def widest(texts: Sequence[str], size: float) -> float:
     return max((fonts.width(text, size) for text in texts), default=0)
 
 
-def printable(name: str) -> str:
-    """One line, without the control characters that XML forbids."""
-    kept = (
-        " " if unicodedata.category(char) in ("Cc", "Cs") or char in "\ufffe\uffff" else char
-        for char in name
-    )
-    return " ".join("".join(kept).split())
+def one_line(name: str) -> str:
+    """Printable, with single spaces."""
+    return " ".join(printable(name).split())
 
 
 def _clashes(short: dict[str, str]) -> list[list[str]]:

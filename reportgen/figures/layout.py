@@ -134,7 +134,7 @@ def _annotated(title: str, notes: Sequence[str], width: float) -> str:
     if not notes:
         return title
     note = f"({' '.join(notes)})"
-    choices = [f"{labels.isolated(title)} {note}", f"{title}\n{note}", "\n".join([title, *notes])]
+    choices = [f"{labels.fenced(title)} {note}", f"{title}\n{note}", "\n".join([title, *notes])]
     fitting = (text for text in choices if fonts.width(text, TITLE_SIZE) <= width)
     return next(fitting, choices[-1]).strip()
 

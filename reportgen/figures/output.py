@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import io
 import warnings
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-from reportgen.figures import fonts, theme
+from reportgen.figures import Kind, fonts, theme
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-Kind = Literal["svg", "png"]
 
 
 def encode(figure: Figure, kind: Kind) -> bytes:

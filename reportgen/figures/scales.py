@@ -7,13 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.figures import fonts, labels
+from reportgen.figures.characters import RAISED
 from reportgen.figures.theme import LABEL_SIZE, LEADING, PAD, TICK
 
 LINE = LEADING * LABEL_SIZE
 NAME_WIDTH = 132.0
 OVERHANG = 11.0  # How far a tick label may reach past the end of its axis.
-
-_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -115,7 +114,7 @@ class Names:
     def _fit(self, width: float, lines: int) -> list[str]:
         fitted = labels.fit(self.names, width, lines, LABEL_SIZE)
         if self.numbered:
-            return [f"{labels.isolated(name)} [{at}]" for at, name in enumerate(fitted, 1)]
+            return [f"{labels.fenced(name)} [{at}]" for at, name in enumerate(fitted, 1)]
         return fitted
 
 
@@ -141,7 +140,7 @@ def exponent(magnitude: float) -> int:
 
 def times_ten(power: int) -> str:
     """A factor such as ×10⁻⁹."""
-    return "×10" + str(power).translate(_SUPERSCRIPT)
+    return "×10" + str(power).translate(RAISED)
 
 
 def _steps(span: float) -> list[tuple[float, bool]]:

@@ -67,9 +67,8 @@ def _rasterise_crowds(axes: Axes) -> None:
             counts[artist] = np.shape(artist.get_xydata())[0]
     if sum(counts.values()) > _DENSE:
         for artist in counts:
-            artist.set_rasterized(
-                artist.get_clip_on()
-            )  # Centroids are not clipped, and stay sharp.
+            # Centroids are not clipped, and stay sharp.
+            artist.set_rasterized(artist.get_clip_on())
 
 
 class _Renderer(RendererSVG):

@@ -9,8 +9,9 @@ from itertools import groupby
 from typing import Any
 
 from reportgen.blocks import Column, Name, Table
+from reportgen.figures.characters import printable
 from reportgen.render import numbers
-from reportgen.render.markup import isolated, printable
+from reportgen.render.markup import isolated
 
 _AFTER_UNITS = re.compile(r"[^\d.]*[\d,]*(.*)")
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.document import Document
 from reportgen.errors import InputError, ReportError
+from reportgen.figures import Kind
 from reportgen.progress import track
 from reportgen.render.analysis import Analysis
 from reportgen.render.head_start import Analyse, with_head_start
-from reportgen.render.pictures import Gallery, Kind
+from reportgen.render.pictures import Gallery
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -71,23 +72,22 @@ def compose(
 ) -> Composed:
     """Run the chunks and the analysis, and write all formats but `json` and `cases`."""
     formats = {name: each for name, each in FORMATS.items() if name in document.settings.format}
-    analysis = analysis_of(document, lambda prepared: analyse(prepared, None), frame)
-    if not formats and not document.runs_code:
-        return Composed(analysis.results())
     if "r" in formats and not document.analyses:
         raise InputError("The r format checks an analysis. Give `data` and `target`, or drop it.")
     kinds = tuple(dict.fromkeys(kind for each in formats.values() for kind in each.pictures))
     with Gallery(kinds) as gallery:
         compiled: Compiled = {}
-        if kinds and document.analyses and (document.places_figures or "figures" in formats):
-            eager = with_head_start(analyse, document, gallery, compiled)
-            analysis = analysis_of(document, eager, frame)
+        draws = kinds and document.analyses and (document.places_figures or "figures" in formats)
+        eager = with_head_start(analyse, document, gallery, compiled) if draws else None
+        analysis = analysis_of(document, eager or (lambda rows: analyse(rows, None)), frame)
+        if not formats and not document.runs_code:
+            return Composed(analysis.results())
         from reportgen.render.kernel import Kernel
         from reportgen.render.manuscript import manuscript
         from reportgen.render.weaving import Loom
 
-        run = document.path and Kernel(document.path.parent, analysis, kinds).run
-        loom = Loom(document, analysis, gallery, run or None, compiled)
+        run = Kernel(document.path.parent, analysis, kinds).run if document.path else None
+        loom = Loom(document, analysis, gallery, run, compiled)
         job = Job(document, manuscript(loom, loom.weave(extra)), analysis, gallery, folder)
         results, failed = analysis.results(), _write(job, formats)
     return Composed(results, tuple(loom.files.used), (*analysis.notes, *loom.notes), failed)

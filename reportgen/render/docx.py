@@ -47,9 +47,9 @@ class _WordWriter(Writer):
         if node.meta["kind"] == "Table":
             return _styled("Table Caption", text) + self.node(body)
         picture = self.node(body)
-        return (_styled("Figure", picture) if body.type == "inline" else picture) + _styled(
-            "Image Caption", text
-        )
+        if body.type == "inline":
+            picture = _styled("Figure", picture)
+        return picture + _styled("Image Caption", text)
 
     def on_placed(self, node: Node) -> str:
         block = self.manuscript.placed[node.meta["index"]]

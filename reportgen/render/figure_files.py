@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from reportgen.figures import Kind
 from reportgen.progress import track
-from reportgen.render.pictures import Kind, Picture
+from reportgen.render.pictures import Picture
 
 if TYPE_CHECKING:
     from reportgen.render.composing import Job
@@ -16,13 +17,11 @@ _KINDS: tuple[Kind, ...] = ("svg", "png")
 def write(job: "Job") -> None:
     """The analysis's figures, whether the document places them or not, then those of chunks."""
     results = job.analysis.results()
-    stock = [
-        Picture(name, "", figure) for name, figure in (results.figures if results else {}).items()
-    ]
+    figures = results.figures if results else {}
+    for figure in figures.values():
+        job.gallery.order(figure, _KINDS)
+    stock = [Picture(name, "", figure) for name, figure in figures.items()]
     drawn = [each for each in job.manuscript.placed if isinstance(each, Picture) and each.files]
-    for picture in stock:
-        assert picture.figure
-        job.gallery.order(picture.figure, _KINDS)
     taken: list[str] = []
     for picture in track(stock + drawn, "Drawing"):
         taken.append(free_name(picture.name or "figure", taken))

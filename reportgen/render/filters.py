@@ -9,8 +9,9 @@ from typing import Any
 from jinja2 import Undefined, pass_context
 from jinja2.runtime import Context
 
+from reportgen.figures.characters import LOWERED, printable
 from reportgen.render import numbers
-from reportgen.render.markup import LOWERED, Markup, printable
+from reportgen.render.markup import Markup
 
 _WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _UNITS = re.compile(r"(?<=\S) \([^()]*\)$")

@@ -35,8 +35,8 @@ def _column(name: Any, values: pd.Series) -> Column:
         return Column(heading, _texts(values), "text", group=group)
     numbers = values.astype("float64")
     present = numbers.dropna()
-    if present.between(1000, 2999).all() and "year" in heading.lower():
-        return Column(heading, _texts(numbers.round().astype("Int64")), "text", group=group)
+    if "year" in heading.lower() and present.isin(range(1000, 3000)).all():
+        return Column(heading, _texts(numbers.astype("Int64")), "text", group=group)
     # Measurements typed with a decimal or two print as they were typed.
     for decimals in range(4):
         if (present.round(decimals) == present).all():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from reportgen.blocks import Figure
-from reportgen.document import Document, front_matter
+from reportgen.document import Document
 from reportgen.document.files import Files, Text, stock_names
 from reportgen.render.pictures import Gallery
 
@@ -45,15 +45,14 @@ def with_head_start(
 
 def stock_code() -> bytes:
     """The stock sections and captions, compiled."""
+    from reportgen.render import captions
     from reportgen.render.templating import Environment
 
-    environment, captions = Environment(Files(None)), Files.stock("captions.yaml")
-    assert captions
+    environment = Environment(Files(None))
     texts = [Files.stock(name) for name in stock_names() if name.endswith(".md")]
-    for _, entries, _ in front_matter.entries(captions.content, captions.name):
-        for entry in entries.values():
-            sources = entry.values() if isinstance(entry, dict) else [entry]
-            texts += [Text(captions.name, each, stock=True) for each in sources if "{" in each]
+    for caption in captions.read(environment.files).values():
+        sources = [source for source in (caption.words, caption.alt) if "{" in source]
+        texts += [Text(caption.file.name, source, stock=True) for source in sources]
     for text in filter(None, texts):
         environment.template(text)
     compiled = environment.compiled.items()

@@ -20,9 +20,10 @@ from reportgen.document import reads
 from reportgen.document.chunks import Chunk
 from reportgen.document.files import where
 from reportgen.errors import InputError, suggestion
+from reportgen.figures import Kind
 from reportgen.render.analysis import Analysis, is_from_analysis
 from reportgen.render.markup import Markup
-from reportgen.render.pictures import Kind, Picture
+from reportgen.render.pictures import Picture
 
 Output = str | Markup | Table | Picture
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")

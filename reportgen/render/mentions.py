@@ -21,11 +21,11 @@ _LEFT_OUT = {"sec": "section", "tbl": "table", "fig": "figure", "eq": "equation"
 _CROSS_REFERENCE = re.compile(rf"({'|'.join(_LEFT_OUT)})-", re.IGNORECASE)
 
 
-def is_citation(token: Token) -> bool:
-    return token.type == "mention" and not any(
-        _CROSS_REFERENCE.match(item["key"]) or token.meta["form"] == "see"
-        for item in token.meta["items"]
-    )
+def cited_keys(token: Token) -> list[str]:
+    """The works that a token cites, without the cross-references that stand among them."""
+    if token.type != "mention" or token.meta["form"] == "see":
+        return []
+    return [item["key"] for item in token.meta["items"] if not _CROSS_REFERENCE.match(item["key"])]
 
 
 class Mentions:
@@ -36,8 +36,7 @@ class Mentions:
     ) -> None:
         self._targets, self._files, self._own = targets, files, own
         mentions = [token for token in walk(tokens) if token.type == "mention"]
-        keys = [item["key"] for each in mentions for item in each.meta["items"]]
-        cited = [key for key in dict.fromkeys(keys) if not _CROSS_REFERENCE.match(key)]
+        cited = dict.fromkeys(key for token in mentions for key in cited_keys(token))
         self._works = {
             work.key: (work, year) for work, year in apa.ordered([*map(self._work, cited)])
         }
@@ -69,13 +68,14 @@ class Mentions:
         form, items = token.meta["form"], token.meta["items"]
         key = items[0]["key"]
         if form == "see":
-            return Markup(" (%s)") % self._pointer(key) if key in self._targets else Markup()
+            reading = self._targets.get(key)
+            return Markup() if reading is None else Markup(" (%s)") % _link(key, reading)
         if form == "bare" and key in self._works:
             work, year = self._works[key]
             return Markup("%s (%s)") % (apa.names(work, "and"), _link(f"ref-{key}", year))
         if form == "bare":
             return self._pointer(key)
-        if not any(item["prefix"] for item in items) and is_citation(token):
+        if all(item["key"] in self._works and not item["prefix"] for item in items):
             items = sorted(items, key=lambda item: list(self._works).index(item["key"]))
         parts = [
             join([self._item(item, named=n == 0) for n, item in enumerate(run)], ", ")

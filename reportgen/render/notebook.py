@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from reportgen.blocks import Figure, Table
 from reportgen.render import tables
-from reportgen.render.pictures import MEDIA, data_url
+from reportgen.render.pictures import MEDIA, data_url, drawn
 
 if TYPE_CHECKING:
     from reportgen.results import Results
@@ -25,9 +25,7 @@ def table(table: Table) -> str:
 
 
 def figure(figure: Figure) -> str:
-    from reportgen.figures.output import encode
-
-    source = data_url(MEDIA["svg"], encode(figure.draw(*figure.arguments), "svg"))
+    source = data_url(MEDIA["svg"], drawn(figure, "svg"))
     return f'<img src="{source}" alt="A figure of the analysis" style="max-width:100%">'
 
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
-from reportgen.render.markup import RAISED
+from reportgen.figures.characters import RAISED
 
 DASH = "—"
 _SMALLEST, _LARGEST = -4, 8  # The powers of ten that are written out in full.
+_NEGATED = {"<\xa0": ">\xa0−", ">\xa0": "<\xa0−"}
 
 
 def _printer(write: Callable[..., str]) -> Callable[..., str]:
@@ -19,7 +20,9 @@ def _printer(write: Callable[..., str]) -> Callable[..., str]:
         if value is None or math.isnan(value):
             return DASH
         text = "∞" if math.isinf(value) else write(abs(value), *arguments, **options)
-        return "−" + text if value < 0 and text.strip("0.%") else text
+        if value >= 0 or not text.strip("0.%"):
+            return text
+        return _NEGATED[text[:2]] + text[2:] if text[:2] in _NEGATED else "−" + text
 
     return printer
 

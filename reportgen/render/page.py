@@ -64,7 +64,7 @@ def standalone(title: str, body_html: str) -> str:
 
 
 def _shell(files: Files, **context: Any) -> str:
-    has_maths = any("<math" in context[part] for part in ("title", "abstract", "body"))
+    has_maths = any("<math" in context[part] for part in ("title", "subtitle", "abstract", "body"))
     fonts = [_font(name) for name in _FACES if has_maths or name != "maths"]
     sheets = [sheet.content for name in ("style.css", "custom.css") if (sheet := files.find(name))]
     shell, script = files.find("page.html"), files.stock("page.js")

@@ -74,11 +74,8 @@ def _structure(state: StateCore) -> None:
         elif token.type == "heading_close":
             done[-3].meta = _take_attributes(done[-2])
         elif token.type == "paragraph_close":
-            before = done[-4].type if len(done) > 3 else ""
-            if re.match(r"(Table)?:(\s|$)", done[-2].content) and before in (
-                "placed",
-                "table_close",
-            ):
+            follows_block = len(done) > 3 and done[-4].type in ("placed", "table_close")
+            if follows_block and re.match(r"(Table)?:(\s|$)", done[-2].content):
                 _caption(done)
             elif done[-2].content.startswith("!["):
                 _image(done)

@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 from reportgen.blocks import Figure
 from reportgen.errands.runner import Runner
+from reportgen.figures import Kind
 
-Kind = Literal["svg", "png"]
 MEDIA = {
     "svg": "image/svg+xml",
     "png": "image/png",
@@ -39,7 +38,6 @@ class Gallery(ExitStack):
         self.kinds = kinds
         self._runner: Runner | None = None
         self._tickets: dict[tuple[int, Kind], tuple[Figure, int]] = {}
-        self._drawn: dict[tuple[int, Kind], bytes] = {}
 
     def warm(self) -> Runner:
         """Start the worker that draws, so that it is ready when the analysis is."""
@@ -52,7 +50,7 @@ class Gallery(ExitStack):
         ours = getattr(figure.draw, "__module__", "").startswith("reportgen.figures.")
         for kind in kinds or self.kinds:
             if (id(figure), kind) not in self._tickets:
-                ticket = self.warm().submit(partial(_drawn, figure, kind), portable=ours)
+                ticket = self.warm().submit(partial(drawn, figure, kind), portable=ours)
                 self._tickets[id(figure), kind] = figure, ticket
 
     def file(self, picture: Picture, kind: Kind) -> tuple[str, bytes]:
@@ -61,17 +59,14 @@ class Gallery(ExitStack):
             files = picture.files or {}
             return (kind, files[kind]) if kind in files else next(iter(files.items()))
         self.order(picture.figure, (kind,))
-        key = id(picture.figure), kind
-        if key not in self._drawn:
-            self._drawn[key] = self.warm().result(self._tickets[key][1])
-        return kind, self._drawn[key]
+        _, ticket = self._tickets[id(picture.figure), kind]
+        return kind, self.warm().result(ticket)
 
     def forget(self) -> None:
         self._tickets.clear()
-        self._drawn.clear()
 
 
-def _drawn(figure: Figure, kind: Kind) -> bytes:
+def drawn(figure: Figure, kind: Kind) -> bytes:
     from reportgen.figures.output import encode
 
     return encode(figure.draw(*figure.arguments), kind)

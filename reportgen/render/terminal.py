@@ -6,8 +6,8 @@ from markdown_it.token import Token
 
 from reportgen.document import Document
 from reportgen.document.files import Text
+from reportgen.figures.characters import printable
 from reportgen.render.analysis import Analysis
-from reportgen.render.markup import printable
 from reportgen.render.parsing import parser, plain
 from reportgen.render.pictures import Gallery
 from reportgen.render.weaving import Loom

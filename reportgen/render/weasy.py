@@ -8,7 +8,7 @@ from typing import Any
 
 from reportgen.render.pictures import MEDIA
 
-Files = Callable[[str], tuple[str, bytes] | None]
+Lookup = Callable[[str], tuple[str, bytes] | None]
 """Gives the suffix and bytes behind an address, or None for one that it does not know."""
 
 
@@ -22,7 +22,7 @@ def is_available() -> bool:
     return True
 
 
-def printed(html: str, files: Files) -> tuple[bytes, list[Any]]:
+def printed(html: str, files: Lookup) -> tuple[bytes, list[Any]]:
     """The PDF, and its laid-out pages."""
     import weasyprint
 

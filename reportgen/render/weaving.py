@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 from jinja2.utils import missing
 
 from reportgen.blocks import Figure, Table
-from reportgen.document import Document, front_matter
+from reportgen.document import Document
 from reportgen.document.chunks import Chunk
 from reportgen.document.files import Text, where
 from reportgen.errors import InputError, suggestion
+from reportgen.render import captions
 from reportgen.render.analysis import Analysis
 from reportgen.render.listings import Listing, source_of
 from reportgen.render.markup import Markup
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from reportgen.results import Results
 
 _NO_ANALYSIS = "This document has no analysis: give `data` and `target` in its front matter."
-
 
 Placed = Table | Picture | Listing
 
@@ -68,10 +68,8 @@ class Loom(Names):
             if chunk.prepare and chunk.eval:
                 self._prepared[chunk] = self._ran(chunk)
         parts = {"body": self._environment.render(self.document.body)}
-        if "sections/changes.md" not in self.files.texts and self.result("changes") not in (
-            None,
-            missing,
-        ):
+        is_left_out = "sections/changes.md" not in self.files.texts
+        if is_left_out and self.result("changes") not in (None, missing):
             parts["body"] = self.alone("sections/changes.md") + Markup("\n\n") + parts["body"]
         parts |= {name: self._setting(name) for name in ("title", "subtitle", "abstract")}
         parts["title"] = parts["title"] or self._stock_title()
@@ -88,22 +86,17 @@ class Loom(Names):
             return missing
         if name in ("unavailable", "tables", "figures"):
             return getattr(results, name)
-        return (
-            results if name == "results" else {"changes": None, **results.facts}.get(name, missing)
-        )
+        if name == "results":
+            return results
+        return results.facts.get(name, None if name == "changes" else missing)
 
     def variable(self, name: str) -> Any:
         return self._variables.get(name, missing)
 
     def unknown(self, name: str) -> str:
         results = self._analysis.results()
-        known = [
-            *self._variables,
-            "table",
-            "figure",
-            "settings",
-            *(results.facts if results else ()),
-        ]
+        facts = results.facts if results else ()
+        known = [*self._variables, "table", "figure", "settings", *facts]
         hint = suggestion(name, known) + ("" if results else f" {_NO_ANALYSIS}")
         return super().unknown(name) + hint
 
@@ -141,24 +134,14 @@ class Loom(Names):
         return self._environment.render(Text(file, "\n" * (line - 1) + source, stock)).strip()
 
     @cached_property
-    def _captions(self) -> dict[tuple[str, str], tuple[Text, Any]]:
-        """The stock captions, under those of the author's own captions.yaml."""
-        texts = dict.fromkeys([self.files.stock("captions.yaml"), self.files.find("captions.yaml")])
-        captions: dict[tuple[str, str], tuple[Text, Any]] = {}
-        for text in filter(None, texts):
-            for kind, entries, place in front_matter.entries(text.content, text.name):
-                if not isinstance(entries, dict):
-                    raise InputError(f"{place}: list the captions under tables and figures.")
-                captions |= {(kind, name): (text, entry) for name, entry in entries.items()}
-        return captions
+    def _captions(self) -> dict[tuple[str, str], captions.Caption]:
+        return captions.read(self.files)
 
-    def _stock_caption(self, kind: str, name: str, part: str = "caption") -> Markup:
-        if (kind, name) not in self._captions:
+    def _stock_caption(self, kind: str, name: str, alt: bool = False) -> Markup:
+        if (caption := self._captions.get((kind, name))) is None:
             return Markup.escape(name.replace("_", " ").capitalize())
-        text, entry = self._captions[kind, name]
-        source = entry.get(part, entry.get("caption", "")) if isinstance(entry, dict) else entry
-        line = 1 if text.stock else text.content.partition(f"{name}:")[0].count("\n") + 1
-        return self._fragment(text.name, line, str(source), text.stock)
+        source = caption.alt if alt else caption.words
+        return self._fragment(caption.file.name, caption.line, source, caption.file.stock)
 
     def _block(self, kind: str, name: str) -> Any:
         results = self._results()
@@ -187,7 +170,7 @@ class Loom(Names):
         figure: Figure = self._block("figures", str(name))
         self._gallery.order(figure)
         caption = self._stock_caption("figures", name) if caption is None else caption
-        alt = self._stock_caption("figures", name, "alt") if alt is None else Markup.escape(alt)
+        alt = self._stock_caption("figures", name, alt=True) if alt is None else Markup.escape(alt)
         return self._place(Picture(name, alt, figure), caption, label or f"fig-{name}")
 
     def _place(self, block: Placed, caption: Any = None, label: str = "") -> Markup:

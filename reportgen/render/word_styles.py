@@ -7,8 +7,8 @@ from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from reportgen.document.files import STOCK
+from reportgen.figures.characters import printable
 from reportgen.render.manuscript import Manuscript
-from reportgen.render.markup import printable
 from reportgen.render.tables import SHORT
 
 _PAPER = {"a4": (11906, 16838), "letter": (12240, 15840)}  # In twentieths of a point.

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import textwrap
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -24,19 +25,8 @@ def drawn_here(block, kind="svg"):
     return encode(block.draw(*block.arguments), kind)
 
 
-class Studio(Gallery):
-    """A gallery whose worker has started, asked for one figure at a time."""
-
-    def __init__(self):
-        super().__init__(())
-        self.warm()
-
-    def submit(self, block, kind):
-        self.order(block, (kind,))
-        return Picture("", "", block), kind
-
-    def result(self, ticket):
-        return self.file(*ticket)[1]
+def drawn_by(opened, block, kind="svg"):
+    return opened.file(Picture("", "", block), kind)[1]
 
 
 def workers(parent=None):
@@ -51,9 +41,9 @@ def two_cores(monkeypatch):
 
 
 @pytest.fixture
-def studio(two_cores):
-    with Studio() as opened:
-        yield opened
+def opened(two_cores):
+    with Gallery(("svg",)) as each:
+        yield each
 
 
 def test_the_worker_draws_the_same_bytes(two_cores, monkeypatch, here):
@@ -63,43 +53,45 @@ def test_the_worker_draws_the_same_bytes(two_cores, monkeypatch, here):
     expected = [drawn_here(*job) for job in jobs]
     monkeypatch.setattr(output, "encode", lambda *_: pytest.fail("drawn by the caller"))
     before = workers()
-    with Studio() as studio:
-        assert [studio.result(studio.submit(*job)) for job in jobs] == expected
+    with Gallery(("svg",)) as opened:
+        assert [drawn_by(opened, *job) for job in jobs] == expected
     assert workers() == before
 
 
-def test_both_processes_share_a_long_queue(studio):
+def test_both_processes_share_a_long_queue(opened):
     blocks = [Figure(curves.scree, ([2.0 + step, 1.0],)) for step in range(12)]
-    tickets = [studio.submit(block, "svg") for block in blocks]
-    assert [studio.result(ticket) for ticket in tickets] == list(map(drawn_here, blocks))
+    for block in blocks:
+        opened.order(block)
+    assert [drawn_by(opened, block) for block in blocks] == list(map(drawn_here, blocks))
 
 
-def test_a_users_figure_is_drawn_in_the_caller(studio):
+def test_a_users_figure_is_drawn_in_the_caller(opened):
     class Local(list):
         pass
 
     calls = []
     own = Figure(lambda: calls.append(os.getpid()) or Drawing())
-    assert studio.result(studio.submit(own, "svg")).startswith(b"<svg")
+    assert drawn_by(opened, own).startswith(b"<svg")
     assert calls == [os.getpid()]
     unpicklable = Figure(curves.scree, (Local([2.0, 1.0]),))
-    assert studio.result(studio.submit(unpicklable, "svg")) == drawn_here(SCREE)
+    assert drawn_by(opened, unpicklable) == drawn_here(SCREE)
 
 
-def test_an_error_in_a_figure_reaches_the_caller(studio):
+def test_an_error_in_a_figure_reaches_the_caller(opened):
     with pytest.raises(TypeError, match="has no len"):
-        studio.result(studio.submit(Figure(curves.scree, (None,)), "svg"))
-    assert studio.result(studio.submit(SCREE, "svg")) == drawn_here(SCREE)
+        drawn_by(opened, Figure(curves.scree, (None,)))
+    assert drawn_by(opened, SCREE) == drawn_here(SCREE)
 
 
 def test_a_lost_worker_costs_nothing(two_cores):
     before = workers()
-    with Studio() as studio:
-        ticket = studio.submit(SCREE, "svg")
+    with Gallery(("svg",)) as opened:
+        opened.order(SCREE)
         (worker,) = set(workers()) - set(before)
         worker.kill()
-        later = studio.submit(SCREE, "svg")
-        assert studio.result(ticket) == studio.result(later) == drawn_here(SCREE)
+        later = replace(SCREE)
+        opened.order(later)
+        assert drawn_by(opened, SCREE) == drawn_by(opened, later) == drawn_here(SCREE)
 
 
 def test_the_worker_leaves_no_temporary_files(two_cores, monkeypatch, here):
@@ -108,8 +100,8 @@ def test_the_worker_leaves_no_temporary_files(two_cores, monkeypatch, here):
     (here / "temporary").mkdir()
     monkeypatch.setenv("MPLCONFIGDIR", str(here / "file" / "cache"))
     monkeypatch.setenv("TMPDIR", str(here / "temporary"))
-    with Studio() as studio:
-        studio.result(studio.submit(SCREE, "svg"))
+    with Gallery(("svg",)) as opened:
+        drawn_by(opened, SCREE)
         assert list((here / "temporary").iterdir())
     assert not list((here / "temporary").iterdir())
 
@@ -117,9 +109,10 @@ def test_the_worker_leaves_no_temporary_files(two_cores, monkeypatch, here):
 def test_one_core_means_no_worker(monkeypatch):
     monkeypatch.setattr(module, "_cores", lambda: 1)
     before = workers()
-    with Studio() as studio:
+    with Gallery(("svg",)) as opened:
+        opened.warm()
         assert workers() == before
-        assert studio.result(studio.submit(SCREE, "svg")) == drawn_here(SCREE)
+        assert drawn_by(opened, SCREE) == drawn_here(SCREE)
 
 
 @pytest.mark.parametrize("ending", ["kill", "interrupt"])

@@ -102,6 +102,10 @@ def test_any_names_fit_and_stay_distinct(names, width, lines):
     assert all(text.count("\n") < lines for text in fitted)
 
 
+def test_a_direction_override_in_a_name_is_dropped():
+    assert labels.fit(["a\u202eb"], 90, 1, 8) == ["ab"]
+
+
 def test_numbered_long_names_keep_their_numbers():
     fitted = labels.fit(numbered(LONG, 200), 90, 1, 8)
     assert all(text.endswith(str(number)) for number, text in enumerate(fitted, 1))

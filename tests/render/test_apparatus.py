@@ -59,6 +59,18 @@ def test_numbers_follow_the_order_of_the_document(desk):
     assert {link[1:] for link in page.values("href") if link[0] == "#"} <= set(page.values("id"))
 
 
+def test_see_takes_any_label(desk):
+    page = desk.page('# A {#Methods}\nHere{{ see("Methods") }}{{ see("gone") }}.')
+    assert page.texts("p") == ["Here (Section 1)."]
+
+
+def test_a_work_cited_beside_a_cross_reference_is_listed(desk):
+    page = desk.page("# A {#sec-a}\n[@sec-a; @fisher1936]")
+    assert page.texts("p")[0] == "(Section 1; Fisher, 1936)"
+    assert page.texts("h2") == ["1 A", "References"]
+    assert "ref-fisher1936" in page.values("id")
+
+
 def test_the_title_block_keeps_values_as_typed(desk):
     front = "author: [A, B]\nstudent-number: 007\ncourse: 1.10\ndate: 2027-01-02\nabstract: '*So*.'"
     assert desk.page("x", "title: T\n" + front).texts("header") == [

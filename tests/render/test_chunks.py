@@ -75,6 +75,13 @@ def test_frames_and_figures_are_numbered_like_stock_ones(desk):
     assert [b"Petal.Width" in picture for picture in page.pictures()] == [True, False]
 
 
+def test_a_year_has_no_comma_and_a_yearly_amount_keeps_its_decimals(desk):
+    code = (
+        "import pandas as pd\npd.DataFrame({'year': [2007, None], 'per_year': [1234.56, 2500.25]})"
+    )
+    assert desk.page(chunk(code)).texts("td") == ["2007", "1,234.56", "—", "2,500.25"]
+
+
 def test_a_figure_size_holds_for_its_chunk_alone(desk):
     draw = "import matplotlib.pyplot as plt\nplt.plot([1])"
     small, usual = desk.page(chunk(draw, fig_width=3) + chunk(draw)).pictures()

@@ -23,6 +23,8 @@ PRINTED = {
     "1 | pct(0)": "100%",
     "0.99999 | pct": "> 99.9%",
     "0.0001 | pct": "< 0.1%",
+    "-0.0001 | pct": "> −0.1%",
+    "-0.25 | pct": "−25.0%",
     "1000 | count": "1,000",
     "0 | pvalue": "p < .001",
     "0.0123 | pvalue": "p = .012",
@@ -126,6 +128,12 @@ def test_a_title_from_a_flag_is_text_and_one_from_the_document_is_markdown(desk)
     desk.cli("build", desk.folder / "report.md", "--title", "*a* {{ 1 }}", "--format", "html",
              "--out", desk.out, expect=0)  # fmt: skip
     assert Page((desk.out / "report.html").read_text("utf-8")).texts("h1") == ["*a* {{ 1 }}"]
+
+
+def test_a_formula_in_the_subtitle_alone_brings_the_maths_font(desk):
+    face = '@font-face { font-family: "Report Maths"'
+    assert face not in desk.page("x", "subtitle: Plain").html
+    assert face in desk.page("x", "subtitle: On $a^2$").html
 
 
 def test_right_to_left_names_are_isolated(desk):

@@ -73,7 +73,9 @@ def build(source: str, **options: Any) -> None:
 @click.argument("name", default=DEMOS[0])
 @settings_flags(without=["data", "keep"])
 def demo(name: str, **options: Any) -> None:
-    """Build an example into output/NAME: solar-storm (the default), wine, iris or penguins."""
+    """Build an example into output/NAME: solar-storm (synthetic; the default), wine, iris or
+    penguins.
+    """
     from importlib.resources import files
 
     name = name.lower().replace("_", "-")

@@ -36,7 +36,7 @@ tables:
   ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit{{ ", for the 12 most confused classes" if data.g > 12 else "" }}.
   test_confusion: Confusion matrix on the test rows{{ ", for the 12 most confused classes" if data.g > 12 else "" }}.
   test_allocation: The classes that the test rows were given.
-  anova: One-way analyses of variance, each with *F*({{ data.g - 1 }}, {{ data.df }}). The *p*-values are not adjusted; significance is judged at the Bonferroni level.
+  anova: One-way analyses of variance, each with *F*({{ data.g - 1 }}, {{ data.df }}). Λ is Wilks’ statistic. The *p*-values are not adjusted; Sig. is judged at the Bonferroni level.
   f_to_remove: What each predictor adds to all the others, tested by *F*({{ data.g - 1 }}, {{ data.df - data.p + 1 }}). The *p*-values are not adjusted.
   pairwise: >-
     Differences between class means, and *d*, the difference in pooled standard deviations.

@@ -105,9 +105,10 @@ class _Renderer(RendererSVG):
         if mtext and side != "left" and (not angle or mtext.get_rotation_mode() == "anchor"):
             anchor = mtext.get_transform().transform(mtext.get_unitless_position())
             along = np.exp(-1j * np.radians(angle))
-            ahead = (complex(anchor[0] - x, self.height - anchor[1] - y) / along).real * along
-            x, y = x + ahead.real, y + ahead.imag
+            ahead = (complex(anchor[0] - x, self.height - anchor[1] - y) / along).real
+            x, y = x + ahead * along.real, y + ahead * along.imag
             attributes["text-anchor"] = "end" if side == "right" else "middle"
+            attributes["data-dx"] = f"{-ahead:.1f}"  # Where it starts in our font, for the PDF.
         if angle:
             attributes["transform"] = f"rotate({-angle:g} {x:.2f} {y:.2f})"
         self.writer.element("text", s, {"x": f"{x:.2f}", "y": f"{y:.2f}", **attributes})

@@ -1,5 +1,6 @@
 """The PDF, by WeasyPrint. Where its system libraries are missing, a browser prints the page."""
 
+import pickle
 import re
 from functools import partial
 from html import escape
@@ -7,7 +8,9 @@ from typing import TYPE_CHECKING
 
 from reportgen.render import maths, page, plates, weasy
 from reportgen.render.body import Node, Writer
-from reportgen.render.pictures import MEDIA, data_url
+from reportgen.render.manuscript import Manuscript
+from reportgen.render.parsing import walk
+from reportgen.render.pictures import MEDIA, Gallery, data_url
 
 if TYPE_CHECKING:
     from reportgen.render.composing import Job
@@ -18,9 +21,22 @@ _BARE_DECIMAL = re.compile(r"(?<=[\s−])\.\d+")
 class _WeasyWriter(Writer):
     """WeasyPrint has no MathML, but it can set a note at the foot of its page."""
 
+    def __init__(self, manuscript: Manuscript, gallery: Gallery) -> None:
+        """A worker that is there for the figures sets the formulas while WeasyPrint loads."""
+        super().__init__(manuscript, gallery, "print")
+        tokens = walk(manuscript.parts["body"]) if gallery.is_warm else ()
+        formulas = ((t.content, t.type != "math_inline") for t in tokens if t.type[:5] == "math_")
+        self._tickets = {
+            formula: gallery.warm().submit(partial(_pickled_formula, *formula))
+            for formula in dict.fromkeys(formulas)
+        }
+
     def formula(self, latex: str, display: bool) -> str:
         try:
-            drawn = maths.drawn(latex, display)
+            if (ticket := self._tickets.get((latex, display))) is None:
+                drawn = maths.drawn(latex, display)
+            else:
+                drawn = pickle.loads(self.gallery.warm().result(ticket))
         except maths.BadFormula as error:
             raise self.manuscript.files.fault(latex, error.about(latex)) from None
         style = f"width:{drawn.width:.3f}em;vertical-align:{-drawn.depth:.3f}em"
@@ -43,9 +59,14 @@ class _WeasyWriter(Writer):
         return ""
 
 
+def _pickled_formula(latex: str, display: bool) -> bytes:
+    return pickle.dumps(maths.drawn(latex, display))
+
+
 def write(job: "Job") -> None:
+    writer = _WeasyWriter(job.manuscript, job.gallery)
     if weasy.is_available():
-        content = _printed(_WeasyWriter(job.manuscript, job.gallery, "print"))
+        content = _printed(writer)
     else:
         from reportgen.render import browser
 

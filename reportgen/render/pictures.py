@@ -39,6 +39,10 @@ class Gallery(ExitStack):
         self._runner: Runner | None = None
         self._tickets: dict[tuple[int, Kind], tuple[Figure, int]] = {}
 
+    @property
+    def is_warm(self) -> bool:
+        return self._runner is not None
+
     def warm(self) -> Runner:
         """Start the worker that draws, so that it is ready when the analysis is."""
         if self._runner is None:

@@ -15,6 +15,8 @@ _PT_PER_PX = 0.75
 _SHEET = 2000
 """The side of a plate's page in points, which any figure fits at its own size."""
 _ROOT = re.compile(rb'<svg[^>]*? width="([\d.]+)pt" height="([\d.]+)pt"[^>]*>')
+_ANCHOR = re.compile(rb' text-anchor="\w+" data-dx=(?="[^"<>]*"[^<>]*>)')
+"""WeasyPrint makes a group of each anchored label, and those would be most of the PDF's objects."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def printed(svgs: Sequence[bytes]) -> bytes:
     style = (
         f"@page{{size:{_SHEET}pt;margin:0}}body{{margin:0}}img{{display:block;break-after:page}}"
     )
-    images = {f"plate:{number}": ("svg", svg) for number, svg in enumerate(svgs)}
+    images = {f"plate:{at}": ("svg", _ANCHOR.sub(b" dx=", svg)) for at, svg in enumerate(svgs)}
     html = f"<style>{style}</style>" + "".join(f'<img src="{address}">' for address in images)
     return weasy.printed(html, images.get)[0]
 

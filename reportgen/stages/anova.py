@@ -33,11 +33,11 @@ def run(study: Study, results: Results) -> Section:
     columns = [
         Column("Between", tests.ss_between, group="Sum of squares"),
         Column("Within", tests.ss_within, group="Sum of squares"),
-        Column("Wilks’ Λ", 1 - tests.eta2, "fixed", 3),
+        Column("Λ", 1 - tests.eta2, "fixed", 3),
         Column("F", tests.f, "fixed", 2),
         Column("p", tests.p, "p"),
         Column("η²", tests.eta2, "fixed", 3),
-        Column("Significant", yes_no(alone), "text"),
+        Column("Sig.", yes_no(alone), "text"),
     ]
     tables = {"anova": by_predictor(study, columns, (anova,))}
     if not moments.wide:

@@ -22,7 +22,7 @@ from reportgen.stats.rank import correlation
 from reportgen.study.study import Study
 
 WIDE_PAIRED = 50
-"""Of wide data, only this many predictors are paired, so that no p × p matrix is formed."""
+"""Of wide data, at most this many predictors are paired, so that no p × p matrix is formed."""
 MOST_PAIRS = 5_000
 
 
@@ -81,7 +81,9 @@ def _separations(
 
 def _correlations(study: Study) -> tuple[dict, Table]:
     sample, wide = study.sample, study.marginals.wide
-    columns = study.telling(WIDE_PAIRED if wide else study.marginals.p)
+    columns = study.telling(
+        min(WIDE_PAIRED, max(study.marginals.df, 2)) if wide else study.marginals.p
+    )
     moments = (
         moments_of(sample.x[:, columns], sample.y, study.marginals.g) if wide else study.moments
     )

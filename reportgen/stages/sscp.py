@@ -1,5 +1,7 @@
 """The between, within and total SSCP matrices."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
@@ -53,7 +55,7 @@ def run(study: Study, results: Results) -> Section:
     ]
     shown = [0, *(k + 1 for k in study.largest(PAGE_CLASSES))]
     tables = {
-        "means": by_predictor(study, means, (), shown=shown),
+        "means": replace(by_predictor(study, means, (), shown=shown), stub=2),
         "between": predictor_matrix(study, b, (between,)),
         "within": predictor_matrix(study, w, (within,)),
         "total": predictor_matrix(study, t, (total,)),

@@ -19,7 +19,7 @@ class Samples:
     folder: Path
 
     def storms(self, rows, seed=0):
-        """The solar storms: as they are at 1,000 rows, else resampled with noise."""
+        """The synthetic solar storms: as they are at 1,000 rows, else resampled with noise."""
         if (rows, seed) == (1000, 0):
             return ORIGINAL
         return self._kept(f"storms_{rows}_{seed}.csv", lambda path: _resample(rows, seed, path))

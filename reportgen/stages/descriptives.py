@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.blocks import Column, Section
 from reportgen.results import Results
-from reportgen.stages.layout import PAGE_CLASSES, by_predictor, unit_steps
+from reportgen.stages.layout import by_predictor, column_classes, unit_steps
 from reportgen.stats.moments import centre, class_sds
 from reportgen.study.study import Study
 
@@ -41,6 +41,6 @@ def run(study: Study, results: Results) -> Section:
         for name, mean, sd in [*groups, ("All rows", moments.grand_mean, moments.total_sd)]
         for heading, values in (("Mean", mean), ("SD", sd))
     ]
-    shown = [2 * k + half for k in [*study.largest(PAGE_CLASSES), moments.g] for half in (0, 1)]
+    shown = [2 * k + half for k in [*column_classes(study), moments.g] for half in (0, 1)]
     table = by_predictor(study, columns, (centre, class_sds), shown=shown)
     return Section({"descriptives": facts}, {"descriptives": table})

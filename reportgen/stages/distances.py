@@ -9,6 +9,8 @@ from reportgen.stats.distances import class_distances
 from reportgen.stats.multiplicity import adjust
 from reportgen.study.study import Study
 
+PAGE_PAIRS = 21
+
 
 def run(study: Study, results: Results) -> Section:
     moments = study.moments
@@ -34,5 +36,7 @@ def run(study: Study, results: Results) -> Section:
         Column("F", found.f[pairs], "fixed", 2),
         Column("p", p, "p"),
     ]
-    table = Table(columns, 2, first(np.argsort(squared, kind="stable")), None, (class_distances,))
+    table = Table(
+        columns, 2, first(np.argsort(squared, kind="stable"), PAGE_PAIRS), None, (class_distances,)
+    )
     return Section({"distances": facts}, {"distances": table})

@@ -73,6 +73,11 @@ def first(order: np.ndarray, most: int = PAGE_ROWS) -> list[int]:
     return sorted(order[:most].tolist())
 
 
+def column_classes(study: Study) -> list[int]:
+    """The classes that get columns on the page: all of a few, else the largest handful."""
+    return study.largest(PAGE_CLASSES if study.marginals.g <= PAGE_CLASSES else PAGE_CLASSES // 2)
+
+
 def by_predictor(
     study: Study,
     columns: Sequence[Column],

@@ -5,8 +5,8 @@ import numpy as np
 from reportgen.blocks import Column, Section, Table
 from reportgen.results import Results
 from reportgen.stages.layout import (
-    PAGE_CLASSES,
     PAGE_PREDICTORS,
+    column_classes,
     columns_of,
     first,
     weight_steps,
@@ -40,7 +40,7 @@ def run(study: Study, results: Results) -> Section:
     table = Table(
         columns,
         shown_rows=[*first(study.ranking, PAGE_PREDICTORS), study.marginals.p],
-        shown_columns=with_stub(study.largest(PAGE_CLASSES)),
+        shown_columns=with_stub(column_classes(study)),
         computed_by=(linear_rule, classification_functions),
     )
     return Section({"lda": facts}, {"classification_functions": table})

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import distributions
 from reportgen.results import Results
-from reportgen.stages.layout import PAGE_CLASSES, by_class, by_predictor, named, plotted_points
+from reportgen.stages.layout import by_class, by_predictor, column_classes, named, plotted_points
 from reportgen.stats.moments import by_class as rows_by_class
 from reportgen.stats.moments import standardized_within
 from reportgen.stats.multiplicity import adjust
@@ -85,7 +85,7 @@ def _shapiro_table(study: Study, w: np.ndarray, p: np.ndarray, order: np.ndarray
     columns = []
     for k, name in enumerate(study.class_names):
         columns += [Column("W", w[k], "fixed", 3, name), Column("p", p[k], "p", group=name)]
-    shown = [2 * k + half for k in study.largest(PAGE_CLASSES) for half in (0, 1)]
+    shown = [2 * k + half for k in column_classes(study) for half in (0, 1)]
     return by_predictor(study, columns, (shapiro_wilk,), order, shown)
 
 

@@ -9,8 +9,8 @@ from reportgen.figures import heatmaps
 from reportgen.results import Results
 from reportgen.stages.layout import (
     HEATMAP_PREDICTORS,
-    PAGE_CLASSES,
     by_predictor,
+    column_classes,
     columns_of,
     predictor_matrix,
     unit_steps,
@@ -53,7 +53,7 @@ def run(study: Study, results: Results) -> Section:
         Column("Grand mean", moments.grand_mean, steps=steps),
         *columns_of(gaps, study.class_names, group="Class mean minus grand mean", steps=steps),
     ]
-    shown = [0, *(k + 1 for k in study.largest(PAGE_CLASSES))]
+    shown = [0, *(k + 1 for k in column_classes(study))]
     tables = {
         "means": replace(by_predictor(study, means, (), shown=shown), stub=2),
         "between": predictor_matrix(study, b, (between,)),

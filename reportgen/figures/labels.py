@@ -1,6 +1,5 @@
 """Names made to fit: wrapped first, then shortened so that different names stay different."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -19,7 +18,7 @@ def fit(names: Sequence[str], width: float, lines: int, size: float) -> list[str
     whole = {name: one_line(name) for name in names}
     short = {name: _shorten(text, width, lines, size) for name, text in whole.items()}
     for group in _clashes(short):
-        shared = len(os.path.commonprefix([whole[name] for name in group]))  # noqa: RUF071
+        shared = _shared_length([whole[name] for name in group])
         for name in group:
             short[name] = _from_difference(whole[name], shared, width, lines, size)
     for group in _clashes(short):
@@ -52,6 +51,12 @@ def widest(texts: Sequence[str], size: float) -> float:
 def one_line(name: str) -> str:
     """Printable, with single spaces."""
     return " ".join(printable(name).split())
+
+
+def _shared_length(texts: Sequence[str]) -> int:
+    """How many characters all the texts start with."""
+    first, last = min(texts), max(texts)
+    return next((at for at, char in enumerate(first) if char != last[at]), len(first))
 
 
 def _clashes(short: dict[str, str]) -> list[list[str]]:

@@ -133,7 +133,8 @@ def test_an_unguarded_script_runs_once_and_takes_its_worker_with_it(ending, here
             with Gallery(()) as gallery:
                 gallery.file(Picture("", "", Figure(curves.scree, ([2, 1],))), "svg")
                 print("matplotlib" in sys.modules, flush=True)
-                time.sleep(60)
+                for _ in range(400):  # One long sleep would miss a signal that comes as it starts.
+                    time.sleep(0.1)
         except KeyboardInterrupt:
             pass
     """

@@ -16,6 +16,7 @@ from reportgen.render.manuscript import manuscript
 from reportgen.render.pictures import Gallery
 from reportgen.render.templating import Compiled
 from reportgen.render.weaving import Loom
+from reportgen.runs.files import checksum
 from reportgen.runs.job import Job, opened
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class Drafter:
         self._recording: Recording | None = None
         self._analysed: tuple[Any, Results] | None = None
         self._compiled: Compiled = {}
+        self._read: dict[Path, str | None] = {}  # The checksums of the files that chunks read.
 
     def forget_chunks(self) -> None:
         """Run the chunks again for the next page: a file that they may read has changed."""
@@ -63,10 +65,12 @@ class Drafter:
                 {k: v for k, v in vars(document.settings).items() if k not in _FOR_THE_PAGE},
                 inputs,
             )
+            if any(checksum(path) != known for path, known in self._read.items()):
+                self.forget_chunks()
             if basis == self._basis and self._recording and self._recording.is_whole:
                 with suppress(Diverged):
                     return self._written(self._recording)
-            self._basis = basis
+            self._basis, self._read = basis, {}
             analysis = analysis_of(document, self._analyse, self._job.frame)
             self._recording = Recording(self.home, analysis)
             return self._written(self._recording)
@@ -79,6 +83,7 @@ class Drafter:
             with reads.collected() as read:
                 woven = loom.weave({"provenance": job.provenance()})
             self.folders |= {path.parent for path in read()}
+            self._read |= {path: checksum(path) for path in read()}
             recording.finish()
             self.notes = [*recording.analysis.notes, *loom.notes]
             return page.html(Writer(manuscript(loom, woven), self._gallery))

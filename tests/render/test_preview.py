@@ -122,6 +122,18 @@ def test_a_file_that_a_chunk_reads_is_followed(desk, previewing, browser):
         tab.close()
 
 
+def test_a_file_that_a_chunk_reads_is_not_served_stale_when_its_save_goes_unseen(
+    desk, previewing, monkeypatch
+):
+    monkeypatch.setattr("reportgen.preview.watching._Preview._may_feed_a_chunk", lambda *_: False)
+    desk.put("word.txt", "one")
+    desk.write("```{python}\n#| echo: false\nprint(open('word.txt').read())\n```")
+    with previewing() as address:
+        assert shown(address).texts("pre") == ["one"]
+        desk.put("word.txt", "two")
+        assert shown(address).texts("pre") == ["two"]
+
+
 def test_only_the_page_is_served_and_only_to_this_machine(desk, previewing):
     desk.write("text")
     with previewing() as address:

@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from reportgen.api import Report, analyze, build
     from reportgen.blocks import Column, Figure, Section, Table
-    from reportgen.building import Report, analyze, build
     from reportgen.errors import CheckFailed, FolderBusy, InputError, ReportError
-    from reportgen.model import load_model
+    from reportgen.model.stored import load_model
     from reportgen.pipeline import Stage
 
 __version__ = "0.1.0"
@@ -30,9 +30,9 @@ __all__ = [
 
 _HOMES = {
     "blocks": ("Column", "Figure", "Section", "Table"),
-    "building": ("Report", "analyze", "build"),
+    "api": ("Report", "analyze", "build"),
     "errors": ("CheckFailed", "FolderBusy", "InputError", "ReportError"),
-    "model": ("load_model",),
+    "model.stored": ("load_model",),
     "pipeline": ("Stage",),
 }
 

@@ -51,7 +51,7 @@ class Table:
     computed_by: Sequence[Callable[..., Any]] = ()
 
     def _repr_html_(self) -> str:
-        from reportgen.render import notebook
+        from reportgen.render.formats import notebook
 
         return notebook.table(self)
 
@@ -64,7 +64,7 @@ class Figure:
     arguments: tuple[Any, ...] = ()
 
     def _repr_html_(self) -> str:
-        from reportgen.render import notebook
+        from reportgen.render.formats import notebook
 
         return notebook.figure(self)
 

@@ -17,7 +17,7 @@ from reportgen.errors import FAILURES, CheckFailed, InputError, explained, sugge
 from reportgen.flags import READING, SettingsCommand, settings_flags
 
 if TYPE_CHECKING:
-    from reportgen.building import Report
+    from reportgen.api import Report
 
 DEMOS = ("solar-storm", "wine", "iris", "penguins")
 
@@ -142,9 +142,9 @@ def predict(model: str, new: str, out: str | None, **options: Any) -> None:
     \b
     reportgen predict output/iris/model.json new.csv --out classified.csv
     """
-    from reportgen.intake.sources import fetched
-    from reportgen.model import load_model
-    from reportgen.predict import write_cases
+    from reportgen.data.sources.source import fetched
+    from reportgen.model.predict import write_cases
+    from reportgen.model.stored import load_model
     from reportgen.settings import Settings
 
     settings, rule = Settings.parse(options), load_model(model)
@@ -165,7 +165,7 @@ def verify(folder: str, data: str | None, run_code: bool) -> None:
     differing number. Exits with 3 if there is one. FOLDER is left as it is.
     """
     _begin("Rebuilding the report to compare it")
-    from reportgen.runs import verification
+    from reportgen.verify import verification
 
     def allowed(document: Path) -> bool:
         question = f"{document} has Python chunks, which can do anything that you can. Run them?"
@@ -192,7 +192,7 @@ def refresh(source: str, force: bool, accept: bool, **options: Any) -> None:
     reportgen refresh sales.csv --target tier --out site --require "loo_accuracy >= 0.9"
     """
     _begin("Refreshing the report")
-    from reportgen.runs import refreshing
+    from reportgen.refresh import refreshing
 
     outcome = refreshing.refresh(source, _given(options), force=force, accept=accept)
     if not outcome.files:
@@ -225,7 +225,7 @@ def schedule(source: str, every: str, at: str, system: str, **options: Any) -> N
     \b
     reportgen schedule sales.csv --target tier --out site --every day --for systemd
     """
-    from reportgen.runs import scheduling
+    from reportgen.refresh import scheduling
 
     click.echo(scheduling.entry(source, _given(options), system, every, at))
 
@@ -243,11 +243,11 @@ def main() -> None:
 
 def _build(source: str, options: dict[str, Any]) -> None:
     _begin("Building the report")
-    from reportgen import building
+    from reportgen import api
 
     try:
-        _announce(building.build(source, **_given(options)))
-    except building.Incomplete as error:
+        _announce(api.build(source, **_given(options)))
+    except api.Incomplete as error:
         _announce(error.report)
         raise
 

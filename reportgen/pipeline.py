@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from threadpoolctl import threadpool_limits
 
 from reportgen.blocks import Figure, Section, Unavailable
-from reportgen.intake.dataset import Dataset
-from reportgen.intake.sources import Source
+from reportgen.data.dataset import Dataset
+from reportgen.data.sources.source import Source
+from reportgen.fitting.passes import run_passes
+from reportgen.fitting.study import Study
 from reportgen.progress import track
 from reportgen.results import Results, plain
 from reportgen.settings import Settings
@@ -40,8 +42,6 @@ from reportgen.stages import (
     two_classes,
 )
 from reportgen.stats.support import Unsupported
-from reportgen.study.conduct import conduct
-from reportgen.study.study import Study
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def run(
     One BLAS thread keeps the last digits the same on any number of cores.
     """
     with threadpool_limits(1):
-        study = conduct(dataset, settings, sources or {})
+        study = run_passes(dataset, settings, sources or {})
         rows = study.fitted_rows() if "r" in settings.format else None
         results = Results(settings, study.model, rows)
         results.facts.update(verdicts=plain(dict.fromkeys(VERDICTS)), changes=None)

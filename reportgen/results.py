@@ -13,8 +13,8 @@ from reportgen.errors import suggestion
 from reportgen.settings import Settings
 
 if TYPE_CHECKING:
-    from reportgen.intake.dataset import Batch
-    from reportgen.model import Model
+    from reportgen.data.dataset import Batch
+    from reportgen.model.stored import Model
 
 FORMAT = 1
 
@@ -76,7 +76,7 @@ class Results:
         return f"<Results: {', '.join(self.facts)}>"
 
     def _repr_html_(self) -> str:
-        from reportgen.render import notebook
+        from reportgen.render.formats import notebook
 
         return notebook.results(self)
 

@@ -11,16 +11,16 @@ import reportgen
 from reportgen.pipeline import STAGES
 
 PACKAGE = Path(reportgen.__file__).parent
-NOTEBOOK = "reportgen.render.notebook"
+NOTEBOOK = "reportgen.render.formats.notebook"
 FORBIDDEN = {
     "blocks.py": "reportgen",
-    "stats": "matplotlib seaborn jinja2 pathlib io os reportgen.intake reportgen.study "
+    "stats": "matplotlib seaborn jinja2 pathlib io os reportgen.data reportgen.fitting "
     "reportgen.stages reportgen.figures reportgen.render",
-    "intake": "reportgen.study reportgen.stages reportgen.render",
-    "study": "reportgen.stages reportgen.figures reportgen.render",
+    "data": "reportgen.fitting reportgen.stages reportgen.render",
+    "fitting": "reportgen.stages reportgen.figures reportgen.render",
     "stages": "matplotlib jinja2 reportgen.render",
-    "figures": "reportgen.stages reportgen.study reportgen.render",
-    "render": "reportgen.stats reportgen.study reportgen.stages",
+    "figures": "reportgen.stages reportgen.fitting reportgen.render",
+    "render": "reportgen.stats reportgen.fitting reportgen.stages",
 }
 
 
@@ -34,7 +34,7 @@ def imports(path):
 
 @pytest.mark.parametrize("place", FORBIDDEN)
 def test_import_directions(place):
-    files = [PACKAGE / place] if place.endswith(".py") else list((PACKAGE / place).glob("*.py"))
+    files = [PACKAGE / place] if place.endswith(".py") else list((PACKAGE / place).rglob("*.py"))
     banned = tuple(f"{name}." for name in FORBIDDEN[place].split())
     found = [(file.name, name) for file in files for name in imports(file)]
     assert found

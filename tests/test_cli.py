@@ -14,7 +14,7 @@ import pytest
 
 import reportgen
 from reportgen.cli import cli as commands
-from reportgen.runs.metrics import METRICS
+from reportgen.publish.metrics import METRICS
 from reportgen.settings import FORMATS, Settings, flag
 
 DOCS = Path(__file__).parents[1] / "docs"

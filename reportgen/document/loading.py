@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from reportgen.data.sources.source import expanded, is_url
 from reportgen.document import syntax
 from reportgen.document.chunks import Chunk
 from reportgen.document.files import STOCK, Files, Text, read_text
 from reportgen.errors import InputError
-from reportgen.intake.sources import expanded, is_url
 from reportgen.settings import PATH_SETTINGS, Settings
 
 if TYPE_CHECKING:

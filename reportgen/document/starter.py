@@ -8,10 +8,10 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from reportgen.data.sources.source import expanded, fetched, relative
 from reportgen.document.files import STOCK, read_text, stock_names
 from reportgen.document.loading import SUFFIXES, name_of
 from reportgen.errors import InputError, suggestion
-from reportgen.intake.sources import expanded, fetched, relative
 from reportgen.settings import PATH_SETTINGS, Settings
 
 _FIRST = (
@@ -35,7 +35,7 @@ _PLACES = {
 
 def init(data: str, options: Mapping[str, Any]) -> Path:
     """Write `report.md` for this data into the folder `out`."""
-    from reportgen.intake.dataset import read
+    from reportgen.data.dataset import read
 
     if data.lower().endswith(SUFFIXES):
         raise InputError(f"init takes a data file, and {data} is a document. Use reportgen build.")

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reportgen.figures import fonts, marks, theme
-from reportgen.figures.keys import Entry, class_legend, legend
-from reportgen.figures.layout import Panel, extent, lay_out
-from reportgen.figures.scales import Names, Numbers, around, number
+from reportgen.figures import marks, theme
+from reportgen.figures.layout import fonts
+from reportgen.figures.layout.grid import Panel, extent, lay_out
+from reportgen.figures.layout.keys import Entry, class_legend, legend
+from reportgen.figures.layout.scales import NameScale, NumberScale, around, number
 from reportgen.figures.theme import LABEL_SIZE
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def coefficients(
         ("Structure coefficient", structure, _PALE, 0.18),
     ]
     scale = around("Coefficient", standardized, structure, [0])
-    rows = Names(names)
+    rows = NameScale(names)
     panels = [Panel(scale, replace(rows, labelled=k == 0), f) for k, f in enumerate(functions)]
     key = legend({}, *(Entry(name, _swatch(colour)) for name, _, colour, _ in kinds))
     figure, grid = lay_out(panels, _height(rows, 19), key, columns=2)
@@ -49,8 +50,8 @@ def coefficients(
 def effects(eta2: Sequence[float] | np.ndarray, names: Sequence[str]) -> Figure:
     """Each predictor's η², against Cohen's benchmarks."""
     values = np.nan_to_num(eta2)
-    rows = Names(names)
-    scale = Numbers(0, max(values.max(), 0.14) * 1.14, "Share of variance between classes (η²)")
+    rows = NameScale(names)
+    scale = NumberScale(0, max(values.max(), 0.14) * 1.14, "Share of variance between classes (η²)")
     looks = {
         name: {"color": theme.INK, "linewidth": 0.7, "linestyle": (0, dashes)}
         for name, (_, dashes) in _BENCHMARKS.items()
@@ -75,8 +76,8 @@ def allocation(confusion: np.ndarray, classes: Sequence[str], shown: Sequence[in
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     totals = shares.sum(axis=0)
     predicted = [int(k) for k in np.argsort(-totals, kind="stable") if totals[k]]
-    rows = Names([classes[index] for index in shown], "Actual class")
-    panel = Panel(Numbers(0, 1.012, "Share predicted as each class", percent=True), rows)
+    rows = NameScale([classes[index] for index in shown], "Actual class")
+    panel = Panel(NumberScale(0, 1.012, "Share predicted as each class", percent=True), rows)
     figure, (axes,) = lay_out([panel], _height(rows, 19), class_legend(classes, predicted))
     for row, index in enumerate(shown):
         order = [k for k in dict.fromkeys([index, *range(len(classes))]) if shares[row, k]]
@@ -85,7 +86,7 @@ def allocation(confusion: np.ndarray, classes: Sequence[str], shown: Sequence[in
     return figure
 
 
-def _height(rows: Names, pitch: float) -> float:
+def _height(rows: NameScale, pitch: float) -> float:
     return min(rows.length(float(np.clip(110 / len(rows.names), pitch, 40))), 360)
 
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reportgen.figures import marks, theme
-from reportgen.figures.keys import Entry, class_legend, legend
-from reportgen.figures.layout import Panel, lay_out
+from reportgen.figures.layout.grid import Panel, lay_out
+from reportgen.figures.layout.keys import Entry, class_legend, legend
+from reportgen.figures.layout.scales import NumberScale, around, number
 from reportgen.figures.points import Points
-from reportgen.figures.scales import Numbers, around, number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,8 +34,8 @@ def roc(
         )
         for k in drawn
     }
-    x = Numbers(-0.02, 1.02, "False positive rate (1 − specificity)")
-    y = Numbers(-0.02, 1.02, "True positive rate (sensitivity)")
+    x = NumberScale(-0.02, 1.02, "False positive rate (1 − specificity)")
+    y = NumberScale(-0.02, 1.02, "True positive rate (sensitivity)")
     figure, (axes,) = lay_out([Panel(x, y)], 190, legend(entries), width=230)
     marks.lines(axes, [[(0, 0), (1, 1)]], **marks.REFERENCE)
     for place, index in enumerate(drawn):
@@ -77,8 +77,8 @@ def profile(points: Points) -> Figure:
 def scree(eigenvalues: Sequence[float] | np.ndarray) -> Figure:
     """The variances of the components of a correlation matrix, with Kaiser's line at 1."""
     count = len(eigenvalues)
-    x = Numbers(0.5, count + 0.5, "Component", whole=True)
-    y = Numbers(0, 1.08 * max(*eigenvalues, 1), "Variance (eigenvalue)")
+    x = NumberScale(0.5, count + 0.5, "Component", whole=True)
+    y = NumberScale(0, 1.08 * max(*eigenvalues, 1), "Variance (eigenvalue)")
     key = legend({}, Entry("Variance of one standardized predictor", marks.REFERENCE))
     figure, (axes,) = lay_out([Panel(x, y)], 125, key, width=min(150 + 22 * count, 400))
     marks.lines(axes, [[(x.low, 1), (x.high, 1)]], **marks.REFERENCE)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.figures import marks, quantiles, theme
-from reportgen.figures.keys import Entry, class_legend, legend
-from reportgen.figures.layout import Panel, lay_out
+from reportgen.figures.layout.grid import Panel, lay_out
+from reportgen.figures.layout.keys import Entry, class_legend, legend
+from reportgen.figures.layout.scales import NameScale, NumberScale, around
 from reportgen.figures.points import Points
-from reportgen.figures.scales import Names, Numbers, around
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -76,7 +76,7 @@ def histograms(points: Points, centroids: np.ndarray, shown: Sequence[int]) -> F
 @theme.styled
 def strip(points: Points, centroids: np.ndarray, cutoffs: Sequence[float]) -> Figure:
     """One score, in a jittered row per class, with the centroids and the rule's cut-offs."""
-    rows = Names(points.classes)
+    rows = NameScale(points.classes)
     panel = Panel(around(points.axes[0], points.x, centroids, cutoffs), rows)
     key = legend({}, marks.CENTROID, *[Entry("Cut-off", marks.REFERENCE)] * bool(len(cutoffs)))
     height = min(rows.length(max(130 / len(rows.names), 12)), 320)
@@ -104,15 +104,15 @@ def boxes(points: Points, shown: Sequence[int]) -> Figure:
 def posteriors(points: Points, shown: Sequence[int]) -> Figure:
     """Every posterior in each actual class. Of more than four classes, only each one's own."""
     if len(points.classes) > 4:
-        scale = Numbers(-0.03, 1.03, "Posterior probability of the actual class")
+        scale = NumberScale(-0.03, 1.03, "Posterior probability of the actual class")
         own = [points.of(index)[:, index] for index in shown]
         return _box_grid([own], [scale], [""], _rows(points, shown), shown, 1)
     every = range(len(points.classes))
     return _box_grid(
         [list(points.of(index).T) for index in shown],
-        [Numbers(-0.05, 1.05, "Posterior probability")] * len(shown),
+        [NumberScale(-0.05, 1.05, "Posterior probability")] * len(shown),
         [f"Actual: {points.classes[index]}" for index in shown],
-        Names(points.classes, "Posterior for"),
+        NameScale(points.classes, "Posterior for"),
         every,
         2 if len(shown) == 4 else 3,
     )
@@ -127,8 +127,8 @@ def _quantiles(
     return Points(np.concatenate(parts), y, points.classes, titles)
 
 
-def _rows(points: Points, shown: Sequence[int]) -> Names:
-    return Names([points.classes[index] for index in shown])
+def _rows(points: Points, shown: Sequence[int]) -> NameScale:
+    return NameScale([points.classes[index] for index in shown])
 
 
 def _filled(classes: Sequence[int]) -> dict[str, object]:
@@ -141,9 +141,9 @@ def _filled(classes: Sequence[int]) -> dict[str, object]:
 
 def _box_grid(
     samples: Sequence[Sequence[np.ndarray]],
-    scales: Sequence[Numbers],
+    scales: Sequence[NumberScale],
     headings: Sequence[str],
-    rows: Names,
+    rows: NameScale,
     classes: Sequence[int],
     columns: int,
 ) -> Figure:

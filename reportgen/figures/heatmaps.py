@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.figures import labels, marks, theme
-from reportgen.figures.keys import ColourBar
-from reportgen.figures.layout import Panel, extent, lay_out
-from reportgen.figures.scales import NAME_WIDTH, Names, exponent, number, times_ten
+from reportgen.figures import marks, theme
+from reportgen.figures.layout import labels
+from reportgen.figures.layout.grid import Panel, extent, lay_out
+from reportgen.figures.layout.keys import ColourBar
+from reportgen.figures.layout.scales import NAME_WIDTH, NameScale, exponent, number, times_ten
 from reportgen.figures.theme import LABEL_SIZE, LEADING, WIDTH
 
 if TYPE_CHECKING:
@@ -32,11 +33,11 @@ def matrices(
     """Square matrices on one diverging scale. Columns carry the numbers of the named rows."""
     count, side = len(matrices), len(names)
     numbers = [str(at) for at in range(1, side + 1)]
-    rows = Names(names, numbered=True)
+    rows = NameScale(names, numbered=True)
     columns = 2 if count == 4 else min(count, 3)
     tiers = math.ceil(count / columns)
     panels = [
-        Panel(Names(numbers), replace(rows, labelled=at % columns == 0), title)
+        Panel(NameScale(numbers), replace(rows, labelled=at % columns == 0), title)
         for at, title in enumerate(titles)
     ]
     height = min(rows.length(np.clip(100 / side, 13, 26)), 330 / tiers)
@@ -46,8 +47,8 @@ def matrices(
 @theme.styled
 def grid(matrix: np.ndarray, rows: Sequence[str], columns: Sequence[str], scale: str) -> Figure:
     """One matrix on a diverging scale."""
-    panel = Panel(Names(columns), Names(rows))
-    height = Names(rows).length(np.clip(130 / len(rows), 16, 26))
+    panel = Panel(NameScale(columns), NameScale(rows))
+    height = NameScale(rows).length(np.clip(130 / len(rows), 16, 26))
     return _diverging(np.asarray([matrix]), [panel], height, scale, 1, 80 * len(columns))
 
 
@@ -57,8 +58,8 @@ def confusion(matrix: np.ndarray, classes: Sequence[str]) -> Figure:
     counts = np.asarray(matrix)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     key = ColourBar("Share of the actual class", _shades(_STEPS), ["0%", "25%", "100%"])
-    panel = Panel(Names(classes, "Predicted class"), Names(classes, "Actual class"))
-    height = min(Names(classes).length(max(115 / len(classes), 20)), 300)
+    panel = Panel(NameScale(classes, "Predicted class"), NameScale(classes, "Actual class"))
+    height = min(NameScale(classes).length(max(115 / len(classes), 20)), 300)
     figure, (axes,) = lay_out(
         [panel], height, key, width=min(72 * len(classes), WIDTH - NAME_WIDTH)
     )

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.figures import theme
-from reportgen.figures.keys import Entry, legend
-from reportgen.figures.layout import Panel, lay_out
-from reportgen.figures.scales import Numbers, Ticks, around
+from reportgen.figures.layout.grid import Panel, lay_out
+from reportgen.figures.layout.keys import Entry, legend
+from reportgen.figures.layout.scales import NumberScale, Ticks, around
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,7 +35,7 @@ class Measure:
     share: bool
 
 
-class _Dates(Numbers):
+class _Dates(NumberScale):
     """A range of Matplotlib's day numbers."""
 
     def ticks(self, length: float, upright: bool) -> Ticks:
@@ -77,10 +77,10 @@ def trends(
     return figure
 
 
-def _scale(measure: Measure) -> Numbers:
+def _scale(measure: Measure) -> NumberScale:
     """Counts start at zero, and shares span ten points at least, so that noise looks flat."""
     scale = around("", np.array(measure.values, float), margin=0.1)
     if not measure.share:
-        return Numbers(0, scale.high * 1.05, whole=True)
+        return NumberScale(0, scale.high * 1.05, whole=True)
     high = min(max(scale.high, (scale.low + scale.high) / 2 + 0.05, 0.1), 1)
-    return Numbers(max(min(scale.low, high - 0.1), 0), high, percent=True)
+    return NumberScale(max(min(scale.low, high - 0.1), 0), high, percent=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reportgen.figures import theme
-from reportgen.figures.keys import Entry
+from reportgen.figures.layout.keys import Entry
 from reportgen.figures.points import Points
 
 if TYPE_CHECKING:

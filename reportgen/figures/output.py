@@ -6,7 +6,8 @@ import io
 import warnings
 from typing import TYPE_CHECKING
 
-from reportgen.figures import Kind, fonts, theme
+from reportgen.figures import Kind, theme
+from reportgen.figures.layout import fonts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reportgen.figures import marks, tags, theme
-from reportgen.figures.keys import Entry, class_legend
-from reportgen.figures.layout import Panel, lay_out
+from reportgen.figures import marks, theme
+from reportgen.figures.layout import tags
+from reportgen.figures.layout.grid import Panel, lay_out
+from reportgen.figures.layout.keys import Entry, class_legend
+from reportgen.figures.layout.scales import NumberScale, around
 from reportgen.figures.points import Points
-from reportgen.figures.scales import Numbers, around
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -77,7 +78,9 @@ def biplot(points: Points, arrows: np.ndarray, names: Sequence[str]) -> Figure:
     """
     half, radius = np.array([205.0, 105.0]), 100.0
     to_data = np.abs(points.x).max() / radius or 1.0
-    x, y = (Numbers(-end, end, name) for end, name in zip(half * to_data, points.axes, strict=True))
+    x, y = (
+        NumberScale(-end, end, name) for end, name in zip(half * to_data, points.axes, strict=True)
+    )
     key = class_legend(points.classes, points.present(), Entry("Correlation of 1", marks.REFERENCE))
     figure, (axes,) = lay_out([Panel(x, y)], 2 * half[1], key, width=2 * half[0])
     marks.dots(axes, points, 3.4, strength=0.6)
@@ -99,7 +102,7 @@ def territories(
     from matplotlib.path import Path
 
     x0, x1, y0, y1 = extent
-    panel = Panel(Numbers(x0, x1, points.axes[0]), Numbers(y0, y1, points.axes[1]))
+    panel = Panel(NumberScale(x0, x1, points.axes[0]), NumberScale(y0, y1, points.axes[1]))
     key = class_legend(points.classes, points.present(), marks.CENTROID)
     figure, (axes,) = lay_out([panel], _HEIGHT, key)
     for index in np.unique(regions):
@@ -122,7 +125,7 @@ def fit(points: Points, wrong: np.ndarray) -> Figure:
     }
     entry = Entry("Misclassified", {**ring, "markersize": 7, "markeredgewidth": 0.7})
     key = class_legend(points.classes, points.present(), *[entry] * bool(wrong.any()))
-    panel = Panel(around(points.axes[0], points.x[:, 0]), Numbers(-0.04, 1.04, points.axes[1]))
+    panel = Panel(around(points.axes[0], points.x[:, 0]), NumberScale(-0.04, 1.04, points.axes[1]))
     figure, (axes,) = lay_out([panel], 170, key)
     marks.dots(axes, points)
     size, weight = (7, 0.7) if wrong.sum() <= 60 else (5.2, 0.4)

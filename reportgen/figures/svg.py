@@ -21,7 +21,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Transform
 from PIL import Image
 
-from reportgen.figures import fonts
+from reportgen.figures.layout import fonts
 from reportgen.figures.theme import FONT_STACK
 
 _DENSE = 1500

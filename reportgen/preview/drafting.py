@@ -5,19 +5,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen.document import load, reads
+from reportgen.data.sources.source import fetched
+from reportgen.document import load
+from reportgen.document.execute import reads
 from reportgen.errors import InputError
-from reportgen.intake.sources import fetched
 from reportgen.preview.replay import Diverged, Recording
-from reportgen.render import page
-from reportgen.render.body import Writer
+from reportgen.publish.files import checksum
+from reportgen.publish.job import Job, opened
 from reportgen.render.composing import analysis_of
-from reportgen.render.manuscript import manuscript
-from reportgen.render.pictures import Gallery
-from reportgen.render.templating import Compiled
-from reportgen.render.weaving import Loom
-from reportgen.runs.files import checksum
-from reportgen.runs.job import Job, opened
+from reportgen.render.formats import html as page
+from reportgen.render.formats.body import Writer
+from reportgen.render.markdown.manuscript import manuscript
+from reportgen.render.pictures import Drawings
+from reportgen.render.template.environment import Compiled
+from reportgen.render.template.expansion import Expander
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -36,8 +37,8 @@ class Drafter:
     `folders` are those that hold a file which the latest page drew on.
     """
 
-    def __init__(self, source: str, options: Mapping[str, Any], gallery: Gallery) -> None:
-        self._source, self._options, self._gallery = source, options, gallery
+    def __init__(self, source: str, options: Mapping[str, Any], drawings: Drawings) -> None:
+        self._source, self._options, self._drawings = source, options, drawings
         self.home = Path(source).parent
         self.folders = {self.home}
         self.notes: list[str] = []
@@ -78,17 +79,19 @@ class Drafter:
     def _written(self, recording: Recording) -> str:
         recording.rewind()
         job = self._job
-        loom = Loom(job.document, recording.analysis, self._gallery, recording.run, self._compiled)
+        expander = Expander(
+            job.document, recording.analysis, self._drawings, recording.run, self._compiled
+        )
         try:
             with reads.collected() as read:
-                woven = loom.weave({"provenance": job.provenance()})
+                markdown = expander.expand({"provenance": job.provenance()})
             self.folders |= {path.parent for path in read()}
             self._read |= {path: checksum(path) for path in read()}
             recording.finish()
-            self.notes = [*recording.analysis.notes, *loom.notes]
-            return page.html(Writer(manuscript(loom, woven), self._gallery))
+            self.notes = [*recording.analysis.notes, *expander.notes]
+            return page.html(Writer(manuscript(expander, markdown), self._drawings))
         finally:
-            self.folders |= {path.parent for path in loom.files.used}
+            self.folders |= {path.parent for path in expander.files.used}
 
     def _analyse(self, prepared: "DataFrame | None") -> "Results":
         key = [self._basis]
@@ -96,6 +99,6 @@ class Drafter:
             with fetched(prepared) as source:
                 key.append(source.checksum())
         if self._analysed is None or self._analysed[0] != key:
-            self._gallery.forget()
+            self._drawings.forget()
             self._analysed = key, self._job.analyse(prepared=prepared)
         return self._analysed[1]

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.document.chunks import Chunk
+from reportgen.document.execute.analysis import Analysis
+from reportgen.document.execute.kernel import Kernel, Ran
 from reportgen.errors import ReportError
-from reportgen.render.analysis import Analysis
-from reportgen.render.kernel import Kernel, Ran
 
 
 class Diverged(ReportError):

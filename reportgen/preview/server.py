@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from reportgen.document.files import STOCK
 from reportgen.errors import InputError
-from reportgen.render.page import standalone
+from reportgen.render.formats.html import standalone
 
 _PATIENCE = 25  # Seconds for which a request for news is held open.
 

@@ -17,7 +17,7 @@ from reportgen.document.loading import SUFFIXES
 from reportgen.errors import InputError, ReportError
 from reportgen.preview.drafting import Drafter
 from reportgen.preview.server import Server
-from reportgen.render.pictures import Gallery
+from reportgen.render.pictures import Drawings
 
 _PROSE = (*SUFFIXES, ".bib", ".css", ".html")
 
@@ -34,8 +34,8 @@ def serve(
     if not Path(source).is_file():
         load(source, options)
         raise InputError(f"There is no file {source}. Write a document with reportgen init.")
-    with Gallery(("svg",)) as gallery, suppress(KeyboardInterrupt):
-        drafter = Drafter(str(Path(source).absolute()), options, gallery)
+    with Drawings(("svg",)) as drawings, suppress(KeyboardInterrupt):
+        drafter = Drafter(str(Path(source).absolute()), options, drawings)
         preview = _Preview(drafter, port)
         with preview.server as server:
             threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()

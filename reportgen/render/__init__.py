@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from reportgen.render.composing import Composed, compose
-    from reportgen.render.terminal import findings
+    from reportgen.render.formats.terminal import findings
 
 __all__ = ["Composed", "compose", "findings"]
 
@@ -15,5 +15,5 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(name)
     return getattr(
-        import_module(".terminal" if name == "findings" else ".composing", __name__), name
+        import_module(".formats.terminal" if name == "findings" else ".composing", __name__), name
     )

@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.document import Document
+from reportgen.document.execute.analysis import Analysis
 from reportgen.errors import InputError, ReportError
 from reportgen.figures import Kind
 from reportgen.progress import track
-from reportgen.render.analysis import Analysis
 from reportgen.render.head_start import Analyse, with_head_start
-from reportgen.render.pictures import Gallery
+from reportgen.render.pictures import Drawings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from reportgen.render.manuscript import Manuscript
-    from reportgen.render.templating import Compiled
+    from reportgen.render.markdown.manuscript import Manuscript
+    from reportgen.render.template.environment import Compiled
     from reportgen.results import Results
 
 
@@ -32,12 +32,12 @@ class Format:
 
 FORMATS = {
     "pdf": Format("pdf", ("svg",)),  # First, since it has the most to do while figures are drawn.
-    "html": Format("page", ("svg",)),
+    "html": Format("html", ("svg",)),
     "docx": Format("docx", ("png",)),
-    "md": Format("markdown", ("svg",)),
+    "md": Format("md", ("svg",)),
     "xlsx": Format("xlsx"),
-    "figures": Format("figure_files", ("svg", "png")),
-    "r": Format("r_script"),
+    "figures": Format("figures", ("svg", "png")),
+    "r": Format("r"),
 }
 
 
@@ -48,7 +48,7 @@ class Job:
     document: Document
     manuscript: "Manuscript"
     analysis: Analysis
-    gallery: Gallery
+    drawings: Drawings
     folder: Path
 
 
@@ -75,22 +75,24 @@ def compose(
     if "r" in formats and not document.analyses:
         raise InputError("The r format checks an analysis. Give `data` and `target`, or drop it.")
     kinds = tuple(dict.fromkeys(kind for each in formats.values() for kind in each.pictures))
-    with Gallery(kinds) as gallery:
+    with Drawings(kinds) as drawings:
         compiled: Compiled = {}
         draws = kinds and document.analyses and (document.places_figures or "figures" in formats)
-        eager = with_head_start(analyse, document, gallery, compiled) if draws else None
+        eager = with_head_start(analyse, document, drawings, compiled) if draws else None
         analysis = analysis_of(document, eager or (lambda rows: analyse(rows, None)), frame)
         if not formats and not document.runs_code:
             return Composed(analysis.results())
-        from reportgen.render.kernel import Kernel
-        from reportgen.render.manuscript import manuscript
-        from reportgen.render.weaving import Loom
+        from reportgen.document.execute.kernel import Kernel
+        from reportgen.render.markdown.manuscript import manuscript
+        from reportgen.render.template.expansion import Expander
 
         run = Kernel(document.path.parent, analysis, kinds).run if document.path else None
-        loom = Loom(document, analysis, gallery, run, compiled)
-        job = Job(document, manuscript(loom, loom.weave(extra)), analysis, gallery, folder)
+        expander = Expander(document, analysis, drawings, run, compiled)
+        job = Job(
+            document, manuscript(expander, expander.expand(extra)), analysis, drawings, folder
+        )
         results, failed = analysis.results(), _write(job, formats)
-    return Composed(results, tuple(loom.files.used), (*analysis.notes, *loom.notes), failed)
+    return Composed(results, tuple(expander.files.used), (*analysis.notes, *expander.notes), failed)
 
 
 def analysis_of(
@@ -108,7 +110,7 @@ def _write(job: Job, formats: Mapping[str, Format]) -> dict[str, str]:
     failed = {}
     for name, each in track(formats.items(), "Writing"):
         try:
-            import_module(f"reportgen.render.{each.module}").write(job)
+            import_module(f"reportgen.render.formats.{each.module}").write(job)
         except InputError:
             raise
         except ReportError as error:

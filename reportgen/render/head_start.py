@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from reportgen.blocks import Figure
 from reportgen.document import Document
 from reportgen.document.files import Files, Text, stock_names
-from reportgen.render.pictures import Gallery
+from reportgen.render.pictures import Drawings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from reportgen.render.templating import Compiled
+    from reportgen.render.template.environment import Compiled
     from reportgen.results import Results
 
 Watch = Callable[[Mapping[str, Figure]], None]
@@ -21,17 +21,17 @@ Analyse = Callable[["DataFrame | None", Watch | None], "Results"]
 
 
 def with_head_start(
-    analyse: Analyse, document: Document, gallery: Gallery, compiled: "Compiled"
+    analyse: Analyse, document: Document, drawings: Drawings, compiled: "Compiled"
 ) -> "Callable[[DataFrame | None], Results]":
     """An analysis that orders the figures which the document names, and fills `compiled`."""
-    runner = gallery.warm()
+    runner = drawings.warm()
     ticket = runner.submit(stock_code)
     text = "".join(each.content for each in document.files().included(document.body))
 
     def order(figures: Mapping[str, Figure]) -> None:
         for name, figure in figures.items():
             if f'figure("{name}"' in text:
-                gallery.order(figure)
+                drawings.order(figure)
 
     def analysed(prepared: "DataFrame | None") -> "Results":
         results = analyse(prepared, order)
@@ -45,8 +45,8 @@ def with_head_start(
 
 def stock_code() -> bytes:
     """The stock sections and captions, compiled."""
-    from reportgen.render import captions
-    from reportgen.render.templating import Environment
+    from reportgen.render.template import captions
+    from reportgen.render.template.environment import Environment
 
     environment = Environment(Files(None))
     texts = [Files.stock(name) for name in stock_names() if name.endswith(".md")]

@@ -30,7 +30,7 @@ class Picture:
     files: Mapping[str, bytes] | None = None
 
 
-class Gallery(ExitStack):
+class Drawings(ExitStack):
     """Orders each figure as it is placed, and keeps what was drawn."""
 
     def __init__(self, kinds: tuple[Kind, ...]) -> None:

@@ -4,11 +4,11 @@ import numpy as np
 
 from reportgen.blocks import Column, Figure, Section
 from reportgen.figures import bars
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import by_predictor, named, yes_no
+from reportgen.stages.presentation import named, predictor_table, yes_no
 from reportgen.stats.anova import anova, f_to_remove, partial_f
 from reportgen.stats.multiplicity import adjust
-from reportgen.study.study import Study
 
 SMALL, LARGE = 0.01, 0.14
 """Cohen's benchmarks for η²."""
@@ -39,7 +39,7 @@ def run(study: Study, results: Results) -> Section:
         Column("η²", tests.eta2, "fixed", 3),
         Column("Sig.", yes_no(alone), "text"),
     ]
-    tables = {"anova": by_predictor(study, columns, (anova,))}
+    tables = {"anova": predictor_table(study, columns, (anova,))}
     if not moments.wide:
         partial = f_to_remove(study.moments)
         adds, by_partial = (
@@ -61,7 +61,7 @@ def run(study: Study, results: Results) -> Section:
             Column("Significant", yes_no(adds), "text"),
         ]
         if moments.p > 1:
-            tables["f_to_remove"] = by_predictor(
+            tables["f_to_remove"] = predictor_table(
                 study, columns, (f_to_remove, partial_f), by_partial
             )
     figure = Figure(bars.effects, (tests.eta2[order[:12]], study.labels(order[:12])))

@@ -4,11 +4,11 @@ import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import heatmaps
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import HEATMAP_PREDICTORS, named
+from reportgen.stages.presentation import HEATMAP_PREDICTORS, named
 from reportgen.stats.box_m import box_m, calibrated_p
 from reportgen.stats.moments import class_sds
-from reportgen.study.study import Study
 
 LEVEL = 0.001
 """The customary level for Box's test, which is too eager at the usual ones."""

@@ -4,16 +4,17 @@ import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import bars
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import (
+from reportgen.stages.presentation import (
     PAGE_PREDICTORS,
     PAGE_ROWS,
-    by_class,
-    by_predictor,
+    class_table,
     columns_of,
     first,
     function_names,
     named,
+    predictor_table,
     weight_steps,
     with_stub,
 )
@@ -21,7 +22,6 @@ from reportgen.stats.canonical import canonical, discriminants
 from reportgen.stats.manova import sequential_tests
 from reportgen.stats.moments import Marginals, Moments
 from reportgen.stats.shrinkage import wide_functions
-from reportgen.study.study import Study
 
 PAGE_FUNCTIONS = 4
 NOTABLE = 0.3
@@ -122,8 +122,12 @@ def _coefficient_tables(study: Study, facts: dict, order: np.ndarray) -> dict[st
         "raw_coefficients": Table(
             raw, 1, [*first(order, PAGE_PREDICTORS), p], with_stub(shown), (source,)
         ),
-        "standardized_coefficients": by_predictor(study, scaled, (canonical,), order, both_halves),
-        "centroids": by_class(study, centroids, (), [m for m in both_halves if m < len(centroids)]),
+        "standardized_coefficients": predictor_table(
+            study, scaled, (canonical,), order, both_halves
+        ),
+        "centroids": class_table(
+            study, centroids, (), [m for m in both_halves if m < len(centroids)]
+        ),
     }
 
 

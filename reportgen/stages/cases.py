@@ -3,11 +3,11 @@
 import numpy as np
 
 from reportgen.blocks import Column, Section, Table
-from reportgen.model import ATYPICAL
+from reportgen.fitting.study import Study
+from reportgen.model.stored import ATYPICAL
 from reportgen.results import Results
-from reportgen.stages.layout import named, yes_no
+from reportgen.stages.presentation import named, yes_no
 from reportgen.stats.atypicality import outlier_limits
-from reportgen.study.study import Study
 
 PAGE_CASES = 15
 REREAD_ROWS = 100_000

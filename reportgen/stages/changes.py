@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from reportgen.blocks import Column, Section, Table
-from reportgen.model import Model
+from reportgen.fitting.snapshot import AddedRows, Snapshot, compare_rows, positions
+from reportgen.fitting.study import Study
+from reportgen.model.stored import Model
 from reportgen.pipeline import VERDICTS, Stage
 from reportgen.results import Results
 from reportgen.stats import drift
 from reportgen.stats.accuracy import wilson_interval
 from reportgen.stats.moments import Marginals, moments_of, within
-from reportgen.study.study import Study
-from reportgen.study.survey import Census, NewRows, positions, survey
 
 NAME = "changes"
 MOST_ROWS, MOST_CLASSES = 12, 6
@@ -25,21 +25,23 @@ class Previous:
     """`validated` is its cross-validation: how many rows were right, and of how many."""
 
     number: int
-    census: Census
+    snapshot: Snapshot
     model: Model
     verdicts: Mapping[str, Any]
     validated: tuple[int, int]
 
 
-def stage(previous: Previous | None, remember: Callable[[Census], None]) -> Stage:
-    """Compare with the previous run if there is one, and hand over a census for the next."""
+def stage(previous: Previous | None, remember: Callable[[Snapshot], None]) -> Stage:
+    """Compare with the previous run if there is one, and hand over a snapshot for the next."""
 
     def run(study: Study, results: Results) -> Section:
-        census, new = survey(study, (previous.census, previous.model) if previous else None)
-        remember(census)
+        snapshot, new = compare_rows(
+            study, (previous.snapshot, previous.model) if previous else None
+        )
+        remember(snapshot)
         if previous is None:
             return Section({NAME: None})
-        return _section(study, _compare(previous, census, new, study, results.verdicts))
+        return _section(study, _compare(previous, snapshot, new, study, results.verdicts))
 
     return Stage(NAME, run)
 
@@ -50,9 +52,13 @@ def replayed(changes: Mapping[str, Any]) -> Stage:
 
 
 def _compare(
-    previous: Previous, now: Census, new: NewRows | None, study: Study, verdicts: Mapping[str, Any]
+    previous: Previous,
+    now: Snapshot,
+    new: AddedRows | None,
+    study: Study,
+    verdicts: Mapping[str, Any],
 ) -> dict[str, Any]:
-    before = previous.census
+    before = previous.snapshot
     # Rows that both runs share would dilute a change, so new rows are compared where they can be.
     few = new is None or (new.gone > 0 and new.marginals.n < drift.FEWEST_ROWS)
     later = now.marginals if few or new is None else new.marginals
@@ -104,7 +110,7 @@ def _came_and_went(before: Sequence[str], now: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def _classes(before: Census, now: Census, later: Marginals) -> dict[str, Any]:
+def _classes(before: Snapshot, now: Snapshot, later: Marginals) -> dict[str, Any]:
     classes = _came_and_went(before.classes, now.classes)
     labels = [*now.classes, *classes["removed"]]
 
@@ -120,15 +126,15 @@ def _classes(before: Census, now: Census, later: Marginals) -> dict[str, Any]:
     }
 
 
-def _shifts(before: Census, now: Census, later: Marginals) -> dict[str, Any]:
+def _shifts(before: Snapshot, now: Snapshot, later: Marginals) -> dict[str, Any]:
     classes = [label for label in now.classes if label in before.classes]
     known = set(before.predictors)
     predictors = [name for name in now.predictors if name in known]
 
-    def shared(marginals: Marginals, census: Census) -> Marginals:
-        rows = positions(classes, census.classes)
+    def shared(marginals: Marginals, snapshot: Snapshot) -> Marginals:
+        rows = positions(classes, snapshot.classes)
         part = Marginals(marginals.counts[rows], marginals.means[rows], marginals.squares[rows])
-        return part.select(positions(predictors, census.predictors))
+        return part.select(positions(predictors, snapshot.predictors))
 
     found = drift.shifts(shared(before.marginals, before), shared(later, now))
     # A move of all classes has its smallest p in the joint test; a move of one, in its own.
@@ -182,10 +188,10 @@ def _turns(previous: Previous, study: Study, verdicts: Mapping[str, Any]) -> lis
 
 
 def _previous_model(
-    previous: Previous, now: Census, new: NewRows, alpha: float
+    previous: Previous, now: Snapshot, new: AddedRows, alpha: float
 ) -> dict[str, Any] | None:
     """Its accuracy on the new rows of the classes that it knows."""
-    known = positions(now.classes, previous.census.classes) >= 0
+    known = positions(now.classes, previous.snapshot.classes) >= 0
     rows, right = int(new.marginals.counts[known].sum()), int(new.right.sum())
     if not rows:
         return None

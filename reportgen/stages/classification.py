@@ -4,12 +4,14 @@ import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import bars, heatmaps
+from reportgen.fitting.study import Study
+from reportgen.fitting.validation import Folds
 from reportgen.results import Results
 from reportgen.stages.data import IMBALANCE
-from reportgen.stages.layout import (
+from reportgen.stages.presentation import (
     PAGE_CLASSES,
     PAGE_ROWS,
-    by_class,
+    class_table,
     columns_of,
     confusion_table,
     named,
@@ -23,8 +25,6 @@ from reportgen.stats.accuracy import (
 )
 from reportgen.stats.leave_one_out import linear_leave_one_out, quadratic_leave_one_out
 from reportgen.stats.rules import allocate, log_scores
-from reportgen.study.study import Study
-from reportgen.study.validation import Folds
 
 OVERFIT = 0.05
 """An apparent error this far below the cross-validated one is worth a warning."""
@@ -34,7 +34,7 @@ DOMINANT = 1 / 3
 
 
 def run(study: Study, results: Results) -> Section:
-    model, moments, validation = study.model, study.marginals, study.judge.validation
+    model, moments, validation = study.model, study.marginals, study.classifier.validation
     alpha, method = study.settings.alpha, model.method
     fitted, confusion = study.tally.counts[method], study.tally.counts[f"{method}_cv"]
     apparent, validated = (performance(m, model.priors, model.costs) for m in (fitted, confusion))
@@ -81,14 +81,14 @@ def run(study: Study, results: Results) -> Section:
     tables = {
         "validated_confusion": confusion_table(study, confusion, () if folds else (closed_form,)),
         "performance": _performance_table(apparent, validated, moments.wide),
-        "class_performance": _class_table(study, apparent, validated),
+        "class_performance": _recall_table(study, apparent, validated),
     }
     if not moments.wide:
         sources = (log_scores, allocate, confusion_matrix)
         tables["confusion"] = confusion_table(study, fitted, sources)
     if model.costs is not None:
         costs = columns_of(model.costs, study.class_names, digits=3, group="Predicted class")
-        tables["costs"] = by_class(study, costs, (), study.largest(PAGE_CLASSES), "Actual class")
+        tables["costs"] = class_table(study, costs, (), study.largest(PAGE_CLASSES), "Actual class")
     shown = study.largest(PAGE_ROWS)
     figures = {
         "confusion": Figure(heatmaps.confusion, (confusion, study.class_names)),
@@ -99,7 +99,7 @@ def run(study: Study, results: Results) -> Section:
 
 def succeeds_on_second_look(study: Study, confusion: np.ndarray) -> bool:
     """Whether a rule other than the chosen one beats chance. A second try is held to α / 2."""
-    p = chance_test(confusion, study.judge.validation.units, study.settings.stepwise)
+    p = chance_test(confusion, study.classifier.validation.units, study.settings.stepwise)
     return p < study.settings.alpha / 2
 
 
@@ -144,7 +144,7 @@ def _performance_table(apparent: Performance, validated: Performance, wide: bool
     return Table(columns, computed_by=(performance, wilson_interval, chance_test))
 
 
-def _class_table(study: Study, apparent: Performance, validated: Performance) -> Table:
+def _recall_table(study: Study, apparent: Performance, validated: Performance) -> Table:
     columns = [Column("Prior", study.model.priors, "fixed", 3)]
     if not study.marginals.wide:
         columns.append(Column("Apparent error", 1 - apparent.recall, "percent", 1))
@@ -153,4 +153,4 @@ def _class_table(study: Study, apparent: Performance, validated: Performance) ->
         Column("Recall", validated.recall, "percent", 1, "Cross-validated"),
         Column("Precision", validated.precision, "percent", 1, "Cross-validated"),
     ]
-    return by_class(study, columns, ())
+    return class_table(study, columns, ())

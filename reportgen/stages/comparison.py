@@ -1,16 +1,16 @@
 """LDA against QDA, row by row."""
 
 from reportgen.blocks import Column, Section, Table
+from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.stages.classification import succeeds_on_second_look
-from reportgen.stages.layout import confusion_table
+from reportgen.stages.presentation import confusion_table
 from reportgen.stats.accuracy import clustered_mcnemar, mcnemar, performance
 from reportgen.stats.rules import linear_rule, quadratic_rule
-from reportgen.study.study import Study
 
 
 def run(study: Study, results: Results) -> Section:
-    study.judge.validation.require("qda")
+    study.classifier.validation.require("qda")
     counts, priors, costs = study.tally.counts, study.model.priors, study.model.costs
     (_, qda_only), (lda_only, _) = counts["right_by_rule"].tolist()
     by_subject = study.settings.subject is not None

@@ -3,9 +3,9 @@
 import numpy as np
 
 from reportgen.blocks import Column, Section
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import by_class
-from reportgen.study.study import Study
+from reportgen.stages.presentation import class_table
 
 IMBALANCE = 3
 """Classes are imbalanced when the largest is this many times the smallest."""
@@ -67,4 +67,4 @@ def run(study: Study, results: Results) -> Section:
     for heading, rows in (("Incomplete", dataset.incomplete[:-1]), ("Held out", held_out)):
         if any(rows):
             columns.append(Column(heading, rows, "count", group="Rows not used"))
-    return Section({"data": facts}, {"classes": by_class(study, columns, ())})
+    return Section({"data": facts}, {"classes": class_table(study, columns, ())})

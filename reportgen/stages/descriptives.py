@@ -3,10 +3,10 @@
 import numpy as np
 
 from reportgen.blocks import Column, Section
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import by_predictor, column_classes, unit_steps
+from reportgen.stages.presentation import column_classes, predictor_table, unit_steps
 from reportgen.stats.moments import centre, class_sds
-from reportgen.study.study import Study
 
 
 def run(study: Study, results: Results) -> Section:
@@ -42,5 +42,5 @@ def run(study: Study, results: Results) -> Section:
         for heading, values in (("Mean", mean), ("SD", sd))
     ]
     shown = [2 * k + half for k in [*column_classes(study), moments.g] for half in (0, 1)]
-    table = by_predictor(study, columns, (centre, class_sds), shown=shown)
+    table = predictor_table(study, columns, (centre, class_sds), shown=shown)
     return Section({"descriptives": facts}, {"descriptives": table})

@@ -4,10 +4,10 @@ import numpy as np
 from scipy.special import bdtrc
 
 from reportgen.blocks import Column, Section
+from reportgen.fitting.study import OUTLIER_LEVEL, Study
 from reportgen.results import Results
-from reportgen.stages.layout import by_predictor, named
+from reportgen.stages.presentation import named, predictor_table
 from reportgen.stats.correlations import strongest_curvature, variance_inflation
-from reportgen.study.study import OUTLIER_LEVEL, Study
 
 HIGH_VIF = 10
 ENOUGH_ROWS = 20
@@ -32,7 +32,7 @@ def run(study: Study, results: Results) -> Section:
         "curvature": _curvature(study),
     }
     columns = [Column("Tolerance", 1 / vif, "number", 3), Column("VIF", vif, "fixed", 2)]
-    table = by_predictor(study, columns, (variance_inflation,), order)
+    table = predictor_table(study, columns, (variance_inflation,), order)
     return Section({"diagnostics": facts}, {"collinearity": table} if moments.p > 1 else {})
 
 

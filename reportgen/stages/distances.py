@@ -3,11 +3,11 @@
 import numpy as np
 
 from reportgen.blocks import Column, Section, Table
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import first, named
+from reportgen.stages.presentation import first, named
 from reportgen.stats.distances import class_distances
 from reportgen.stats.multiplicity import adjust
-from reportgen.study.study import Study
 
 PAGE_PAIRS = 21
 

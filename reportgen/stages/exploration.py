@@ -4,22 +4,22 @@ import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import curves, heatmaps, scatter
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import (
+from reportgen.stages.presentation import (
     PAGE_CLASSES,
     PAGE_PREDICTORS,
-    by_predictor,
     columns_of,
     first,
     function_names,
     named,
     plotted_points,
+    predictor_table,
 )
 from reportgen.stats.anova import anova
 from reportgen.stats.correlations import strongest_correlations
 from reportgen.stats.moments import between, class_sds, moments_of, pooled, total
 from reportgen.stats.rank import correlation
-from reportgen.study.study import Study
 
 WIDE_PAIRED = 50
 """Of wide data, at most this many predictors are paired, so that no p × p matrix is formed."""
@@ -44,7 +44,7 @@ def run(study: Study, results: Results) -> Section:
     ]
     shown = [half + k for half in (0, g) for k in study.largest(PAGE_CLASSES // 2)]
     tables = {
-        "standardized_means": by_predictor(study, scaled, (), shown=shown),
+        "standardized_means": predictor_table(study, scaled, (), shown=shown),
         "separations": _separations(study, tests.ms_within, tests.ms_between, separations),
     }
     rows, classes, lines = study.telling(12), study.largest(26), study.ranking[:5]

@@ -3,10 +3,10 @@
 import numpy as np
 
 from reportgen.blocks import Section
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import confusion_table
+from reportgen.stages.presentation import confusion_table
 from reportgen.stats.canonical import allocate_by_cutoffs, midpoints
-from reportgen.study.study import Study
 
 
 def run(study: Study, results: Results) -> Section:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from reportgen.blocks import Column, Section, Table
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import (
+from reportgen.stages.presentation import (
     PAGE_PREDICTORS,
     column_classes,
     columns_of,
@@ -13,7 +14,6 @@ from reportgen.stages.layout import (
     with_stub,
 )
 from reportgen.stats.rules import classification_functions, linear_rule
-from reportgen.study.study import Study
 
 
 def run(study: Study, results: Results) -> Section:

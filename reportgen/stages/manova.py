@@ -3,13 +3,13 @@
 import numpy as np
 
 from reportgen.blocks import Column, Section, Table
+from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.stats.canonical import adjusted_separation, discriminants
 from reportgen.stats.manova import hotelling_lawley, pillai, roy, statsmodels_manova, wilks
 from reportgen.stats.moments import moments_of, within
 from reportgen.stats.rank import rank
 from reportgen.stats.rules import linear_rule
-from reportgen.study.study import Study
 
 TESTS = {
     "Pillai’s trace": pillai,

@@ -3,8 +3,9 @@
 import numpy as np
 
 from reportgen.blocks import Column, Kind, Section, Table
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import (
+from reportgen.stages.presentation import (
     APPENDIX_MATRIX,
     PAGE_CLASSES,
     PAGE_CUT_MATRIX,
@@ -17,7 +18,6 @@ from reportgen.stages.layout import (
 )
 from reportgen.stats.moments import between, pooled, total
 from reportgen.stats.rank import correlation
-from reportgen.study.study import Study
 
 HIGH = 0.8
 MOST_CELLS = 1_000_000

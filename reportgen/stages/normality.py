@@ -6,13 +6,18 @@ import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import distributions
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import by_class, by_predictor, column_classes, named, plotted_points
-from reportgen.stats.moments import by_class as rows_by_class
-from reportgen.stats.moments import standardized_within
+from reportgen.stages.presentation import (
+    class_table,
+    column_classes,
+    named,
+    plotted_points,
+    predictor_table,
+)
+from reportgen.stats.moments import by_class, standardized_within
 from reportgen.stats.multiplicity import adjust
 from reportgen.stats.normality import Mardia, chi2_distances, mardia, shapiro_wilk, sphere
-from reportgen.study.study import Study
 
 MILD_W = 0.95
 """A Shapiro-Wilk W above this is a slight departure, however small its p-value."""
@@ -20,7 +25,7 @@ MILD_W = 0.95
 
 def run(study: Study, results: Results) -> Section:
     moments, sample, alpha = study.moments, study.sample, study.settings.alpha
-    groups = rows_by_class(sample.x, sample.y, moments.g)
+    groups = by_class(sample.x, sample.y, moments.g)
     w, p = np.swapaxes([shapiro_wilk(rows) for rows in groups], 0, 1)
     tests, distances = [], np.full(len(sample.y), np.nan)
     for k, z in enumerate(map(sphere, groups)):
@@ -63,7 +68,7 @@ def run(study: Study, results: Results) -> Section:
         tables["shapiro"] = _shapiro_table(study, w, p, order)
         figures["qq"] = _qq_figure(study, order[:3], distances)
     if not untested.all():
-        tables["mardia"] = by_class(study, mardia_columns, (sphere, mardia))
+        tables["mardia"] = class_table(study, mardia_columns, (sphere, mardia))
     normal = False if rejected.any() else None if untested.any() else True
     return Section({"normality": facts}, tables, figures, {"normal": normal})
 
@@ -86,7 +91,7 @@ def _shapiro_table(study: Study, w: np.ndarray, p: np.ndarray, order: np.ndarray
     for k, name in enumerate(study.class_names):
         columns += [Column("W", w[k], "fixed", 3, name), Column("p", p[k], "p", group=name)]
     shown = [2 * k + half for k in column_classes(study) for half in (0, 1)]
-    return by_predictor(study, columns, (shapiro_wilk,), order, shown)
+    return predictor_table(study, columns, (shapiro_wilk,), order, shown)
 
 
 def _qq_figure(study: Study, columns: np.ndarray, distances: np.ndarray) -> Figure:

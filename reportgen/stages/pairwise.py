@@ -3,10 +3,10 @@
 import numpy as np
 
 from reportgen.blocks import Column, Section, Table
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import first, named, unit_steps
+from reportgen.stages.presentation import first, named, unit_steps
 from reportgen.stats.anova import pairwise
-from reportgen.study.study import Study
 
 MOST_CONTRASTS = 50_000
 PAGE_CONTRASTS = 18

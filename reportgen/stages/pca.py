@@ -4,18 +4,18 @@ import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import curves, scatter
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import (
+from reportgen.stages.presentation import (
     PAGE_PREDICTORS,
-    by_predictor,
     columns_of,
     function_names,
     named,
     plotted_points,
+    predictor_table,
 )
 from reportgen.stats.moments import total
 from reportgen.stats.pca import principal_components, wide_components
-from reportgen.study.study import Study
 
 ENOUGH = 0.8
 WIDE_LOADINGS = 10
@@ -57,7 +57,7 @@ def run(study: Study, results: Results) -> Section:
     columns = columns_of(loadings, names[: loadings.shape[1]], "fixed", 3)
     tables = {
         "pca": Table(components, 1, range(min(len(names), PAGE_PREDICTORS)), None, (source,)),
-        "loadings": by_predictor(study, columns, (), order, range(min(len(columns), 6))),
+        "loadings": predictor_table(study, columns, (), order, range(min(len(columns), 6))),
     }
     axes = [f"{name} ({share:.1%})" for name, share in zip(names[:2], shares, strict=False)]
     figures = {

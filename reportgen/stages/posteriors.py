@@ -4,11 +4,11 @@ import numpy as np
 
 from reportgen.blocks import Column, Figure, Section
 from reportgen.figures import curves, distributions, scatter
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import PAGE_CLASSES, by_class, plotted_points, sample_points
+from reportgen.stages.presentation import PAGE_CLASSES, class_table, plotted_points, sample_points
 from reportgen.stats.accuracy import Roc, roc
 from reportgen.stats.rules import allocate, log_odds, posteriors
-from reportgen.study.study import Study
 
 SURE = 0.9
 OVERCONFIDENT = 0.05
@@ -57,7 +57,7 @@ def run(study: Study, results: Results) -> Section:
         ),
         "fit": Figure(scatter.fit, (fit_points, wrong[study.plotted])),
     }
-    table = by_class(study, columns, (posteriors, roc))
+    table = class_table(study, columns, (posteriors, roc))
     return Section({"posteriors": facts}, {"auc": table}, figures)
 
 

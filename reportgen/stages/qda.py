@@ -1,8 +1,8 @@
 """The quadratic rule's confusion matrices."""
 
 from reportgen.blocks import Section
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.study.study import Study
 
 
 def run(study: Study, results: Results) -> Section:

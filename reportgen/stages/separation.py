@@ -8,8 +8,9 @@ from scipy.special import ndtr
 from reportgen.blocks import Figure, Section
 from reportgen.figures import distributions, scatter
 from reportgen.figures.points import Points
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import (
+from reportgen.stages.presentation import (
     PAGE_CLASSES,
     function_names,
     named,
@@ -18,7 +19,6 @@ from reportgen.stages.layout import (
 )
 from reportgen.stats.canonical import midpoints
 from reportgen.stats.rules import allocate, log_scores
-from reportgen.study.study import Study
 
 GRID = 300
 FLAT = 0.9

@@ -3,9 +3,9 @@
 import numpy as np
 
 from reportgen.blocks import Section
+from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.stages.classification import succeeds_on_second_look
-from reportgen.study.study import Study
 
 
 def run(study: Study, results: Results) -> Section:
@@ -15,13 +15,13 @@ def run(study: Study, results: Results) -> Section:
         "rival": None,
     }
     if study.rival:
-        judge, confusion = study.rival
+        classifier, confusion = study.rival
         own = study.tally.counts[f"{study.model.method}_cv"]
         classical, shrunk = (each.sum() - np.trace(each) for each in (own, confusion))
         # Even if the two rules never erred on the same row, this much is one standard error.
         clear = abs(classical - shrunk) > np.sqrt(classical + shrunk)
         facts["rival"] = {
-            "intensity": judge.fit.shrinkage,
+            "intensity": classifier.fit.shrinkage,
             "confusion": confusion,
             "accuracy": np.trace(confusion) / confusion.sum(),
             "better": "neither" if not clear else "shrunk" if shrunk < classical else "classical",

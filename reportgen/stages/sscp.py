@@ -6,18 +6,18 @@ import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import heatmaps
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import (
+from reportgen.stages.presentation import (
     HEATMAP_PREDICTORS,
-    by_predictor,
     column_classes,
     columns_of,
     predictor_matrix,
+    predictor_table,
     unit_steps,
 )
 from reportgen.stats.moments import between, total, within
 from reportgen.stats.rank import log_det
-from reportgen.study.study import Study
 
 
 def run(study: Study, results: Results) -> Section:
@@ -55,7 +55,7 @@ def run(study: Study, results: Results) -> Section:
     ]
     shown = [0, *(k + 1 for k in column_classes(study))]
     tables = {
-        "means": replace(by_predictor(study, means, (), shown=shown), stub=2),
+        "means": replace(predictor_table(study, means, (), shown=shown), stub=2),
         "between": predictor_matrix(study, b, (between,)),
         "within": predictor_matrix(study, w, (within,)),
         "total": predictor_matrix(study, t, (total,)),

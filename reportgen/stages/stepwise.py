@@ -3,16 +3,16 @@
 import numpy as np
 
 from reportgen.blocks import Column, Section, Table
+from reportgen.fitting.study import Study
+from reportgen.fitting.validation import Folds
 from reportgen.results import Results
-from reportgen.stages.layout import PAGE_PREDICTORS, PAGE_ROWS, named
+from reportgen.stages.presentation import PAGE_PREDICTORS, PAGE_ROWS, named
 from reportgen.stats.anova import anova
 from reportgen.stats.stepwise import F_TO_ENTER, F_TO_REMOVE, stepwise
-from reportgen.study.study import Study
-from reportgen.study.validation import Folds
 
 
 def run(study: Study, results: Results) -> Section:
-    selection, validation = study.fit.selection, study.judge.validation
+    selection, validation = study.fit.selection, study.classifier.validation
     if selection is None or not isinstance(validation, Folds):
         return Section()
     names, steps = named(study.dataset.schema.predictors, study.fit.candidates), selection.steps

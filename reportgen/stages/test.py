@@ -1,10 +1,10 @@
 """How the rule does on a test file or on the rows held out."""
 
 from reportgen.blocks import Column, Section
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import by_class, confusion_table
+from reportgen.stages.presentation import class_table, confusion_table
 from reportgen.stats.accuracy import performance, wilson_interval
-from reportgen.study.study import Study
 
 
 def run(study: Study, results: Results) -> Section:
@@ -42,5 +42,5 @@ def run(study: Study, results: Results) -> Section:
             Column("Rows", predicted, "count"),
             Column("Share", predicted / rows, "percent", 1),
         ]
-        tables["test_allocation"] = by_class(study, columns, (), heading="Predicted class")
+        tables["test_allocation"] = class_table(study, columns, (), heading="Predicted class")
     return Section({"test": facts}, tables)

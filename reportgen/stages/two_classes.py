@@ -3,10 +3,10 @@
 import numpy as np
 
 from reportgen.blocks import Column, Section
+from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.stages.layout import by_predictor, weight_steps
+from reportgen.stages.presentation import predictor_table, weight_steps
 from reportgen.stats.rules import fisher_two_classes
-from reportgen.study.study import Study
 
 
 def run(study: Study, results: Results) -> Section:
@@ -35,5 +35,5 @@ def run(study: Study, results: Results) -> Section:
         }
     order = np.argsort(-np.abs(study.functions.standardized[:, 0]), kind="stable")
     weights = Column("Weight", vector, steps=weight_steps(study)[:-1])
-    table = by_predictor(study, [weights], (fisher_two_classes,), order)
+    table = predictor_table(study, [weights], (fisher_two_classes,), order)
     return Section({"two_classes": facts}, {"fisher": table})

@@ -10,7 +10,8 @@ from gallery import ODD, SHAPES, STORM, gallery
 from matplotlib.figure import Figure
 from PIL import Image, ImageFilter
 
-from reportgen.figures import bars, fonts, theme
+from reportgen.figures import bars, theme
+from reportgen.figures.layout import fonts
 from reportgen.figures.output import encode
 from reportgen.render.pictures import data_url
 

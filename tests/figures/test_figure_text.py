@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from reportgen.figures import fonts, labels, scales, theme
+from reportgen.figures import theme
+from reportgen.figures.layout import fonts, labels, scales
 from reportgen.figures.output import encode
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:Glyph .* missing from font")

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reportgen.blocks import Column, Table
+from reportgen.render.markdown.parsing import as_text
 from reportgen.render.markup import Markup
-from reportgen.render.parsing import as_text
 
 PRINTED = {
     "0.0234386 | num": "0.0234",

@@ -10,7 +10,7 @@ from made_up import scattered_classes
 from pypdf import PdfReader
 
 import reportgen
-from reportgen.render import browser, weasy
+from reportgen.render.formats import browser, weasy
 
 FRONT = "title: Flowers\nauthor: Your name\npaper: letter"
 FILLER = "Some words to fill the page. " * 25

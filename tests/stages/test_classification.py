@@ -4,9 +4,9 @@ from made_up import arrays, normal_classes, refitted_confusion
 
 import reportgen
 from reportgen import pipeline
+from reportgen.data.dataset import read
+from reportgen.data.sources.source import fetched
 from reportgen.errors import InputError
-from reportgen.intake.dataset import read
-from reportgen.intake.sources import fetched
 from reportgen.settings import Settings
 
 

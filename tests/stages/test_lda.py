@@ -4,7 +4,7 @@ import pytest
 
 import reportgen
 from reportgen.errors import InputError
-from reportgen.render.cells import printed
+from reportgen.render.tables.cells import printed
 
 CAUTIOUS = [[50, 0, 0], [0, 46, 4], [0, 0, 50]]  # MASS, with priors 0.1, 0.1 and 0.8.
 

@@ -7,7 +7,7 @@ import pytest
 from situations import situations
 from wording import Reader
 
-from reportgen.runs.provenance import Provenance
+from reportgen.publish.provenance import Provenance
 
 SLIPS = {
     "a number that is none": r"\b(nan|NaN|inf|None(?! differs| of))\b|—",

@@ -7,12 +7,12 @@ from jinja2 import nodes
 
 import reportgen
 from reportgen.document import load
-from reportgen.render.analysis import Analysis
-from reportgen.render.manuscript import manuscript
-from reportgen.render.parsing import plain
-from reportgen.render.pictures import Gallery
-from reportgen.render.templating import Environment
-from reportgen.render.weaving import Loom
+from reportgen.document.execute.analysis import Analysis
+from reportgen.render.markdown.manuscript import manuscript
+from reportgen.render.markdown.parsing import plain
+from reportgen.render.pictures import Drawings
+from reportgen.render.template.environment import Environment
+from reportgen.render.template.expansion import Expander
 
 
 class Reader:
@@ -56,6 +56,10 @@ class Reader:
                 value.to_csv(options[name], index=False)
         results = reportgen.analyze(frame, **options)
         document = replace(load("data", {}), settings=results.settings)
-        loom = Loom(document, Analysis(lambda _: results, None), Gallery(()), None, self.compiled)
-        text = manuscript(loom, loom.weave({"_taken": self._record, "provenance": provenance}))
+        expander = Expander(
+            document, Analysis(lambda _: results, None), Drawings(()), None, self.compiled
+        )
+        text = manuscript(
+            expander, expander.expand({"_taken": self._record, "provenance": provenance})
+        )
         return results, [plain([token]) for token in text.parts["body"] if token.type == "inline"]

@@ -8,10 +8,10 @@ from made_up import normal_classes
 
 import reportgen
 from reportgen import pipeline
-from reportgen.intake.dataset import read
-from reportgen.intake.sources import fetched
+from reportgen.data.dataset import read
+from reportgen.data.sources.source import fetched
+from reportgen.fitting.rows import take
 from reportgen.settings import Settings
-from reportgen.study.rows import take
 
 TESTS = [
     "verdicts",

@@ -1,0 +1,91 @@
+"""From the parts of a survey to the batches of numbers that the analysis takes."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from reportgen.data.columns.labels import NO_LABEL
+from reportgen.data.columns.schema import Schema
+from reportgen.data.scan import Part, Plan
+from reportgen.data.spool import Parts
+from reportgen.progress import track
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows that have every predictor."""
+
+    x: np.ndarray  # (n, p), column-major.
+    y: np.ndarray  # Positions in the classes, and −1 for an unlabelled row.
+    row: np.ndarray  # Positions among the rows read.
+    subject: np.ndarray | None = None  # Equal for equal subjects.
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """The column of each predictor, the level of each dummy (else −1), and what texts mean."""
+
+    columns: np.ndarray
+    levels: np.ndarray
+    target: int | None
+    indices: Mapping[int, Mapping[str, int]]
+
+    @classmethod
+    def of(cls, schema: Schema, plan: Plan, indices: Mapping[int, Mapping[str, int]]) -> "Encoder":
+        """`indices` takes the cells of each text column to positions in its levels."""
+        position = {name: index for index, name in enumerate(plan.names)}
+        terms = [(position[name], -1 if level is None else level) for name, level in schema.terms]
+        columns, levels = np.array(terms, dtype=np.intp).reshape(-1, 2).T
+        return cls(columns, levels, plan.target, indices)
+
+    def positions(self, part: Part, column: int) -> np.ndarray:
+        """Each row's position in the levels of a text column, or a negative number."""
+        cells, index = part.texts[column], self.indices[column]
+        return np.array([index[text] for text in cells.texts], dtype=np.intp)[cells.codes]
+
+    def labels(self, part: Part) -> np.ndarray:
+        if self.target is None:
+            return np.full(part.rows, NO_LABEL, dtype=np.intp)
+        return self.positions(part, self.target)
+
+    def values(self, part: Part) -> np.ndarray:
+        """A row per predictor, with NaN where it is missing."""
+        if np.array_equal(self.columns, part.columns):
+            return part.values
+        stored = {column: row for row, column in enumerate(part.columns.tolist())}
+        values = np.full((len(self.columns), part.rows), np.nan)
+        for row, column in enumerate(self.columns.tolist()):
+            if column in stored:
+                values[row] = part.values[stored[column]]
+        for column in np.unique(self.columns[self.levels >= 0]).tolist():
+            rows, found = np.flatnonzero(self.columns == column), self.positions(part, column)
+            values[rows] = np.where(found < 0, np.nan, found == self.levels[rows, None])
+        return values
+
+    def batch(self, part: Part, first_row: int) -> Batch:
+        values, labels = self.values(part), self.labels(part)
+        rows = np.flatnonzero(~np.isnan(values).any(axis=0))
+        if len(rows) == part.rows:
+            return Batch(values.T, labels, rows + first_row, part.subject)
+        subject = None if part.subject is None else part.subject[rows]
+        return Batch(values.take(rows, axis=1).T, labels[rows], rows + first_row, subject)
+
+
+def _on_batch(function: Callable[[Batch], T], encoder: Encoder, part: Part, row: int) -> list[T]:
+    """`function` of a part's batch, in a list that is empty if no row is complete."""
+    batch = encoder.batch(part, row)
+    return [function(batch)] if len(batch.y) else []
+
+
+def map_batches(
+    parts: Parts, encoder: Encoder, function: Callable[[Batch], T], label: str
+) -> Iterator[T]:
+    """One pass: `function` of each batch, in row order. It may run on several threads at once."""
+    results = parts.map(partial(_on_batch, function, encoder))
+    for result in track(results, label, int(np.count_nonzero(parts.sizes))):
+        yield from result

@@ -1,0 +1,1 @@
+"""What the cells mean, and which role each column has."""

@@ -1,0 +1,157 @@
+"""What each column is: a predictor, or something that was never meant as one."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.data.columns.cells import numbers
+from reportgen.data.columns.names import Columns, quoted
+from reportgen.data.columns.profile import Profile
+from reportgen.data.columns.targets import infer_target, is_date
+from reportgen.data.readers.table import RawTable
+from reportgen.data.scan import Plan
+from reportgen.errors import InputError
+from reportgen.settings import Settings
+
+_THING = "subject|subj|participant|patient|respondent|specimen|sample|case|record|row|obs|serial"
+_NAMES_ROWS = re.compile(
+    rf"(.* )?(id|uid|uuid)|id .*|unnamed \d+|index level \d+|rownames?"
+    rf"|({_THING}) ?(id|no|nr|num|number|code)|subject|participant|patient|respondent"
+)
+_MAY_NAME_ROWS = re.compile(rf"{_THING}|observation|index|idx|number|nr|code|key|#|")
+_MAY_COUNT = re.compile(r"(.* )?(no|nr|number|code|key|#)")  # "Student number", but "Seed number".
+_NAMES_CODES = re.compile(
+    r"(.* )?(code|zip|zipcode|postcode|type|group|sex|gender|site|batch|cluster|category|region"
+    r"|year|month|date|timestamp|fold|block|plot|rep|replicate)"
+)
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that the settings name, by position."""
+
+    target: int
+    id: int | None
+    subject: int | None
+    candidates: tuple[int, ...]  # Named predictors in their order, else all free columns.
+
+
+def assign_roles(table: RawTable, settings: Settings) -> Roles:
+    """Match every name in the settings to a column."""
+    columns = Columns(table.names, table.name)
+
+    def one(typed: str | None, flag: str) -> int | None:
+        return None if typed is None else columns.require(typed, flag)
+
+    def several(typed: tuple[str, ...], flag: str) -> list[int]:
+        whole = [columns.find(comma.join(typed)) for comma in (",", ", ") if len(typed) > 1]
+        found = [it for it in whole if it is not None] or [
+            columns.require(it, flag) for it in typed
+        ]
+        return list(dict.fromkeys(found))
+
+    target = one(settings.target, "--target")
+    identifier, subject = one(settings.id, "--id"), one(settings.subject, "--subject")
+    excluded = set(several(settings.exclude, "--exclude"))
+    named = several(settings.predictors or (), "--predictors")
+    for typed in settings.labels or ():
+        columns.require(typed, "--labels")
+    if target is None:
+        others = {it for it in (identifier, subject) if it is not None}
+        target = infer_target(table, {*others, *excluded, *named})
+    taken = {identifier: "--id", subject: "--subject"}
+    if target in taken:
+        raise _two_roles(table.names[target], "--target", taken[target])
+    taken[target] = "--target"
+    for index in named:
+        if index in taken:
+            raise _two_roles(table.names[index], taken[index], "--predictors")
+    pool = range(len(table.names)) if settings.predictors is None else named
+    candidates = tuple(index for index in pool if index != target and index not in excluded)
+    return Roles(target, identifier, subject, candidates)
+
+
+def _two_roles(name: str, first: str, second: str) -> InputError:
+    return InputError(f"Column {quoted(name)} is given to {first} and to {second}. Choose one.")
+
+
+def make_plan(table: RawTable, roles: Roles, settings: Settings) -> Plan:
+    """A named predictor is text if its format says so, or its first rows are mostly words."""
+    texts = []
+    if settings.predictors and (head := next(table.chunks(), None)):
+        for index in roles.candidates:
+            read = numbers(head.columns[index], head.notation, settings.missing or ())
+            usable = read.values[~np.isnan(read.values)]
+            unusable = 0 if read.odd is None else np.count_nonzero(read.odd) - read.words
+            # Many different numbers among the words are a measurement with odd cells.
+            worded = read.words >= max(1, len(usable) + unusable) and len(np.unique(usable)) <= 5
+            if worded or table.names[index] in table.nominal:
+                texts.append(index)
+    others = {*texts, roles.id, roles.subject}
+    numeric = [it for it in roles.candidates if it not in others]
+    numeric = [it for it in numeric if table.names[it] not in table.nominal]
+    return Plan(
+        table.names, tuple(numeric), tuple(texts), roles.target, roles.subject, settings.missing
+    )
+
+
+def _words(name: str) -> str:
+    """`PassengerId` as `passenger id`."""
+    return " ".join(
+        re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z][dD]\b)", " ", name))
+    ).lower()
+
+
+def unfit_reason(table: RawTable, profile: Profile, index: int) -> str | None:
+    """Why a column is not a predictor unless the user names it."""
+    if profile.empty[index]:
+        return "empty"
+    name = table.names[index]
+    words = "" if name in table.unnamed else _words(name)
+    if not profile.numeric[index] or name in table.nominal:
+        if profile.mirrors[index]:
+            return "label_copy"
+        dated = index in profile.odd and is_date(profile.odd[index].text)
+        unique = profile.distinct[index] and not dated and profile.rows > 2
+        return "identifier" if unique or _NAMES_ROWS.fullmatch(words) else "text"
+    counts = profile.whole[index] and profile.low[index] < profile.high[index]
+    return "identifier" if counts and _numbers_rows(words, profile, index) else None
+
+
+def _numbers_rows(words: str, profile: Profile, index: int) -> bool:
+    """Whole numbers that count rows. A measurement, even sorted, repeats values or skips many."""
+    if _NAMES_ROWS.fullmatch(words):
+        return True
+    count, span = profile.numbers[index], profile.high[index] - profile.low[index] + 1
+    if count >= 10 and profile.steps[index] >= 0.9 * count:
+        return True
+    if not profile.distinct[index] or span < count:
+        return False
+    if _MAY_NAME_ROWS.fullmatch(words):
+        return True
+    one_length = profile.low[index] >= 10_000 and profile.high[index] < 2 * profile.low[index]
+    if _MAY_COUNT.fullmatch(words) and (one_length or span <= 3 * count):
+        return True
+    running = profile.steps[index] == count - 1 and profile.low[index] in (0, 1) and count > 4
+    return bool(
+        running or (count >= 12 and span == count) or (count >= 30 and span <= 1.25 * count)
+    )
+
+
+def looks_like_code(name: str, profile: Profile, index: int) -> bool:
+    """Whole numbers that may stand for categories or dates, as a year or a 1/2 for sex."""
+    if not profile.whole[index]:
+        return False
+    low, high = profile.low[index], profile.high[index]
+    calendar = any(1900 * unit <= low and high < 2100 * unit for unit in (1, 100, 10_000))
+    clock = any(unit <= low and high < 2 * unit for unit in (1e9, 1e12))  # Time since 1970.
+    count = profile.numbers[index]
+    serial = profile.distinct[index] and count >= 30 and count <= high - low + 1 <= 5 * count
+    return bool(
+        calendar
+        or clock
+        or serial
+        or (low >= -1 and high <= 3)
+        or _NAMES_CODES.fullmatch(_words(name))
+    )

@@ -1,0 +1,78 @@
+"""A source as a pandas DataFrame, for an author's code and for predictions."""
+
+from collections.abc import Collection, Sequence
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from reportgen.data.columns.cells import coded, is_text, numbers
+from reportgen.data.columns.checks import check_ending
+from reportgen.data.columns.labels import is_absent
+from reportgen.data.columns.names import Columns, tidy
+from reportgen.data.columns.profile import Profile
+from reportgen.data.readers.formats import open_source
+from reportgen.data.readers.table import RawRows, RawTable
+from reportgen.data.readers.typed import LABELS
+from reportgen.data.scan import Plan, examine
+from reportgen.data.sources.source import Source
+from reportgen.settings import Settings
+
+
+def read_frame(source: Source, settings: Settings) -> pd.DataFrame:
+    """Every column, with numbers and missing values as `build` understands them."""
+    if source.frame is not None:
+        return source.frame.copy()
+    table = open_source(source, settings)
+    return frame_of(table, list(table.chunks()), settings)
+
+
+def frame_of(table: RawTable, chunks: Sequence[RawRows], settings: Settings) -> pd.DataFrame:
+    """A column with an odd cell stays text, so that code can mend it, or the analysis refuse it."""
+    if not chunks:
+        raise table.no_rows()
+    target = Columns(table.names, table.name).find(settings.target or "")
+    plan = Plan(table.names, (), (), target, missing=settings.missing)
+    profile = reduce(Profile.merge, (examine(chunk, plan)[1] for chunk in chunks))
+    check_ending(profile, plan)
+    columns = {}
+    for index, name in enumerate(table.names):
+        numeric = index not in profile.odd and name not in table.nominal
+        if numeric and not _spelling_matters(chunks, index, index == target):
+            columns[name] = _numbers(chunks, index, profile, settings)
+        else:
+            texts = _texts(chunks, index, profile.marks, settings)
+            columns[name] = texts.astype("category") if name in table.nominal else texts
+    frame = pd.DataFrame(columns)
+    if table.labels:
+        frame.attrs[LABELS] = dict(table.labels)
+    return frame
+
+
+def _spelling_matters(chunks: Sequence[RawRows], index: int, is_target: bool) -> bool:
+    """Whether numbers would lose something: the zeros of 002, or a label such as 1.0 or None."""
+    columns = [chunk.columns[index] for chunk in chunks if is_text(chunk.columns[index])]
+    pattern = r"^\s*0[0-9]+\s*$" + r"|[^-0-9\sNA]" * is_target
+    return any(pc.any(pc.match_substring_regex(column, pattern)).as_py() for column in columns)
+
+
+def _numbers(
+    chunks: Sequence[RawRows], index: int, profile: Profile, settings: Settings
+) -> np.ndarray:
+    read = [numbers(it.columns[index], it.notation, settings.missing or ()) for it in chunks]
+    values = np.concatenate([column.values for column in read])
+    complete = profile.whole[index] and profile.numbers[index] == profile.rows
+    return values.astype(np.int64) if complete and np.abs(values).max() < 2**53 else values
+
+
+def _texts(
+    chunks: Sequence[RawRows], index: int, marks: Collection[str], settings: Settings
+) -> pd.Series:
+    pieces = []
+    for chunk in chunks:
+        column = coded(chunk.columns[index])
+        labels = map(tidy, column.texts)
+        texts = [None if is_absent(label, marks, settings.missing) else label for label in labels]
+        pieces.append(np.array(texts, dtype=object)[column.codes])
+    return pd.Series(np.concatenate(pieces), dtype="str")

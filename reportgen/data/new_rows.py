@@ -1,0 +1,114 @@
+"""Read rows that a fitted rule has not seen, as its own data was read."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+from reportgen.data.batches import Batch, Encoder, map_batches
+from reportgen.data.columns.checks import check_ending, check_numbers
+from reportgen.data.columns.labels import UNKNOWN, match_levels
+from reportgen.data.columns.names import Columns, listed, quoted
+from reportgen.data.columns.profile import Profile
+from reportgen.data.columns.schema import Schema
+from reportgen.data.readers.formats import open_source
+from reportgen.data.readers.table import RawTable, selected
+from reportgen.data.scan import Plan
+from reportgen.data.sources.source import Source
+from reportgen.data.spool import Parts, spooled
+from reportgen.errors import InputError
+from reportgen.settings import Settings
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """A table with the columns of a schema. `plan` applies to the columns `order` of a chunk."""
+
+    table: RawTable
+    schema: Schema
+    order: list[int]
+    plan: Plan
+
+    def encoder(self, profile: Profile) -> Encoder:
+        """Check the cells that were profiled, and match their texts to levels and classes."""
+        check_numbers(profile, self.plan, self.plan.numeric, excludable=False)
+        indices = {
+            index: match_levels(cells, self.levels(index), self.plan.missing)
+            for index, cells in profile.texts.items()
+        }
+        return Encoder.of(self.schema, self.plan, indices)
+
+    def levels(self, index: int) -> tuple[str, ...]:
+        is_target = index == self.plan.target
+        return self.schema.classes if is_target else self.schema.levels[self.plan.names[index]]
+
+
+def open_new_rows(source: Source, schema: Schema, settings: Settings, labelled: bool) -> NewRows:
+    """Match columns by name. With `labelled`, the target is read too where there is one."""
+    names = schema.columns
+    # Given a target, `cases` must find the very sheet and header that the build found.
+    wanted = (settings.target,) if settings.target and not labelled else names
+    table = open_source(source, replace(settings, target=schema.target), wanted)
+    columns = Columns(table.names, table.name)
+    absent = [name for name in names if columns.find(name) is None]
+    others = f"; it also needs {listed(absent[1:])}" if absent[1:] else ""
+    order = [columns.require(name, f"the model needs it{others}") for name in names]
+    if len(set(order)) < len(order):
+        alike = [name for name, at in zip(names, order, strict=True) if order.count(at) > 1]
+        raise InputError(f"{table.name} has one column where the model needs {listed(alike)}.")
+    numeric = tuple(index for index, name in enumerate(names) if name not in schema.levels)
+    texts = tuple(index for index, name in enumerate(names) if name in schema.levels)
+    given = [marks for marks in (schema.missing, settings.missing) if marks is not None]
+    plan = Plan(names, numeric, texts, None, missing=sum(given, ()) if given else None)
+    target = columns.find(schema.target) if labelled else None
+    if target is not None and target not in order:
+        plan = replace(plan, names=(*names, schema.target), target=len(names))
+        order.append(target)
+    return NewRows(table, schema, order, plan)
+
+
+@dataclass(frozen=True)
+class TestRows:
+    """The rows of `--test`. Batches have −1 for a label where the file gives none."""
+
+    name: str
+    checksum: str
+    rows_read: int
+    _parts: Parts
+    _encoder: Encoder
+
+    def map(self, fn: Callable[[Batch], T], label: str) -> Iterator[T]:
+        """One pass, with results in row order."""
+        return map_batches(self._parts, self._encoder, fn, label)
+
+
+@contextmanager
+def read_test(source: Source, schema: Schema, settings: Settings) -> Iterator[TestRows]:
+    """Read and check a test file, in which every label must be one of the classes."""
+    rows = open_new_rows(source, schema, settings, labelled=True)
+    checksum = source.checksum()
+    blocks = (partial(selected, block, rows.order) for block in rows.table.blocks())
+    with spooled(blocks, rows.plan) as (parts, profile):
+        if profile is None:
+            raise rows.table.no_rows()
+        check_ending(profile, rows.plan, schema.classes)
+        encoder = rows.encoder(profile)
+        _check_known(rows, profile, encoder)
+        test = TestRows(source.name, checksum, profile.rows, parts, encoder)
+        if next(test.map(lambda batch: True, "Reading"), None) is None:
+            raise InputError(f"Every row of {rows.table.name} lacks a predictor. Fill them in.")
+        yield test
+
+
+def _check_known(rows: NewRows, profile: Profile, encoder: Encoder) -> None:
+    for index, positions in encoder.indices.items():
+        for text, position in positions.items():
+            if position == UNKNOWN:
+                raise InputError(
+                    f"Column {quoted(rows.plan.names[index])} has {quoted(text)} on "
+                    f"{profile.first_seen[index][text]}, but the training data has only "
+                    f"{listed(rows.levels(index))}. Correct the cell or empty it."
+                )

@@ -1,0 +1,116 @@
+"""What every reader gives: named columns, in blocks of rows that can be parsed side by side."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.data.arrays import select, to_numpy
+from reportgen.data.columns.cells import as_text, is_text
+from reportgen.data.columns.names import tidy
+from reportgen.data.columns.notation import Notation
+from reportgen.errors import InputError, ReportError
+
+
+@dataclass(frozen=True)
+class RawRows:
+    """Consecutive rows. A column holds strings, floats or integers, and no nulls."""
+
+    columns: list[pa.Array]
+    lines: np.ndarray  # The number under which a person finds each row in the file.
+    place: tuple[str, str]  # Such as ("line", "iris.csv").
+    notation: Notation
+    open_column: int | None = None  # The column in which the file stops without a line end.
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def where(self, row: int) -> str:
+        """Such as "line 141 of iris.csv"."""
+        return f"{self.place[0]} {self.lines[row]} of {self.place[1]}"
+
+    def select(self, order: Sequence[int]) -> "RawRows":
+        """Only these columns, in this order."""
+        open_column = order.index(self.open_column) if self.open_column in order else None
+        return replace(self, columns=[self.columns[it] for it in order], open_column=open_column)
+
+    def slice(self, start: int, size: int) -> "RawRows":
+        """Up to `size` rows."""
+        return replace(
+            self,
+            columns=[column.slice(start, size) for column in self.columns],
+            lines=self.lines[start : start + size],
+            open_column=self.open_column if start + size >= len(self) else None,
+        )
+
+    def without_empty_rows(self) -> "RawRows":
+        """Rows of nothing but separators and spaces are not data."""
+        empty = np.ones(len(self), dtype=bool)
+        for column in self.columns:
+            empty &= blank(column)
+            if not empty.any():
+                return self
+        return replace(
+            self,
+            columns=[select(column, ~empty) for column in self.columns],
+            lines=self.lines[~empty],
+            open_column=None if empty[-1:].any() else self.open_column,
+        )
+
+
+Block = Callable[[], RawRows]
+
+
+def selected(block: Block, order: Sequence[int]) -> RawRows:
+    """The chunk of `block`, with only these columns."""
+    return block().select(order)
+
+
+@dataclass(frozen=True)
+class RawTable:
+    """One file, sheet or frame. Its blocks depend on the data alone, never on the machine."""
+
+    name: str
+    names: tuple[str, ...]
+    blocks: Callable[[], Iterator[Block]]
+    unnamed: frozenset[str] = frozenset()  # Columns whose cell in the header is empty.
+    nominal: frozenset[str] = frozenset()  # Columns that the format declares to be categories.
+    labels: Mapping[str, str] = field(default_factory=dict)  # Variable labels that it stores.
+    # For a text file: its first row, and a count of its rows up to some number, without parsing.
+    glance: Callable[[int], tuple[Sequence[str], int]] | None = None
+
+    def chunks(self) -> Iterator[RawRows]:
+        """The blocks that have rows, parsed in turn."""
+        return filter(len, (block() for block in self.blocks()))
+
+    def no_rows(self) -> InputError:
+        """The refusal of a table without data."""
+        return InputError(f"{self.name} has a header but no rows of data.")
+
+    def texts(self, column: int, rows: Sequence[int], sizes: Sequence[int]) -> list[str]:
+        """A few cells of a column, parsing only their blocks. `sizes` counts each block's rows."""
+        found: dict[int, str] = {}
+        wanted, start = set(map(int, rows)), 0
+        for size, block in zip(sizes, self.blocks(), strict=False):
+            if inside := [row for row in wanted if start <= row < start + size]:
+                cells = block().columns[column]
+                if len(cells) == size:
+                    found |= {row: tidy(as_text(cells[row - start].as_py())) for row in inside}
+            start += size
+            if len(found) == len(wanted):
+                return [found[row] for row in rows]
+        raise ReportError(f"{self.name} changed while it was being read. Run again.")
+
+
+def blank(column: pa.Array) -> np.ndarray:
+    """Which cells hold nothing."""
+    if is_text(column):
+        return to_numpy(pc.binary_length(pc.utf8_trim_whitespace(column))) == 0
+    return np.isnan(to_numpy(column))
+
+
+def rows_per_block(columns: int) -> int:
+    """Enough rows that the work on each column outweighs the cost of starting it."""
+    return max(500_000 // columns, min(4_000, 4_200_000 // columns))

@@ -1,0 +1,101 @@
+"""The one pass over the text: it profiles every column, and keeps the values for later passes."""
+
+import hashlib
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from reportgen.data import limits
+from reportgen.data.columns.cells import Coded, coded, numbers
+from reportgen.data.columns.labels import spelling
+from reportgen.data.columns.names import tidy
+from reportgen.data.columns.profile import Profile, profile_of
+from reportgen.data.readers.table import Block, RawRows
+from reportgen.data.threads import in_order
+from reportgen.errors import InputError
+from reportgen.progress import track
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to keep of each chunk. Columns are given by their position in `names`."""
+
+    names: tuple[str, ...]
+    numeric: tuple[int, ...]  # Those that may become numeric predictors.
+    texts: tuple[int, ...]  # Text predictors.
+    target: int | None
+    subject: int | None = None
+    missing: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """The values of one chunk."""
+
+    rows: int
+    columns: np.ndarray  # The numeric columns that have a number in this chunk.
+    values: np.ndarray  # A row for each of them, with NaN for a missing value.
+    texts: dict[int, Coded]
+    subject: np.ndarray | None
+
+
+def examine(chunk: RawRows, plan: Plan) -> tuple[Part, Profile]:
+    """Read the cells of a chunk that has rows."""
+    read = [numbers(column, chunk.notation, plan.missing or ()) for column in chunk.columns]
+    values = np.stack([column.values for column in read])
+    text_columns = [index for index in (plan.target, *plan.texts) if index is not None]
+    texts = {index: coded(chunk.columns[index]) for index in text_columns}
+    with np.errstate(over="ignore"):
+        profile = profile_of(chunk, read, values, texts, plan.target)
+    kept = np.array(plan.numeric, dtype=np.intp)
+    kept = kept[profile.numbers[kept] > 0]
+    subject = None if plan.subject is None else _subjects(chunk, plan, plan.subject)
+    return Part(len(chunk), kept, values[kept], texts, subject), profile
+
+
+def _subjects(chunk: RawRows, plan: Plan, index: int) -> np.ndarray:
+    """A number for each subject that is the same in every chunk and on every machine."""
+    column = coded(chunk.columns[index])
+    names = [tidy(text).removesuffix(".0") for text in column.texts]
+    absent = {"", *(("NA", "NaN", "N/A", "#N/A") if plan.missing is None else plan.missing)}
+    unknown = np.array([name in absent for name in names])[column.codes]
+    if plan.target is not None and unknown.any():
+        labels = coded(chunk.columns[plan.target])
+        unknown &= np.array([tidy(text) not in absent for text in labels.texts])[labels.codes]
+    if unknown.any():
+        raise InputError(
+            f"Column {plan.names[index]!r} (--subject) has no value on "
+            f"{chunk.where(int(unknown.argmax()))}. Give every labelled row its subject."
+        )
+    digests = b"".join(hashlib.blake2b(name.encode(), digest_size=8).digest() for name in names)
+    return (np.frombuffer(digests, "<i8") & (2**63 - 1))[column.codes]
+
+
+def _examine_block(plan: Plan, block: Block) -> tuple[Part, Profile] | None:
+    chunk = block()
+    return examine(chunk, plan) if len(chunk) else None
+
+
+def survey(
+    blocks: Iterable[Block], plan: Plan, keep: Callable[[Part | None], None]
+) -> Profile | None:
+    """Hand each block's part to `keep`, or None if it has no rows, and profile them all.
+
+    It stops early at far more labels than could be classes, which the caller then refuses.
+    """
+    total = None
+    for examined in track(in_order(partial(_examine_block, plan), blocks), "Reading"):
+        keep(examined and examined[0])
+        if examined:
+            total = total.merge(examined[1]) if total else examined[1]
+            limits.check_size(total.rows, int(total.numeric[list(plan.numeric)].sum()))
+            if any(map(_too_many, total.texts.values())):
+                break
+    return total
+
+
+def _too_many(texts: Collection[str]) -> bool:
+    most = 2 * limits.CLASSES
+    return len(texts) > most and len({spelling(tidy(text)) for text in texts}) > most

@@ -1,0 +1,1 @@
+"""Where the data is: files, folders, URLs and DataFrames."""

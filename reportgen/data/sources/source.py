@@ -1,0 +1,138 @@
+"""Where the data is: a file, a folder, a glob, a URL or a DataFrame.
+
+Only the standard library is imported, so that a run with nothing to do stays quick.
+"""
+
+import glob
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_DATA_FILE = re.compile(
+    r"(?![._~]|readme).*\.(csv|tsv|tab|txt|dat|data|prn|xlsx|xlsm|xlsb|xls|ods|parquet|pq"
+    r"|sav|zsav|dta|sas7bdat|xpt)(\.gz|\.bz2|\.xz|\.zip)?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Data that is ready to be read. Neither `name` nor `public` holds credentials."""
+
+    name: str
+    public: str | None
+    files: tuple[Path, ...] = ()
+    frame: Any = None
+
+    def checksum(self) -> str:
+        """The SHA-256 of the content, read afresh. For one file it is that of `sha256sum`."""
+        if self.frame is not None:
+            return _frame_checksum(self.frame)
+        digests = [_file_checksum(path) for path in self.files]
+        if len(digests) == 1:
+            return digests[0]
+        return hashlib.sha256(" ".join(digests).encode()).hexdigest()
+
+
+def is_url(spec: object) -> bool:
+    """Whether `spec` names data on a web server."""
+    return isinstance(spec, str) and spec.lower().startswith(("http://", "https://"))
+
+
+def absolute(spec: str) -> str:
+    """A path from the root. A URL stays as it is."""
+    return spec if is_url(spec) else str(expanded(spec).absolute())
+
+
+def relative(spec: str, folder: Path) -> str:
+    """A path from `folder`, unless it is on another drive. A URL stays as it is."""
+    if is_url(spec):
+        return spec
+    path, folder = Path(absolute(spec)), folder.resolve()
+    path = path.parent.resolve() / path.name
+    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()
+
+
+def expanded(spec: str) -> Path:
+    """A path with a leading ~ as the home folder, if there is such a user."""
+    return Path(os.path.expanduser(spec))  # noqa: PTH111 (Path.expanduser raises on "~$a.xlsx")
+
+
+@contextmanager
+def fetched(spec: "str | os.PathLike[str] | DataFrame") -> Iterator[Source]:
+    """Find the data that `spec` names. A download lasts as long as the context."""
+    if is_url(spec):
+        from reportgen.data.sources.download import downloaded, public_url
+
+        with downloaded(str(spec)) as (name, path):
+            yield Source(name, public_url(str(spec)), (path,))
+    elif isinstance(spec, str | os.PathLike):
+        yield _on_disk(os.fspath(spec))
+    elif hasattr(spec, "iloc") and hasattr(spec, "columns"):
+        yield Source("DataFrame", None, frame=spec)
+    else:
+        raise InputError(f"Data is a path, a URL or a pandas DataFrame, not {type(spec).__name__}.")
+
+
+def _on_disk(spec: str) -> Source:
+    if scheme := re.match(r"(\w\w+)://", spec):
+        raise InputError(f"{scheme[1]}:// addresses cannot be read. Give a path or an HTTP(S) URL.")
+    path = expanded(spec)
+    if path.is_file():
+        return Source(path.name, spec, (path,))
+    if path.is_dir():
+        files = [item for item in path.iterdir() if _DATA_FILE.fullmatch(item.name)]
+        hint = f"For those in its subfolders, give a pattern such as '{path / '**' / '*.csv'}'."
+        return _several(spec, files, f"The folder {spec} holds no data files. {hint}")
+    if path.exists():
+        raise InputError(f"{spec} is a pipe or a device. Save the data to a file and give that.")
+    if re.search(r"[*?[]", spec):
+        files = [Path(item) for item in glob.glob(_pattern(path), recursive=True)]  # noqa: PTH207
+        files = [item for item in files if not item.name.startswith("~$")]
+        return _several(spec, files, f"No file matches {spec}.")
+    nearby = [item.name for item in path.parent.glob("*")]
+    raise InputError(f"There is no file {spec}.{suggestion(path.name, nearby)}")
+
+
+def _pattern(path: Path) -> str:
+    """Brackets in the name of a folder that exists are not wildcards."""
+    folder = next((parent for parent in path.parents if parent.is_dir()), Path())
+    return str(Path(glob.escape(str(folder))) / path.relative_to(folder))
+
+
+def _several(spec: str, paths: list[Path], complaint: str) -> Source:
+    files = sorted((path for path in paths if path.is_file()), key=lambda path: path.parts)
+    if not files:
+        raise InputError(complaint)
+    folder = Path(spec)
+    while not folder.is_dir() and folder != folder.parent:
+        folder = folder.parent
+    return Source(folder.resolve().name or "data", spec, tuple(files))
+
+
+def _file_checksum(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
+
+
+def _frame_checksum(frame: "DataFrame") -> str:
+    from pandas.util import hash_pandas_object
+
+    digest = hashlib.sha256(repr(list(map(str, frame.columns))).encode())
+    for _, column in frame.items():
+        values = column.map(str) if column.dtype == object else column
+        digest.update(hash_pandas_object(values, index=any(frame.index.names)).to_numpy().tobytes())
+    return digest.hexdigest()

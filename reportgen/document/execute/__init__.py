@@ -1,0 +1,1 @@
+"""Running a document's Python chunks."""

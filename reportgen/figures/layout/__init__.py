@@ -1,0 +1,1 @@
+"""Grids, keys, scales, labels and fonts: what gives a chart its room."""

@@ -1,0 +1,103 @@
+"""From rows to rules. The full data and each fold go through the same choices."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from reportgen.data.dataset import Batch
+from reportgen.fitting.rows import Rows
+from reportgen.settings import Settings
+from reportgen.stats.canonical import Canonical
+from reportgen.stats.moments import Marginals, Moments, moments_of, within
+from reportgen.stats.rank import correlation, independent_columns
+from reportgen.stats.rules import LinearRule, QuadraticRule, Rule, linear_rule, quadratic_rule
+from reportgen.stats.shrinkage import fourth_powers, ledoit_wolf, wide_functions
+from reportgen.stats.stepwise import Selection, stepwise
+from reportgen.stats.support import TooWide, Unsupported
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Both rules, on the `columns` that were kept out of the usable `candidates`."""
+
+    candidates: np.ndarray
+    selection: Selection | None
+    columns: np.ndarray
+    counts: np.ndarray
+    shrinkage: float
+    lda: LinearRule
+    qda: QuadraticRule | Unsupported
+    wide_functions: Canonical | None = None
+
+    def rule(self, method: str) -> Rule:
+        rule = self.lda if method == "lda" else self.qda
+        if isinstance(rule, Unsupported):
+            raise rule
+        return rule
+
+    def narrow(self, x: np.ndarray) -> np.ndarray:
+        return x if len(self.columns) == x.shape[1] else x[:, self.columns]
+
+
+def fit_rules(rows: Rows, summary: Marginals, settings: Settings) -> tuple[Fit, Marginals]:
+    """Choose the predictors and the shrinkage, and fit. Also gives the chosen ones' moments."""
+    candidates, summary = _usable(rows, summary, np.arange(summary.p))
+    columns, selection = candidates, None
+    if settings.stepwise and len(columns):
+        selection = _select(rows, summary, columns)
+        # Where nothing enters, the best single predictor stands in, so that there is a rule.
+        kept = np.sort(selection.kept or [int(selection.f_to_enter.argmax())])
+        columns, summary = _usable(rows, summary.select(kept), candidates[kept])
+    chosen = partial(Fit, candidates, selection, columns, summary.counts)
+    given = settings.shrinkage if isinstance(settings.shrinkage, float) else None
+
+    if summary.wide or not isinstance(summary, Moments):
+        held = rows.gather()
+        functions, shrinkage = wide_functions(held.x[:, columns], held.y, summary, given)
+        lda = LinearRule(summary.means, functions.centre, functions.raw)
+        return chosen(shrinkage, lda, TooWide(summary.p, summary.df), functions), summary
+
+    auto = settings.shrinkage == "auto" and len(columns) > 0
+    shrinkage = _choose_shrinkage(rows, summary, columns) if auto else given or 0.0
+    qda: QuadraticRule | Unsupported
+    try:
+        qda = quadratic_rule(summary, shrinkage)
+    except Unsupported as error:
+        qda = error.with_traceback(None)
+    return chosen(shrinkage, linear_rule(summary, shrinkage), qda), summary
+
+
+def _usable(rows: Rows, summary: Marginals, columns: np.ndarray) -> tuple[np.ndarray, Marginals]:
+    """A part of the rows can leave a column constant or dependent that is not so in the whole.
+
+    It can even leave one class, and then no column is of any use.
+    """
+    varying = np.flatnonzero(summary.squares.sum(axis=0) * (summary.g > 1))
+    columns, summary = columns[varying], summary.select(varying)
+    if summary.wide:
+        return columns, summary
+    if not isinstance(summary, Moments):
+        held = rows.gather()
+        summary = moments_of(held.x[:, columns], held.y, len(summary.counts))
+    independent = independent_columns(within(summary))
+    return columns[independent], summary.select(independent)
+
+
+def _select(rows: Rows, summary: Marginals, columns: np.ndarray) -> Selection:
+    if isinstance(summary, Moments):
+        w = within(summary)
+        return stepwise(summary, lambda kept: w[:, kept])
+    held = rows.gather()
+    residuals = held.x[:, columns] - summary.means[held.y]
+    return stepwise(summary, lambda kept: residuals.T @ residuals[:, kept])
+
+
+def _choose_shrinkage(rows: Rows, moments: Moments, columns: np.ndarray) -> float:
+    task = partial(_fourth_powers, columns, moments.means, moments.pooled_sd)
+    fourth = sum(rows.map(task, "Choosing shrinkage"))
+    return ledoit_wolf(correlation(within(moments)), fourth, moments)
+
+
+def _fourth_powers(columns: np.ndarray, means: np.ndarray, sd: np.ndarray, batch: Batch) -> float:
+    return fourth_powers((batch.x[:, columns] - means[batch.y]) / sd)

@@ -1,0 +1,113 @@
+"""Views of the labelled rows, and the first pass: their moments and a sample."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from reportgen.data.dataset import Batch
+from reportgen.stats.moments import Marginals, Moments, marginals_of, merge, moments_of
+
+T = TypeVar("T")
+
+SAMPLE_ROWS = 20_000
+SAMPLE_PER_CLASS = 5_000  # The most that the Shapiro-Wilk test is calibrated for.
+
+
+class Batches(Protocol):
+    def map(self, fn: Callable[[Batch], T], label: str) -> Iterator[T]: ...
+
+
+def take(batch: Batch, which: np.ndarray | slice) -> Batch:
+    """Some rows of a batch, chosen by a mask or a slice."""
+    if isinstance(which, slice):
+        x = batch.x[which]
+    elif which.all():
+        return batch
+    else:
+        x = batch.x.T.compress(which, axis=1).T
+    subject = None if batch.subject is None else batch.subject[which]
+    return Batch(x, batch.y[which], batch.row[which], subject)
+
+
+def join(batches: Iterable[Batch]) -> Batch:
+    xs, ys, rows = zip(*((batch.x, batch.y, batch.row) for batch in batches), strict=True)
+    return Batch(np.concatenate(xs), np.concatenate(ys), np.concatenate(rows), None)
+
+
+@dataclass(frozen=True)
+class Held:
+    """Rows that are few enough to keep in memory."""
+
+    batch: Batch
+
+    def map(self, fn: Callable[[Batch], T], label: str) -> Iterator[T]:
+        yield fn(self.batch)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The labelled rows of a source; only those that `keep` marks, where it is given."""
+
+    source: Batches
+    keep: np.ndarray | None = None
+
+    def map(self, fn: Callable[[Batch], T], label: str) -> Iterator[T]:
+        return self.source.map(partial(_on_kept, fn, self.keep), label)
+
+    def where(self, keep: np.ndarray) -> "Rows":
+        return Rows(self.source, keep if self.keep is None else keep & self.keep)
+
+    def gather(self) -> Batch:
+        return join(self.map(_itself, "Gathering rows"))
+
+
+def _on_kept(fn: Callable[[Batch], T], keep: np.ndarray | None, batch: Batch) -> T:
+    labelled = batch.y >= 0
+    return fn(take(batch, labelled if keep is None else labelled & keep[batch.row]))
+
+
+def _itself(batch: Batch) -> Batch:
+    return batch
+
+
+def first_pass(rows: Rows, counts: np.ndarray, p: int, seed: int) -> tuple[Rows, Marginals, Batch]:
+    """The rows, their moments and a sample. Wide data is held whole, and gets no SSCP matrices."""
+    g = len(counts)
+    if p > counts.sum() - g:
+        whole = rows.gather()
+        return Rows(Held(whole)), marginals_of(whole.x, whole.y, g), whole
+    few = np.minimum(counts, SAMPLE_PER_CLASS).sum() <= 1.5 * SAMPLE_ROWS
+    quota = SAMPLE_PER_CLASS if few else SAMPLE_ROWS // g
+    # Enough tickets fall under this bar that only the lowest `quota` need leave each batch.
+    bar = (quota + 8 * np.sqrt(quota) + 20) / counts
+    moments, candidates = reduce(
+        lambda a, b: (merge(a[0], b[0]), join([a[1], b[1]])),
+        rows.map(partial(_summarize, bar, seed), "Summing classes"),
+    )
+    return rows, moments, thin(candidates, quota, seed)
+
+
+def _summarize(bar: np.ndarray, seed: int, batch: Batch) -> tuple[Moments, Batch]:
+    drawn = _tickets(batch.row, seed) < bar[batch.y]
+    return moments_of(batch.x, batch.y, len(bar)), take(batch, drawn)
+
+
+def thin(batch: Batch, quota: int, seed: int) -> Batch:
+    """A seeded draw of at most `quota` rows from each class, so that small classes stay whole."""
+    order = np.lexsort((_tickets(batch.row, seed), batch.y))
+    classes = batch.y[order]
+    keep = np.empty(len(order), dtype=bool)
+    keep[order] = np.arange(len(order)) - np.searchsorted(classes, classes) < quota
+    return take(batch, keep)
+
+
+def _tickets(row: np.ndarray, seed: int) -> np.ndarray:
+    """A uniform number for each row that depends on no other row or batch (SplitMix64)."""
+    z = row.astype(np.uint64) + np.random.SeedSequence(seed).generate_state(1, np.uint64)
+    z *= np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return (z >> np.uint64(11)).view(np.int64) / 2.0**53

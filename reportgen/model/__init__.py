@@ -1,0 +1,1 @@
+"""The stored rule, and applying it to new rows."""

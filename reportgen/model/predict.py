@@ -1,0 +1,158 @@
+"""Classify new rows with a fitted model: one row out for each row in."""
+
+import operator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+from reportgen.data import export
+from reportgen.data.arrays import to_arrow
+from reportgen.data.batches import Encoder
+from reportgen.data.columns.checks import check_ending
+from reportgen.data.columns.labels import UNKNOWN
+from reportgen.data.new_rows import NewRows, open_new_rows
+from reportgen.data.readers.table import RawRows
+from reportgen.data.scan import Part, examine
+from reportgen.data.sources.source import Source, fetched
+from reportgen.data.threads import in_order
+from reportgen.progress import track
+from reportgen.settings import Settings
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from reportgen.model.stored import Model
+
+_CELLS = 400_000  # Of output at a time, which bounds memory with many classes.
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What became of the rows."""
+
+    rows: int
+    classified: int
+    atypical: int
+
+    def __str__(self) -> str:
+        text = f"Classified {self.classified:,} of {self.rows:,} row{'s' * (self.rows != 1)}."
+        if self.classified < self.rows:
+            text += " For the others, `predicted` gives the reason."
+        if self.atypical:
+            verb = "is" if self.atypical == 1 else "are"
+            text += f" {self.atypical:,} {verb} atypical of every class."
+        return text
+
+
+def predict_frame(
+    model: "Model", data: "Source | DataFrame | Any", settings: Settings
+) -> "DataFrame":
+    """The input's own columns and the predictions. A DataFrame keeps its index."""
+    import pandas as pd
+
+    from reportgen.data.frames import frame_of
+
+    with nullcontext(data) if isinstance(data, Source) else fetched(data) as source:
+        rows = open_new_rows(source, model.schema, settings, labelled=False)
+        chunks = list(rows.table.chunks())
+    if not chunks:
+        raise rows.table.no_rows()
+    with threadpool_limits(1):
+        table = pa.concat_tables(map(pa.table, in_order(partial(_classify, model, rows), chunks)))
+    added = table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
+    own = source.frame
+    if own is None:
+        own = frame_of(rows.table, chunks, replace(settings, missing=rows.plan.missing))
+    own = own.set_axis(_own_names(list(own.columns), list(added.columns)), axis=1)
+    return pd.concat([own.reset_index(drop=True), added], axis=1).set_axis(own.index)
+
+
+def write_cases(model: "Model", source: Source, settings: Settings, path: Path | None) -> Summary:
+    """Stream the predictions as CSV to `path`, whole or not at all, or to standard output."""
+    rows = open_new_rows(source, model.schema, settings, labelled=False)
+    added = list(model.classify(np.zeros((1, len(model.schema.predictors)))))
+    tally: Counter[str] = Counter()
+    with export.opened(path, source.files) as sink, threadpool_limits(1):
+        pieces = in_order(
+            partial(_as_csv, model, rows), _slices(rows, max(200, _CELLS // len(added)))
+        )
+        for text, counts in track(pieces, "Classifying"):
+            if not tally:
+                sink.write(export.header([*_own_names(rows.table.names, added), *added]))
+            sink.write(text)
+            tally.update(counts)
+        if not tally:
+            raise rows.table.no_rows()
+    return Summary(tally["rows"], tally["classified"], tally["atypical"])
+
+
+def _slices(rows: NewRows, size: int) -> Iterator[RawRows]:
+    for chunk in in_order(operator.call, rows.table.blocks()):
+        yield from (chunk.slice(start, size) for start in range(0, len(chunk), size))
+
+
+def _as_csv(model: "Model", rows: NewRows, chunk: RawRows) -> tuple[pa.Buffer, dict[str, int]]:
+    added = _classify(model, rows, chunk)
+    flags = added["atypical"]
+    classified = len(chunk) - flags.null_count
+    counts = {"rows": len(chunk), "classified": classified, "atypical": flags.true_count}
+    return export.lines([*chunk.columns, *added.values()]), counts
+
+
+def _classify(model: "Model", rows: NewRows, chunk: RawRows) -> dict[str, pa.Array]:
+    """The columns to add. A row that was not classified has nulls."""
+    part, profile = examine(chunk.select(rows.order), rows.plan)
+    check_ending(profile, replace(rows.plan, numeric=()), sum(model.schema.levels.values(), ()))
+    encoder = rows.encoder(profile)
+    values = encoder.values(part)
+    gaps = np.isnan(values)
+    skipped = gaps.any(axis=0)
+    columns = model.classify((np.where(gaps, 0.0, values) if skipped.any() else values).T)
+    reasons, reason_of = _reasons(rows, encoder, part, gaps)
+    predicted = columns.pop("predicted")
+    predicted[skipped] = len(model.schema.classes) + reason_of
+    outcomes = pa.array([*model.schema.classes, *reasons], pa.string())
+    mask = skipped if skipped.any() else None
+    added = {name: pa.array(column, mask=mask) for name, column in columns.items()}
+    return {"predicted": outcomes.take(to_arrow(predicted)), **added}
+
+
+def _reasons(
+    rows: NewRows, encoder: Encoder, part: Part, gaps: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """The distinct reasons for not classifying a row, and which one each such row has."""
+    skipped = gaps.any(axis=0)
+    columns, first = np.unique(encoder.columns, return_index=True)
+    faults = gaps[first][:, skipped].astype(np.uint8)
+    for column in rows.plan.texts:
+        faults[columns == column] += encoder.positions(part, column)[skipped] == UNKNOWN
+    patterns, reason_of = np.unique(faults.T, axis=0, return_inverse=True)
+    names = np.array(rows.plan.names, dtype=object)[columns]
+    return [_reason(names[it == 1], names[it == 2]) for it in patterns], reason_of.ravel()
+
+
+def _reason(missing: np.ndarray, unknown: np.ndarray) -> str:
+    return "; ".join(
+        f"{fault} {', '.join(names[:5])}{', ...' * (len(names) > 5)}"
+        for fault, names in (("missing:", missing), ("unknown level:", unknown))
+        if len(names)
+    )
+
+
+def _own_names(names: Sequence[Any], added: Sequence[str]) -> list[Any]:
+    """The added columns keep their names, so an input column of the same name gives way."""
+    clashing, taken, renamed = set(added), {*names, *added}, []
+    for name in names:
+        if name in clashing:
+            while name in taken:
+                name = f"{name} (input)"
+        renamed.append(name)
+    return renamed

@@ -1,0 +1,148 @@
+"""A fitted rule that can be stored as JSON and applied to new rows."""
+
+import json
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.special import betaincinv
+
+from reportgen.data.columns.schema import Schema
+from reportgen.errors import InputError
+from reportgen.settings import Settings
+from reportgen.stats import rules
+from reportgen.stats.atypicality import Atypicality
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+FORMAT = 1
+ATYPICAL = 0.99
+"""A row is flagged when its atypicality exceeds this for every class."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """Discriminant scores are (x − centre) @ functions."""
+
+    schema: Schema
+    rule: rules.Rule
+    priors: np.ndarray
+    costs: np.ndarray | None
+    centre: np.ndarray
+    functions: np.ndarray
+    atypicality: Atypicality
+
+    @property
+    def method(self) -> str:
+        return "lda" if isinstance(self.rule, rules.LinearRule) else "qda"
+
+    def predict(self, data: "DataFrame | str | os.PathLike[str]", **options: Any) -> "DataFrame":
+        """Classify a DataFrame or a file, matching columns by name. Options are as for `build`."""
+        from reportgen.model.predict import predict_frame
+
+        return predict_frame(self, data, Settings.parse(options))
+
+    def allocate(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's class, its posteriors (a row per class), and whether it fits no class."""
+        return self._decide(self.rule.squared_distances(x))
+
+    def classify(self, x: np.ndarray) -> dict[str, np.ndarray]:
+        """The columns that `predict` adds, with `predicted` as an index into the classes."""
+        distances = self.rule.squared_distances(x)
+        predicted, posteriors, atypical = self._decide(distances)
+        if isinstance(self.rule, rules.LinearRule):
+            coefficients, constants = rules.classification_functions(self.rule, self.priors)
+            scores = coefficients @ x.T + constants[:, None]
+        else:
+            scores = self._log_scores(distances)
+        columns = {"predicted": predicted}
+        for number, values in enumerate(self.functions.T @ (x - self.centre).T, 1):
+            columns[f"LD{number}"] = values
+        for name, table in (
+            ("posterior", posteriors),
+            ("score", scores),
+            ("d2", distances),
+            ("atypicality", self.atypicality.of(distances)),
+        ):
+            for label, values in zip(self.schema.classes, table, strict=True):
+                columns[f"{name}_{label}"] = values
+        return columns | {"atypical": atypical}
+
+    def _log_scores(self, distances: np.ndarray) -> np.ndarray:
+        return rules.log_scores(distances + self.rule.log_dets[:, None], self.priors)
+
+    def _decide(self, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        scores, law = self._log_scores(distances), self.atypicality
+        limits = betaincinv(law.a, law.b, ATYPICAL)[:, None]
+        atypical = (distances * (1 - limits) > law.c[:, None] * limits).all(axis=0)
+        return rules.allocate(scores, self.costs), rules.posteriors(scores), atypical
+
+    def to_json(self) -> str:
+        stored = {
+            "format": FORMAT,
+            "method": self.method,
+            "schema": self.schema.to_json(),
+            "priors": self.priors.tolist(),
+            "costs": None if self.costs is None else self.costs.tolist(),
+            "centre": self.centre.tolist(),
+            "functions": self.functions.tolist(),
+            "rule": _lists(self.rule),
+            "atypicality": _lists(self.atypicality),
+        }
+        return json.dumps(stored, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _lists(arrays: Any) -> dict[str, list]:
+    return {item.name: getattr(arrays, item.name).tolist() for item in fields(arrays)}
+
+
+def load_model(path: "str | os.PathLike[str]") -> Model:
+    """Read the `model.json` of a build, given the file or its folder."""
+    path = Path(path) / "model.json" if Path(path).is_dir() else Path(path)
+    try:
+        stored = json.loads(path.read_bytes())
+        if (version := stored["format"]) <= FORMAT:
+            return _model(stored)
+    except OSError as error:
+        raise InputError(f"Cannot read the model {path}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError) as error:
+        fault = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(
+            f"{path} is damaged or is not a model ({fault}). "
+            "Give the model.json that reportgen build wrote, or build again."
+        ) from None
+    raise InputError(f"{path} has model format {version}. Upgrade reportgen to read it.")
+
+
+def _model(stored: dict[str, Any]) -> Model:
+    schema = Schema.from_json(stored["schema"])
+    g, p, saved = len(schema.classes), len(schema.predictors), stored["rule"]
+    means = _array(saved, "means", g, p)
+    rule: rules.Rule
+    if stored["method"] == "lda":
+        rule = rules.LinearRule(means, _array(saved, "centre", p), _array(saved, "whitener", p, -1))
+    elif stored["method"] == "qda":
+        whiteners = _array(saved, "whiteners", g, p, p)
+        rule = rules.QuadraticRule(means, whiteners, _array(saved, "log_dets", g))
+    else:
+        raise ValueError("its method is unknown")
+    priors, law = _array(stored, "priors", g), [_array(stored["atypicality"], n, g) for n in "abc"]
+    if np.min([priors, *law]) <= 0:
+        raise ValueError("its priors and atypicality must be positive")
+    costs = None if stored["costs"] is None else _array(stored, "costs", g, g)
+    centre, functions = _array(stored, "centre", p), _array(stored, "functions", p, -1)
+    return Model(schema, rule, priors, costs, centre, functions, Atypicality(*law))
+
+
+def _array(stored: dict[str, Any], name: str, *shape: int) -> np.ndarray:
+    """A finite array of this shape, in which −1 stands for any length."""
+    values = np.array(stored[name], dtype=float)
+    fits = values.ndim == len(shape) and all(
+        want in (got, -1) for want, got in zip(shape, values.shape, strict=True)
+    )
+    if not (fits and values.size and np.isfinite(values).all()):
+        raise ValueError(f"{name!r} does not fit its classes and predictors")
+    return values

@@ -1,0 +1,75 @@
+"""The record of a build: what went in, under which settings, and what came out."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from reportgen.data.sources.source import is_url, relative
+from reportgen.publish import files
+from reportgen.settings import PATH_SETTINGS
+
+NAME = "manifest.json"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Paths are absolute in memory. On disk they are relative, so that a project can move."""
+
+    command: str
+    document: str | None
+    settings: Mapping[str, Any]  # Those that differ from the defaults.
+    given: list[str]  # Those that came as flags or keywords.
+    names: Mapping[str, str]  # What the report calls its data and its document.
+    stages: list[str]  # Stages that the caller added.
+    versions: Mapping[str, str]
+    inputs: Mapping[str, str | None]  # Checksums of the data, test, costs and document.
+    includes: Mapping[str, str | None]  # The author's other files; None if looked for in vain.
+    outputs: Mapping[str, str] = field(default_factory=dict)
+
+    def write(self, draft: Path, folder: Path) -> None:
+        """Write into `draft` the manifest for files that will end up in `folder`."""
+        moved = self._with_paths(lambda path: relative(path, folder))
+        (draft / NAME).write_bytes(files.stamped(asdict(moved)))
+
+    @classmethod
+    def read(cls, folder: Path, home: Path | None = None) -> "Manifest | None":
+        """None unless the folder holds a sound manifest. Its paths start from `home`."""
+        start = (home or folder).resolve()
+        try:
+            manifest = cls(**files.read_stamped(folder / NAME) or {})
+            if manifest._is_sound():
+                return manifest._with_paths(lambda path: os.path.normpath(start / path))
+        except TypeError:
+            pass
+        return None
+
+    def paths(self) -> list[Path]:
+        """The files that the build read."""
+        named = (self.settings.get(name) for name in PATH_SETTINGS)
+        return [Path(path) for path in (self.document, *named, *self.includes) if path]
+
+    def changed_includes(self) -> list[str]:
+        return [path for path, was in self.includes.items() if files.checksum(Path(path)) != was]
+
+    def _is_sound(self) -> bool:
+        tables = self.settings, self.names, self.versions, self.inputs, self.includes, self.outputs
+        shaped = all(isinstance(part, dict) for part in tables)
+        shaped &= isinstance(self.given, list) and isinstance(self.stages, list)
+        return shaped and all(map(_stays_inside, self.outputs))
+
+    def _with_paths(self, move: Callable[[str], str]) -> "Manifest":
+        settings = {
+            name: move(value) if name in PATH_SETTINGS and not is_url(value) else value
+            for name, value in self.settings.items()
+        }
+        includes = dict(sorted((move(path), known) for path, known in self.includes.items()))
+        document = self.document and move(self.document)
+        return replace(self, document=document, settings=settings, includes=includes)
+
+
+def _stays_inside(name: str) -> bool:
+    """Outputs get deleted when they go stale, so a manifest may name none outside its folder."""
+    paths = PurePosixPath(name), PureWindowsPath(name)
+    return all(path.parts and not path.anchor and ".." not in path.parts for path in paths)

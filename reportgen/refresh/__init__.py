@@ -1,0 +1,1 @@
+"""Scheduled builds: skipping, comparing, history, status and scheduler entries."""

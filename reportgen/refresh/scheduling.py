@@ -1,0 +1,76 @@
+"""The `refresh` command that a scheduler is to run, and when."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from reportgen.data.sources.source import absolute, fetched, is_url
+from reportgen.document import Document, load
+from reportgen.errors import InputError
+from reportgen.publish import gates, provenance
+from reportgen.publish.job import destination
+from reportgen.refresh.schedulers import SCHEDULERS, Secret, Task
+from reportgen.settings import PATH_SETTINGS, flag
+
+
+def entry(source: str, options: Mapping[str, Any], system: str, every: str, at: str) -> str:
+    """The text to give the scheduler. Settings are checked now, not at six in the morning."""
+    document = load(source, options)
+    _check(document)
+    place = _in_repository if system == "github" else absolute
+    out = place(str(destination(document)))
+    words = ["refresh", _located("source", source, place)]
+    for name in sorted(options.keys() - {"out"}):
+        if name in PATH_SETTINGS:
+            words += [flag(name), _located(name, options[name], place)]
+        else:
+            words += provenance.arguments(document.settings, name)
+    if "out" not in document.written:
+        words += ["--out", out]
+    if any(re.search(r"[\x00-\x1f\x7f]", word) for word in words):
+        raise InputError("A scheduler entry cannot hold a line break. Put that text in a document.")
+    slug = re.sub(r"[^a-z0-9]+", "-", f"reportgen-{Path(out).name}".lower()).strip("-")
+    # -P keeps a stray csv.py in the scheduler's working folder from being imported.
+    program = [sys.executable, "-P", "-m", "reportgen"]
+    task = Task(slug, program, words, out, document.settings.format, every, *_time(at))
+    return SCHEDULERS[system](task)
+
+
+def _check(document: Document) -> None:
+    """Refuse a misspelt gate, path or column. Nothing is downloaded, and no document is run."""
+    from reportgen.data.columns.roles import assign_roles
+    from reportgen.data.readers.formats import open_source
+
+    settings = document.settings
+    gates.parse(settings.require)
+    if document.path is None and not is_url(document.data):
+        with fetched(document.data) as source:
+            assign_roles(open_source(source, settings), settings)
+
+
+def _located(name: str, spec: str, place: Callable[[str], str]) -> str:
+    """A URL with a password or a query is left to the environment, and never printed."""
+    if not is_url(spec):
+        return place(spec)
+    return Secret(f"REPORTGEN_{name.upper()}") if re.search("[@?#]", spec) else spec
+
+
+def _in_repository(spec: str) -> str:
+    path = Path(os.path.normpath(absolute(spec)))
+    if not path.is_relative_to(Path.cwd()):
+        raise InputError(
+            f"A GitHub workflow cannot reach {spec}. Run this in the top folder of your "
+            "repository, with paths inside it."
+        )
+    relative = path.relative_to(Path.cwd()).as_posix()
+    return f"./{relative}" if relative.startswith("-") else relative
+
+
+def _time(at: str) -> tuple[int, int]:
+    parts = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", at)
+    if not parts:
+        raise InputError(f"--at takes a time of day, such as 06:30 or 18:00, not {at!r}.")
+    return int(parts[1]), int(parts[2])

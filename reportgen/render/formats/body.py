@@ -1,0 +1,218 @@
+"""Tokens to HTML."""
+
+import re
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any, Literal
+
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode
+
+from reportgen.blocks import Table
+from reportgen.render.listings import Listing, highlighted
+from reportgen.render.markdown import maths
+from reportgen.render.markdown.manuscript import Manuscript
+from reportgen.render.markdown.numbering import Heading
+from reportgen.render.markdown.parsing import as_text, columns_of, parser, plain
+from reportgen.render.markup import as_html
+from reportgen.render.pictures import MEDIA, Drawings, Picture, data_url
+from reportgen.render.tables import html as tables
+from reportgen.render.tables import widths
+
+Node = SyntaxTreeNode
+Medium = Literal["screen", "print"]
+
+
+class Writer:
+    """Has a method for each kind of node that is not written as CommonMark has it.
+
+    An image's source is a key of `pictures`, so that writing need not wait for the figures.
+    """
+
+    def __init__(
+        self, manuscript: Manuscript, drawings: Drawings, medium: Medium = "screen"
+    ) -> None:
+        self.manuscript, self.drawings, self.medium = manuscript, drawings, medium
+        self.pages: Mapping[str, int] = {}
+        self.pictures: dict[str, Picture] = {}
+        self._plain = RendererHTML()
+
+    def write(self, tokens: Sequence[Token]) -> str:
+        return self.children(Node(tokens))
+
+    def children(self, node: Node) -> str:
+        return "".join(map(self.node, node.children))
+
+    def node(self, node: Node) -> str:
+        return str(getattr(self, f"on_{node.type}", self.other)(node))
+
+    def other(self, node: Node) -> str:
+        if node.nester_tokens is None:
+            return self._plain.render(node.to_tokens(), parser().options, {})
+        if node.hidden:
+            return self.children(node)
+        attributes = self._plain.renderAttrs(node.nester_tokens.opening)
+        end = "\n" if node.block else ""
+        return f"<{node.tag}{attributes}>{self.children(node)}</{node.tag}>{end}"
+
+    on_inline = on_mention = children
+
+    def on_text(self, node: Node) -> str:
+        return as_html(node.content.replace(" = ", "\xa0=\xa0"))
+
+    def on_heading(self, node: Node) -> str:
+        number = node.meta["number"] and f'<span class="number">{node.meta["number"]}</span> '
+        return f'<{node.tag} id="{node.meta["id"]}">{number}{self.children(node)}</{node.tag}>\n'
+
+    def on_exhibit(self, node: Node) -> str:
+        caption, *body = node.children
+        pieces = [self.node(each) for each in body]
+        pieces.insert(len(pieces) if node.meta["kind"] == "Figure" else 0, self.on_caption(caption))
+        kind = node.meta["kind"].lower()
+        return f'<figure class="{kind}" id="{node.meta["id"]}">{"".join(pieces)}</figure>\n'
+
+    def on_caption(self, node: Node) -> str:
+        return f"<figcaption><b>{node.meta['name']}.</b> {self.children(node)}</figcaption>\n"
+
+    def on_table(self, node: Node) -> str:
+        columns = columns_of(node)
+        needs = [widths.of_sentences(column) for column in columns]
+        spare = widths.PAGE - sum(need.least for need in needs)
+        kind = tables.size(widths.share_of_line(needs), len(columns[0]) <= 20)
+        if spare < 0:
+            kind += " crowded"
+        elif needs[0].liked < min(spare, widths.PAGE / 4):
+            kind += " brief-stubs"
+        table = f'<table class="worded {kind}">{self.children(node)}</table>'
+        return tables.scrolling(table, name_of(node))
+
+    def on_td(self, node: Node) -> str:
+        content = tables.wrappable(self.children(node), plain(node.to_tokens()))
+        tag = node.tag if content else "td"
+        side = str(node.attrs.get("style", "")).removeprefix("text-align:")
+        return f'<{tag} align="{side}">{content}</{tag}>' if side else f"<{tag}>{content}</{tag}>"
+
+    on_th = on_td
+
+    def on_placed(self, node: Node) -> str:
+        block = self.manuscript.placed[node.meta["index"]]
+        if isinstance(block, Table):
+            return tables.html(block, name_of(node), fixed=self.medium == "print")
+        if isinstance(block, Listing):
+            return self.listing(block)
+        return f'<div class="picture">{self.picture(block)}</div>\n'
+
+    def listing(self, listing: Listing) -> str:
+        is_open = self.manuscript.settings.code == "show"
+        if not listing.language:
+            return self.code(listing.code, "output")
+        if listing.summary and self.medium == "print" and not is_open:
+            return ""
+        code = self.code(listing.code, listing.language)
+        if not listing.summary or self.medium == "print":
+            return code
+        summary = f"<summary>Code <code>{escape(listing.summary)}</code></summary>"
+        return f'<details class="source"{" open" if is_open else ""}>{summary}{code}</details>\n'
+
+    def code(self, code: str, language: str) -> str:
+        if language == "output":
+            return f'<pre class="output" tabindex="0">{escape(code)}</pre>\n'
+        return highlighted(code, language)
+
+    def on_fence(self, node: Node) -> str:
+        return self.code(node.content, "".join(node.info.split()[:1]).strip("{.}"))
+
+    def picture(self, picture: Picture, attributes: str = "") -> str:
+        alt = escape(as_text(picture.alt))
+        return f'<img src="{self.address(picture)}" alt="{alt}"{attributes}>'
+
+    def address(self, picture: Picture) -> str:
+        address = f"picture:{len(self.pictures)}"
+        self.pictures[address] = picture
+        return address
+
+    def embedded(self, html: str) -> str:
+        """The HTML with its pictures in it."""
+
+        def source(match: re.Match[str]) -> str:
+            suffix, content = self.drawings.file(self.pictures[match[0]], "svg")
+            return data_url(MEDIA[suffix], content)
+
+        return re.sub(r'(?<=<img src=")picture:\d+', source, html)
+
+    def on_image(self, node: Node) -> str:
+        width = node.meta["width"] + ("px" if node.meta["width"].isdecimal() else "")
+        return self.picture(node.meta["picture"], width and f' style="width:{escape(width)}"')
+
+    def formula(self, latex: str, display: bool) -> str:
+        return maths.mathml(latex, display)
+
+    def on_math_inline(self, node: Node) -> str:
+        return self.formula(node.content, display=False)
+
+    def on_math_inline_double(self, node: Node) -> str:
+        return f'<span class="formula" tabindex="0">{self.formula(node.content, True)}</span>'
+
+    def on_math_block(self, node: Node) -> str:
+        return f'<div class="equation">{self.on_math_inline_double(node)}</div>\n'
+
+    def on_math_block_label(self, node: Node) -> str:
+        return (
+            f'<div class="equation numbered" id="{escape(node.meta["id"])}">'
+            f'{self.on_math_inline_double(node)}<span class="number">({node.meta["number"]})</span>'
+            "</div>\n"
+        )
+
+    def on_footnote_ref(self, node: Node) -> str:
+        number, mark = node.meta["id"] + 1, _footnote_mark(node.meta)
+        return f'<sup><a href="#fn:{number}" id="{mark}" role="doc-noteref">{number}</a></sup>'
+
+    def on_footnote_block(self, node: Node) -> str:
+        notes = "".join(
+            f'<li id="fn:{n.meta["id"] + 1}">{self.children(n)}</li>' for n in node.children
+        )
+        return f'<section class="footnotes" aria-label="Notes"><ol>{notes}</ol></section>\n'
+
+    def on_footnote_anchor(self, node: Node) -> str:
+        return f' <a class="back" href="#{_footnote_mark(node.meta)}" aria-label="Back">↑</a>'
+
+    def on_references(self, node: Node) -> str:
+        entries = [
+            f'<p id="{escape(label)}">{self.write([entry])}</p>\n'
+            for label, entry in self.manuscript.references.items()
+        ]
+        return f'<div class="references">{"".join(entries)}</div>\n'
+
+    def on_contents(self, node: Node) -> str:
+        """A long list is cut in two here, since WeasyPrint takes a second to balance columns."""
+        if self.medium == "screen":
+            return ""
+        headings = self.manuscript.outline
+        starts = [at for at, heading in enumerate(headings) if heading.depth == 1]
+        lists = self.outline(headings)
+        if 24 < len(headings) <= 80:
+            cut = min(starts, key=lambda at: abs(at - len(headings) / 2))
+            halves = self.outline(headings[:cut]) + self.outline(headings[cut:])
+            lists = f'<div class="halves">{halves}</div>'
+        return f'<nav class="contents"><p class="heading">Contents</p>{lists}</nav>\n'
+
+    def outline(self, headings: Sequence[Heading]) -> str:
+        items = []
+        for heading in headings:
+            page = f' data-page="{self.pages.get(heading.id, "")}"' if self.pages else ""
+            items.append(
+                f'<li class="depth-{heading.depth}"><a href="#{heading.id}"{page}>'
+                f'<span class="number">{heading.number}</span> '
+                f"<span>{self.write(heading.title)}</span></a></li>\n"
+            )
+        return f"<ol>{''.join(items)}</ol>" if items else ""
+
+
+def name_of(table: Node) -> str:
+    """Such as "Table 3", if it has a number."""
+    return table.parent.meta["name"] if table.parent and table.parent.type == "exhibit" else "Table"
+
+
+def _footnote_mark(meta: Mapping[str, Any]) -> str:
+    return f"fnref:{meta['id'] + 1}:{meta.get('subId', 0)}"

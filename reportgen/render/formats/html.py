@@ -1,0 +1,82 @@
+"""The self-contained page around a document's body."""
+
+from typing import TYPE_CHECKING, Any
+
+from reportgen.document.files import STOCK, Files
+from reportgen.render.formats.body import Writer
+from reportgen.render.markup import Markup
+from reportgen.render.pictures import data_url
+from reportgen.render.template.environment import Environment
+from reportgen.settings import Settings
+
+if TYPE_CHECKING:
+    from reportgen.render.composing import Job
+
+_FACES = {
+    "text-regular": ("Report Text", 400, "normal"),
+    "text-italic": ("Report Text", 400, "italic"),
+    "text-bold": ("Report Text", 600, "normal"),
+    "text-bold-italic": ("Report Text", 600, "italic"),
+    "maths": ("Report Maths", 400, "normal"),
+}
+
+
+def write(job: "Job") -> None:
+    page = html(Writer(job.manuscript, job.drawings))
+    (job.folder / "report.html").write_bytes(page.encode())
+
+
+def html(writer: Writer) -> str:
+    return writer.embedded(linked(writer))
+
+
+def linked(writer: Writer) -> str:
+    """The page, with its images still pointing to the writer's `pictures`."""
+    manuscript = writer.manuscript
+    return _shell(
+        manuscript.files,
+        name=manuscript.title,
+        settings=manuscript.settings,
+        medium=writer.medium,
+        byline=manuscript.byline,
+        title=Markup(writer.write(manuscript.inline("title"))),
+        subtitle=Markup(writer.write(manuscript.inline("subtitle"))),
+        abstract=Markup(writer.write(manuscript.parts["abstract"])),
+        outline=Markup(writer.outline(manuscript.outline) if writer.medium == "screen" else ""),
+        body=Markup(writer.write(manuscript.parts["body"])),
+    )
+
+
+def standalone(title: str, body_html: str) -> str:
+    """Any HTML under a title, in the report's style."""
+    return _shell(
+        Files(None),
+        name=title,
+        settings=Settings(),
+        medium="screen",
+        title=title,
+        subtitle="",
+        byline=(),
+        abstract="",
+        outline="",
+        body=Markup(body_html),
+    )
+
+
+def _shell(files: Files, **context: Any) -> str:
+    has_maths = any("<math" in context[part] for part in ("title", "subtitle", "abstract", "body"))
+    fonts = [_font(name) for name in _FACES if has_maths or name != "maths"]
+    sheets = [sheet.content for name in ("style.css", "custom.css") if (sheet := files.find(name))]
+    shell, script = files.find("page.html"), files.stock("page.js")
+    assert shell and script
+    context |= {"style": Markup("\n".join(fonts + sheets)), "script": Markup(script.content)}
+    return str(Environment(files, markdown=False).render(shell, **context))
+
+
+def _font(name: str) -> str:
+    family, weight, slant = _FACES[name]
+    url = data_url("font/woff", (STOCK / "fonts" / f"{name}.woff").read_bytes())
+    return (
+        f'@font-face {{ font-family: "{family}"; font-weight: {weight}; font-style: {slant}; '
+        f"src: url({url}); }}"
+    )

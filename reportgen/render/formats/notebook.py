@@ -1,0 +1,47 @@
+"""How tables, figures and results show themselves in a notebook."""
+
+from html import escape
+from typing import TYPE_CHECKING
+
+from reportgen.blocks import Figure, Table
+from reportgen.render.pictures import MEDIA, data_url, drawn
+from reportgen.render.tables import html as tables
+
+if TYPE_CHECKING:
+    from reportgen.results import Results
+
+# Colours are left to the notebook's theme.
+_STYLE = """<style>
+.reportgen table { border-top: 1.5px solid; border-bottom: 1.5px solid; margin: 0 0 1em; }
+.reportgen th, .reportgen td { text-align: left; font-variant-numeric: tabular-nums; }
+.reportgen [align=right] { text-align: right; white-space: nowrap; }
+.reportgen .groups th { text-align: center; }
+.reportgen [data-pad]::after { content: attr(data-pad); visibility: hidden; }
+</style>"""
+
+
+def table(table: Table) -> str:
+    return f'{_STYLE}<div class="reportgen">{tables.html(table)}</div>'
+
+
+def figure(figure: Figure) -> str:
+    source = data_url(MEDIA["svg"], drawn(figure, "svg"))
+    return f'<img src="{source}" alt="A figure of the analysis" style="max-width:100%">'
+
+
+def results(results: "Results") -> str:
+    """The findings, and the names of what else there is to look at."""
+    from reportgen.render.formats.terminal import findings
+
+    # A notebook would typeset what stands between two dollar signs, but not across elements.
+    lines = escape(findings(results)).replace("$", "<span>$</span>").splitlines()
+    parts = {
+        "results": results.facts,
+        "results.tables": results.tables,
+        "results.figures": results.figures,
+    }
+    names = "".join(
+        f"<details><summary>Names in {part}</summary>{escape(', '.join(held))}</details>"
+        for part, held in parts.items()
+    )
+    return "".join(f"<p>{line}</p>" for line in lines) + names

@@ -1,0 +1,141 @@
+"""The `xlsx` format: every table whole, one to a sheet, with its numbers unrounded."""
+
+import io
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache, partial
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from markdown_it.tree import SyntaxTreeNode
+from xlsxwriter import Workbook
+
+from reportgen.blocks import Column, Table
+from reportgen.errors import ReportError
+from reportgen.render.formats.figures import free_name
+from reportgen.render.markdown.parsing import columns_of, plain
+from reportgen.render.tables.cells import is_missing
+
+if TYPE_CHECKING:
+    from reportgen.render.composing import Job
+
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_NAME = 1_048_576, 16_384, 31
+_TYPED_NUMBER = re.compile(r"[-−]?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.(\d+))?(%?)")
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    """`number` is the table's in the report, if it stands there."""
+
+    name: str
+    table: Table
+    number: str = ""
+    caption: str = ""
+
+
+def write(job: "Job") -> None:
+    sheets = list(_sheets(job))
+    names = ["Contents", "History"]  # Excel keeps the second for itself.
+    for sheet in sheets:
+        names.append(free_name(sheet.name, names, _LONGEST_NAME))
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True}) as book:
+        book.set_properties({"title": job.manuscript.title, "created": datetime(2000, 1, 1)})
+        style = cache(lambda **traits: book.add_format(traits))
+        contents = book.add_worksheet("Contents")
+        contents.write_row(0, 0, ["Sheet", "In the report", "Caption"], style(bold=True, bottom=1))
+        for column, width in enumerate([32, 14, 100]):
+            contents.set_column(column, column, width)
+        for row, (name, sheet) in enumerate(zip(names[2:], sheets, strict=True), 1):
+            contents.write_url(row, 0, f"internal:'{name}'!A1", string=name)
+            contents.write_string(row, 1, sheet.number)
+            contents.write_string(row, 2, sheet.caption)
+            _fill(book.add_worksheet(name), sheet.table, style)
+    (job.folder / "tables.xlsx").write_bytes(content.getvalue())
+
+
+def _sheets(job: "Job") -> Iterator[_Sheet]:
+    """The document's tables in its order, then the analysis's tables that it leaves out."""
+    results = job.analysis.results()
+    stock = dict(results.tables) if results else {}
+    names = {id(table): name for name, table in stock.items()}
+    for node in SyntaxTreeNode(job.manuscript.parts["body"]).walk():
+        block = job.manuscript.placed[node.meta["index"]] if node.type == "placed" else None
+        table = _typed(node) if node.type == "table" else block
+        if not isinstance(table, Table) or (id(table) in names and names[id(table)] not in stock):
+            continue
+        stock.pop(names.get(id(table), ""), None)
+        if node.parent is None or node.parent.type != "exhibit":
+            yield _Sheet(names.get(id(table), "table"), table)
+        else:
+            meta, caption = node.parent.meta, _bare(plain(node.parent[0].to_tokens()))
+            name = names.get(id(table), meta["id"].removeprefix("tbl-"))
+            yield _Sheet(name, table, _bare(meta["name"]), caption)
+    yield from (_Sheet(name, table) for name, table in stock.items())
+
+
+def _bare(text: str) -> str:
+    return re.sub("[\u2068\u2069]", "", text).replace("\xa0", " ")
+
+
+def _typed(node: SyntaxTreeNode) -> Table:
+    """A table typed in Markdown. Past the first, a column of nothing but numbers is numeric."""
+    columns: list[Column] = []
+    for heading, *cells in (map(_bare, column) for column in columns_of(node)):
+        found = [_TYPED_NUMBER.fullmatch(cell) for cell in cells if cell not in ("", "—")]
+        signs = {match[2] if match else None for match in found}
+        if not columns or signs not in ({""}, {"%"}):
+            columns.append(Column(heading, cells, "text"))
+            continue
+        scale = "e-2" if signs == {"%"} else ""
+        digits = [re.sub("[,%—]", "", cell).replace("−", "-") for cell in cells]
+        values = [float(each + scale) if each else None for each in digits]
+        decimals = max(len(match[1] or "") for match in found if match)
+        columns.append(Column(heading, values, "percent" if scale else "fixed", decimals))
+    return Table(columns)
+
+
+def _fill(sheet: Any, table: Table, style: Any) -> None:
+    columns = table.columns
+    top = 2 if any(column.group for column in columns) else 1
+    write = partial(_write, sheet, turned=len(columns) > _MOST_COLUMNS)
+    for group, run in groupby(enumerate(columns), lambda entry: entry[1].group):
+        if group:
+            write(0, next(run)[0], group, style(bold=True, left=1))
+    for index, column in enumerate(columns):
+        side = "left" if column.kind == "text" else "right"
+        write(top - 1, index, column.heading, style(bold=True, bottom=1, align=side))
+        shape = style(num_format=_number_format(column))
+        for row, value in enumerate(column.values, top):
+            if not is_missing(value):
+                is_text = column.kind == "text" or not math.isfinite(value)
+                write(row, index, str(value) if is_text else float(value), shape)
+        texts = [column.heading, *(column.values if column.kind == "text" else ())]
+        if index < _MOST_COLUMNS:
+            sheet.set_column(index, index, min(max(11, *(len(str(t)) for t in texts)) + 2, 60))
+    sheet.freeze_panes(top, table.stub)
+
+
+def _write(sheet: Any, row: int, column: int, value: Any, shape: Any, turned: bool) -> None:
+    """Text is written as text, so that =1+1 is no formula. Too many columns become rows."""
+    row, column = (column, row) if turned else (row, column)
+    if row >= _MOST_ROWS or column >= _MOST_COLUMNS:
+        raise ReportError(
+            f"No workbook was written: the table {sheet.name} is larger than a sheet can be. "
+            "Leave xlsx out of --format."
+        )
+    if isinstance(value, str):
+        # XlsxWriter takes a string of this shape for formatted text, in raw XML.
+        is_like_xml = value.startswith("<r>") and value.endswith("</r>")
+        sheet.write_string(row, column, value + " " * is_like_xml, shape)
+    else:
+        sheet.write_number(row, column, value, shape)
+
+
+def _number_format(column: Column) -> str:
+    decimals = "." + "0" * column.digits if column.digits else ""
+    formats = {"text": "@", "count": "#,##0", "fixed": f"0{decimals}", "percent": f"0{decimals}%"}
+    return formats.get(column.kind, "General")

@@ -1,0 +1,1 @@
+"""Parsing, numbering, cross-references, citations and maths."""

@@ -1,0 +1,94 @@
+"""LaTeX as MathML for browsers, and as SVG for WeasyPrint, which has no MathML."""
+
+import logging
+import re
+import warnings
+from dataclasses import dataclass
+from functools import lru_cache
+from html import escape
+from xml.etree.ElementTree import Element, tostring
+
+from reportgen.render.markdown.mathml import tidy
+
+_SIZE = 24  # Of an em, in the units of the SVG.
+# Common LaTeX that the converter knows only in another spelling.
+_RESPELT = {
+    r"\\(begin|end)\{(aligned|align|split)\}": r"\\\1{align*}",
+    r"\\(begin|end)\{equation\*?\}": "",
+    r"\\(arg|argmax|argmin)(?![A-Za-z])": r"\\operatorname{\1}",
+    r"\\mathrm\{": r"\\mathrm {",
+    r"\\bm(?![A-Za-z])": r"\\boldsymbol",
+}
+
+
+class BadFormula(ValueError):
+    """Says what is wrong, as the end of a sentence."""
+
+    def about(self, latex: str) -> str:
+        return f"cannot set the formula ${' '.join(latex.split())}$: {self}."
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """A formula as a picture. Lengths are in ems, and `depth` is below the baseline."""
+
+    svg: bytes
+    width: float
+    depth: float
+
+
+@lru_cache(maxsize=1024)
+def mathml(latex: str, display: bool) -> str:
+    """The LaTeX rides along as an annotation, from which pandoc makes Word's equations."""
+    root = _parse(latex, display)
+    body = "".join(map(_serialized, root))
+    kind = ' display="block"' if display else ""
+    source = f'<annotation encoding="application/x-tex">{escape(latex, quote=False)}</annotation>'
+    return f"<math{kind}><semantics><mrow>{body}</mrow>{source}</semantics></math>"
+
+
+@lru_cache(maxsize=1024)
+def drawn(latex: str, display: bool) -> Drawn:
+    root = _parse(latex, display)
+    kind = "block" if display else "inline"
+    source = f'<math display="{kind}">{"".join(map(_serialized, root))}</math>'
+    # Its font reader logs through the root logger, which would set one up on standard error.
+    logging.root.addHandler(silence := logging.NullHandler())
+    try:
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            import ziamath
+
+        picture = ziamath.Math(source, size=_SIZE, margin=0.5).svgxml()
+    except Exception:  # Its faults on unusual input are of any class.
+        raise BadFormula("it is beyond the PDF's typesetter, so write it more simply") from None
+    finally:
+        logging.root.removeHandler(silence)
+    _, top, width, height = map(float, picture.attrib["viewBox"].split())
+    return Drawn(tostring(picture), width / _SIZE, (top + height) / _SIZE)
+
+
+def _parse(latex: str, display: bool) -> Element:
+    from latex2mathml.converter import convert_to_element
+
+    unescaped = re.sub(r"\\.", "", latex)
+    if unescaped.count("{") != unescaped.count("}"):
+        raise BadFormula("its braces do not match")
+    for pattern, spelling in _RESPELT.items():
+        latex = re.sub(pattern, spelling, latex)
+    try:
+        root = convert_to_element(latex, display="block" if display else "inline")
+    except Exception as error:  # Its errors share no base class, and carry only a name.
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(error).__name__.removesuffix("Error"))
+        is_named = type(error).__module__.startswith("latex2mathml")
+        raise BadFormula(words.lower() if is_named else "a command lacks its argument") from None
+    for element in root.iter():
+        if element.tag != "mtext" and re.fullmatch(r"\\[A-Za-z]+", element.text or ""):
+            raise BadFormula(f"{element.text} is not a known command")
+    tidy(root, display)
+    return root
+
+
+def _serialized(element: Element) -> str:
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.attrib.items())
+    content = escape(element.text or "", quote=False) + "".join(map(_serialized, element))
+    return f"<{element.tag}{attributes}>{content}</{element.tag}>"

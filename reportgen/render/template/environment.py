@@ -1,0 +1,232 @@
+"""Jinja, set up for documents: one escaping rule, live names, and errors with their line."""
+
+import re
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from types import CodeType
+from typing import Any
+
+import jinja2
+from jinja2 import nodes
+from jinja2.runtime import Context
+from jinja2.sandbox import SandboxedEnvironment
+from jinja2.utils import missing
+from jinja2.visitor import NodeTransformer
+
+from reportgen.document.execute.analysis import is_from_analysis
+from reportgen.document.files import Files, Text, stock_names, where
+from reportgen.document.syntax import as_jinja
+from reportgen.errors import InputError, ReportError, suggestion
+from reportgen.render.markup import Markup
+from reportgen.render.template.filters import FILTERS, shown
+
+_JINJA_NAMES = {"loop", "caller", "varargs", "kwargs", "self", "super"}
+Compiled = dict[Text, CodeType]
+
+
+class Names:
+    """Where a template's names come from when its context lacks them."""
+
+    def result(self, name: str) -> Any:
+        """A name of the results, or `missing`."""
+        return missing
+
+    def variable(self, name: str) -> Any:
+        """A chunk's variable as it stands now, or `missing`."""
+        return missing
+
+    def unknown(self, name: str) -> str:
+        """Why the name is in neither."""
+        return f"there is no value named {name!r}."
+
+
+class _Context(Context):
+    environment: "Environment"
+
+    def resolve_or_missing(self, key: str) -> Any:
+        value = super().resolve_or_missing(key)
+        return self.environment.names.result(key) if value is missing else value
+
+
+class _Rewriter(NodeTransformer):
+    """`~` keeps markup apart from text, and a typed caption is Markdown."""
+
+    def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
+        return _filtered(nodes.List([self.visit(part) for part in node.nodes]), "join", node)
+
+    def visit_Keyword(self, node: nodes.Keyword) -> nodes.Node:
+        if node.key == "caption":
+            parts = node.value.nodes if isinstance(node.value, nodes.Concat) else [node.value]
+            marked = [_filtered(p, "safe", p) if isinstance(p, nodes.Const) else p for p in parts]
+            node.value = nodes.Concat(marked, lineno=node.lineno, environment=node.environment)
+        return self.generic_visit(node)
+
+
+class _Live(NodeTransformer):
+    """Jinja reads all names before the first line. An author's are read where they stand."""
+
+    def __init__(self, tree: nodes.Template, is_override: bool) -> None:
+        self.is_override = is_override
+        self.own = _JINJA_NAMES | {n.name for n in tree.find_all(nodes.Name) if n.ctx != "load"}
+        self.own |= {node.name for node in tree.find_all(nodes.Macro)}
+        self.own |= {node.target for node in tree.find_all(nodes.Import)}
+        for node in tree.find_all(nodes.FromImport):
+            self.own |= {name if isinstance(name, str) else name[1] for name in node.names}
+
+    def visit_Name(self, node: nodes.Name) -> nodes.Node:
+        if node.name in self.own:
+            return node
+        return _filtered(nodes.Const(node.name), "_live", node, nodes.Const(self.is_override))
+
+
+def _filtered(
+    value: nodes.Expr, name: str, origin: nodes.Node, *arguments: nodes.Expr
+) -> nodes.Filter:
+    return nodes.Filter(
+        value,
+        name,
+        [*arguments],
+        [],
+        None,
+        None,
+        lineno=origin.lineno,
+        environment=origin.environment,
+    )
+
+
+class _Loader(jinja2.BaseLoader):
+    def load(self, environment: Any, name: str, globals: Any = None) -> jinja2.Template:
+        text = environment.files.find(name)
+        if text is None:
+            raise jinja2.TemplateNotFound(name)
+        # An author's file is whole paragraphs, even if its last line has no end.
+        is_block = not text.stock and environment.markdown
+        return environment.template(replace(text, content=text.content + "\n\n" * is_block))
+
+
+class Environment(SandboxedEnvironment):
+    """Sandboxed, so that a document without chunks runs no code of its own."""
+
+    context_class = _Context
+
+    def __init__(
+        self,
+        files: Files,
+        names: Names | None = None,
+        compiled: Compiled | None = None,
+        markdown: bool = True,
+    ) -> None:
+        super().__init__(
+            loader=_Loader(),
+            undefined=jinja2.StrictUndefined,
+            finalize=shown,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+            optimized=False,
+        )
+        self.files, self.names = files, names or Names()
+        self.compiled = {} if compiled is None else compiled
+        self.filters.update(FILTERS, _live=self._live)
+        self.texts: dict[str, Text] = {}
+        self.markdown = markdown
+
+    @staticmethod
+    def concat(parts: Any) -> Markup:
+        """Rendered text, also that of a macro or a `set` block, is not escaped again."""
+        return Markup("".join(parts))
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """A key beats a method, so that `values` or `items` can be the name of a result."""
+        if isinstance(obj, Mapping) and attribute in obj:
+            return obj[attribute]
+        if obj is None:
+            return self.undefined(
+                f"this data has no value to take {attribute!r} from. Test for it with "
+                "{% if ... %}; `unavailable` has the reason."
+            )
+        if isinstance(obj, Mapping) and not hasattr(obj, attribute):
+            hint = suggestion(attribute, map(str, obj))
+            hint = hint or f" It has {', '.join(map(str, list(obj)[:20]))}."
+            return self.undefined(f"this value has no part named {attribute!r}.{hint}")
+        return super().getattr(obj, attribute)
+
+    def template(self, text: Text) -> jinja2.Template:
+        self.texts[text.name] = text
+        if text not in self.compiled:
+            source = as_jinja(text) if self.markdown else text.content
+            tree = self.parse(source, text.name, text.name)
+            if "~" in source or "caption" in source:
+                tree = _Rewriter().visit(tree)
+            if not text.stock:
+                tree = _Live(tree, text.override).visit(tree)
+            self.compiled[text] = self.compile(tree, text.name, text.name)
+        return self.template_class.from_code(self, self.compiled[text], self.globals)
+
+    def render(self, text: Text, **context: Any) -> Markup:
+        """The text as Markdown. It must never be rendered a second time."""
+        with self._located():
+            return Markup(self.template(text).render(context))
+
+    @jinja2.pass_context
+    def _live(self, context: Context, name: str, is_override: bool) -> Any:
+        """A chunk's variable hides a result, but not in a copy of a stock section.
+
+        Nor does it ever hide a function such as `table`.
+        """
+        given, variable = Context.resolve_or_missing(context, name), self.names.variable(name)
+        if given is not missing and (variable is missing or callable(given) or is_override):
+            return given
+        result = self.names.result(name) if variable is missing or is_override else missing
+        value = variable if result is missing else result
+        return self.undefined(self.names.unknown(name)) if value is missing else value
+
+    @contextmanager
+    def _located(self) -> Iterator[None]:
+        """Give a fault the author's file and line. A fault in a stock file alone is our bug."""
+        try:
+            yield
+        except jinja2.TemplateSyntaxError as error:
+            place = where(str(error.name), error.lineno)
+            raise InputError(f"{place}: {self._syntax(str(error.message))}") from None
+        except Exception as error:
+            if isinstance(error, ReportError | OSError) and not isinstance(
+                error, TemplateFault | jinja2.TemplateNotFound
+            ):
+                raise
+            if is_from_analysis(error):
+                raise
+            frames = traceback.extract_tb(error.__traceback__)
+            ours = [frame for frame in frames if frame.filename in self.texts]
+            authors = [frame for frame in ours if not self.texts[frame.filename].stock]
+            if not authors or (ours[-1] is not authors[-1] and not _explained(error)):
+                raise
+            place = where(authors[-1].filename, authors[-1].lineno or 1)
+            raise InputError(f"{place}: {self._message(error)}") from None
+
+    def _syntax(self, message: str) -> str:
+        if message.startswith("No filter named"):
+            return message + suggestion(message.split("'")[1], self.filters)
+        return f"{message.rstrip('.')}. To print braces as they are, put them in `backticks`."
+
+    def _message(self, error: Exception) -> str:
+        if isinstance(error, jinja2.TemplateNotFound):
+            file = str(error.name)
+            return f"there is no file {file!r} to include.{suggestion(file, stock_names())}"
+        if name := re.fullmatch(r"'(\w+)' is undefined", str(error)):
+            return self.names.unknown(name[1])
+        if isinstance(error, RecursionError):
+            return "this file includes itself."
+        if str(error).startswith("No filter named"):
+            return self._syntax(str(error))
+        return str(error) if _explained(error) else f"{type(error).__name__}: {error}"
+
+
+class TemplateFault(InputError):
+    """A template asked for something impossible. The environment adds the file and line."""
+
+
+def _explained(error: Exception) -> bool:
+    return isinstance(error, TemplateFault | jinja2.TemplateError)

@@ -1,0 +1,243 @@
+"""From a document and its results to Markdown, with a marker for each table, figure and listing."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from jinja2.utils import missing
+
+from reportgen.blocks import Figure, Table
+from reportgen.document import Document
+from reportgen.document.chunks import Chunk
+from reportgen.document.execute.analysis import Analysis
+from reportgen.document.files import Text, where
+from reportgen.errors import InputError, suggestion
+from reportgen.render.listings import Listing, source_of
+from reportgen.render.markup import Markup
+from reportgen.render.pictures import Drawings, Picture
+from reportgen.render.template import captions
+from reportgen.render.template.environment import Compiled, Environment, Names, TemplateFault
+
+if TYPE_CHECKING:
+    from reportgen.document.execute.kernel import Ran
+    from reportgen.results import Results
+
+_NO_ANALYSIS = "This document has no analysis: give `data` and `target` in its front matter."
+
+Placed = Table | Picture | Listing
+
+
+class Expander(Names):
+    """Gives templates their names and their functions, and keeps what they place."""
+
+    def __init__(
+        self,
+        document: Document,
+        analysis: Analysis,
+        drawings: Drawings,
+        run: "Callable[[Chunk], Ran] | None" = None,
+        compiled: Compiled | None = None,
+    ) -> None:
+        self.document, self.files = document, document.files()
+        self.placed: list[Placed] = []
+        self.notes: list[str] = []
+        self._analysis, self._drawings, self._run = analysis, drawings, run
+        self._environment = Environment(self.files, self, compiled)
+        self._variables: Mapping[str, Any] = {}
+        self._labels: set[str] = set()
+        self._listed: set[str] = set()
+        self._prepared: dict[Chunk, Ran] = {}
+        self._environment.globals.update(
+            provenance=None,
+            settings=self.document.settings,
+            table=self._table,
+            figure=self._figure,
+            see=lambda label: Markup("{@%s}") % Markup(re.sub(r"[^\w:.-]", "", label)),
+            contents=lambda: _marker("contents"),
+            references=lambda: _marker("references"),
+            _chunk=self._chunk,
+            _display_names=self._display_names,
+        )
+
+    def expand(self, extra: Mapping[str, Any]) -> str:
+        """The title, subtitle, abstract and body, each after a marker that names it."""
+        self._environment.globals.update(extra)
+        for chunk in dict.fromkeys(self.document.chunks):
+            if chunk.prepare and chunk.eval:
+                self._prepared[chunk] = self._ran(chunk)
+        parts = {"body": self._environment.render(self.document.body)}
+        is_left_out = "sections/changes.md" not in self.files.texts
+        if is_left_out and self.result("changes") not in (None, missing):
+            parts["body"] = self.alone("sections/changes.md") + Markup("\n\n") + parts["body"]
+        parts |= {name: self._setting(name) for name in ("title", "subtitle", "abstract")}
+        parts["title"] = parts["title"] or self._stock_title()
+        order = "title", "subtitle", "abstract", "body"
+        return "".join(f"{_marker(name)}{parts[name]}" for name in order)
+
+    def alone(self, name: str) -> Markup:
+        """One file, outside any document."""
+        return self._environment.render(Text("", f"{{% include {name!r} %}}", stock=True))
+
+    def result(self, name: str) -> Any:
+        results = self._analysis.results()
+        if results is None:
+            return missing
+        if name in ("unavailable", "tables", "figures"):
+            return getattr(results, name)
+        if name == "results":
+            return results
+        return results.facts.get(name, None if name == "changes" else missing)
+
+    def variable(self, name: str) -> Any:
+        return self._variables.get(name, missing)
+
+    def unknown(self, name: str) -> str:
+        results = self._analysis.results()
+        facts = results.facts if results else ()
+        known = [*self._variables, "table", "figure", "settings", *facts]
+        hint = suggestion(name, known) + ("" if results else f" {_NO_ANALYSIS}")
+        return super().unknown(name) + hint
+
+    def _results(self) -> "Results":
+        if (results := self._analysis.results()) is None:
+            raise TemplateFault(_NO_ANALYSIS)
+        return results
+
+    def _display_names(self, setting: str) -> Mapping[str, str]:
+        if (results := self._analysis.results()) is None:
+            return getattr(self.document.settings, setting, None) or {}
+        if setting != "class_names":
+            return dict(results.data[setting])
+        return dict(zip(results.data.classes, results.data.class_names, strict=True))
+
+    def _setting(self, name: str) -> Markup:
+        """From the front matter it is the author's Markdown. From anywhere else it is text."""
+        value = getattr(self.document.settings, name) or ""
+        if name not in self.document.written:
+            return Markup.escape(value)
+        key = re.search(rf"^{name}:( *[|>])?", self.document.text.content, re.MULTILINE)
+        line = key.string.count("\n", 0, key.start()) + bool(key[1]) if key else 0
+        return self._fragment(self.document.text.name, line + 1, value)
+
+    def _stock_title(self) -> Markup:
+        text = self.files.find("title.md")
+        if text is None or not self.document.analyses:
+            return Markup.escape(self.document.name)
+        wrapped = replace(text, content=text.content + "{{ title }}")
+        return _one_line(self._environment.render(wrapped))
+
+    def _fragment(self, file: str, line: int, source: str, stock: bool = False) -> Markup:
+        if "{" not in source:
+            return Markup(source)
+        return self._environment.render(Text(file, "\n" * (line - 1) + source, stock)).strip()
+
+    @cached_property
+    def _captions(self) -> dict[tuple[str, str], captions.Caption]:
+        return captions.read(self.files)
+
+    def _stock_caption(self, kind: str, name: str, alt: bool = False) -> Markup:
+        if (caption := self._captions.get((kind, name))) is None:
+            return Markup.escape(name.replace("_", " ").capitalize())
+        source = caption.alt if alt else caption.words
+        return self._fragment(caption.file.name, caption.line, source, caption.file.stock)
+
+    def _block(self, kind: str, name: str) -> Any:
+        results = self._results()
+        blocks = getattr(results, kind)
+        if name in blocks:
+            return blocks[name]
+        if name in results.unavailable:
+            hint = f" {results.unavailable[name].reason}"
+        else:
+            hint = suggestion(name, blocks) or f" It has {', '.join(blocks)}."
+        raise TemplateFault(f"this analysis has no {kind[:-1]} {name!r}.{hint}")
+
+    def _table(self, name: Any, caption: Any = None, label: str = "") -> Markup:
+        if isinstance(name, str):
+            table, label = self._block("tables", name), label or f"tbl-{name}"
+            caption = self._stock_caption("tables", name) if caption is None else caption
+        elif isinstance(name, Table) or hasattr(name, "iloc"):
+            from reportgen.document.execute.frames import as_table
+
+            table = name if isinstance(name, Table) else as_table(name)
+        else:
+            raise TemplateFault(f'table() takes a name in quotes or a DataFrame, not "{name}".')
+        return self._place(table, caption, label) + self._code(table.computed_by)
+
+    def _figure(self, name: str, caption: Any = None, alt: Any = None, label: str = "") -> Markup:
+        figure: Figure = self._block("figures", str(name))
+        self._drawings.order(figure)
+        caption = self._stock_caption("figures", name) if caption is None else caption
+        alt = self._stock_caption("figures", name, alt=True) if alt is None else Markup.escape(alt)
+        return self._place(Picture(name, alt, figure), caption, label or f"fig-{name}")
+
+    def _place(self, block: Placed, caption: Any = None, label: str = "") -> Markup:
+        """A caption follows its block as it follows a table typed in Markdown."""
+        self.placed.append(block)
+        marker = _marker(f"placed {len(self.placed) - 1}")
+        if not caption and not label:
+            return marker
+        attributes = "" if label in self._labels or not label else f" {{#{label}}}"
+        self._labels.add(label)
+        return marker + Markup(f": {_one_line(Markup.escape(caption or ''))}{attributes}\n\n")
+
+    def _code(self, functions: Sequence[Callable[..., Any]]) -> Markup:
+        mode = self.document.settings.code
+        sources = {} if mode == "hide" else {source_of(each): each for each in functions}
+        if mode == "show":  # Open listings are long, so each function is printed only once.
+            sources = {code: each for code, each in sources.items() if code not in self._listed}
+            self._listed.update(sources)
+        sources.pop("", None)
+        if not sources:
+            return Markup()
+        summary = ", ".join(getattr(each, "__name__", "") for each in sources.values())
+        return self._place(Listing("\n\n\n".join(sources), "python", summary))
+
+    def _ran(self, chunk: Chunk) -> "Ran":
+        assert self._run is not None
+        ran = self._run(chunk)
+        self._variables = ran.variables
+        self.notes += ran.warnings
+        return ran
+
+    def _chunk(self, file: str, line: int) -> Markup:
+        found = [
+            chunk for chunk in self.document.chunks if (chunk.file, chunk.line) == (file, line)
+        ]
+        if not found:
+            raise InputError(
+                f"{where(file, line)}: a file with chunks must be included by its name in quotes."
+            )
+        chunk = found[0]
+        outputs = (self._prepared.get(chunk) or self._ran(chunk)).outputs if chunk.eval else ()
+        if not chunk.include:
+            return Markup("\n")
+        echo = self.document.settings.code != "hide" if chunk.echo is None else chunk.echo
+        pieces = [self._place(Listing(chunk.code.strip("\n"), "python"))] if echo else []
+        pieces += [self._output(chunk, output) for output in outputs if chunk.output]
+        return Markup("\n").join(pieces)
+
+    def _output(self, chunk: Chunk, output: Any) -> Markup:
+        if isinstance(output, Markup):
+            return Markup("\n\n%s\n\n") % output
+        if isinstance(output, str):
+            return self._place(Listing(output))
+        prefix, typed = (
+            ("tbl-", chunk.tbl_cap) if isinstance(output, Table) else ("fig-", chunk.fig_cap)
+        )
+        caption = self._fragment(chunk.file, chunk.line, typed)
+        label = chunk.label if chunk.label.startswith(prefix) else ""
+        if isinstance(output, Picture):
+            alt = Markup.escape(chunk.fig_alt) or caption or "A figure drawn by the author's code"
+            output = replace(output, name=chunk.label.removeprefix(prefix), alt=alt)
+        return self._place(output, caption, label)
+
+
+def _marker(name: str) -> Markup:
+    return Markup(f"\n\n<!--reportgen {name}-->\n\n")
+
+
+def _one_line(text: Markup) -> Markup:
+    return Markup(re.sub(r"[ \n]+", " ", text).strip())

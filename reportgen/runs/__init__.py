@@ -1,1 +1,0 @@
-"""What happens to a build once it is made: manifest, publishing, gates and history."""

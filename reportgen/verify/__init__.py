@@ -1,0 +1,1 @@
+"""Checking a published report against a rebuild."""

@@ -1,0 +1,171 @@
+"""`verify`: check a report against its manifest, and against a rebuild from its sources."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from reportgen import __version__
+from reportgen.data.sources.source import is_url
+from reportgen.document import load
+from reportgen.errors import InputError
+from reportgen.publish import files, manifest
+from reportgen.publish.job import Job, opened
+from reportgen.publish.manifest import Manifest
+from reportgen.publish.provenance import LOGISTICS
+from reportgen.settings import PATH_SETTINGS, Settings
+from reportgen.verify import differences
+
+if TYPE_CHECKING:
+    from reportgen.document import Document
+    from reportgen.pipeline import Stage
+
+PAGE = "report.html"
+REPORTS = (PAGE, "report.pdf", "report.docx")
+NUMBERS = ("results.json", "model.json")
+MOST_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Sentences: what agrees, what does not, and what could not be checked."""
+
+    confirmed: list[str] = field(default_factory=list)
+    differences: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, faults: list[str], otherwise: str) -> None:
+        if len(faults) > MOST_SHOWN:
+            faults[MOST_SHOWN:] = [f"... and {len(faults) - MOST_SHOWN:,} more like these."]
+        self.differences.extend(faults)
+        self.confirmed.extend([] if faults else [otherwise])
+
+
+def verify(folder: Path, data: str | None, may_run: Callable[[Path], bool]) -> Outcome:
+    """`data` says where the data is now. `may_run` is asked before a document's chunks run."""
+    record, outcome = _record(folder), Outcome()
+    outcome.add(list(_changed_outputs(folder, record)), "The files are as they were written.")
+    try:
+        with opened(_document(record, data)) as job:
+            outcome.add(list(_changed_inputs(job, record)), "The inputs are those of the build.")
+            document = job.document
+            if document.path and document.runs_code and not may_run(document.path):
+                raise InputError(
+                    f"Rebuilding would run the Python chunks of {document.path}. "
+                    "Read them, and if you trust them, add --run-code."
+                )
+            _rebuild(_renamed(job, record), record, folder, outcome)
+    except InputError as error:
+        if not outcome.differences:
+            raise
+        outcome.differences.append(f"The report was not rebuilt. {error}")
+    return outcome
+
+
+def _record(folder: Path) -> Manifest:
+    record = Manifest.read(folder)
+    if record is None:
+        fault = "a damaged" if (folder / manifest.NAME).exists() else "no"
+        raise InputError(f"{folder} has {fault} manifest.json. Give the output folder of a build.")
+    return record
+
+
+def _document(record: Manifest, data: str | None) -> Document:
+    """The manifest may be a stranger's, so it has no say in where we write or what we join."""
+    if own := [name for name in record.stages if name != "changes"]:
+        raise InputError(f"Only the script that has the stage {own[0]!r} can rebuild this report.")
+    options = {name: value for name, value in _options(record).items() if name not in LOGISTICS}
+    options |= {"format": "html" if PAGE in record.outputs else "json"}
+    options |= {"data": data} if data else {}
+    if "data" in record.inputs and "data" not in {**record.settings, **options}:
+        raise InputError("This report was built from a DataFrame, which the manifest cannot find.")
+    if record.document is None and "data" not in options:
+        raise InputError("manifest.json is damaged: it names neither data nor a document.")
+    source = record.document or options.pop("data")
+    document = load(source, options)
+    return replace(document, settings=replace(document.settings, scheduler=None))
+
+
+def _options(record: Manifest) -> dict[str, Any]:
+    """The flags of the build, and where its files are now. The rest is the document's to say."""
+    values = vars(Settings()) | dict(record.settings)
+    moved = [name for name in PATH_SETTINGS if not (record.document and is_url(values[name]))]
+    wanted = [*record.given, *moved]
+    return {name: value for name, value in values.items() if name in wanted and value is not None}
+
+
+def _renamed(job: Job, record: Manifest) -> Job:
+    """With the names of the first build, since a file or folder may have got another."""
+    sources = {
+        role: replace(source, name=record.names.get(role, source.name))
+        for role, source in job.sources.items()
+    }
+    document = replace(job.document, name=record.names.get("document", job.document.name))
+    return replace(job, document=document, sources=sources)
+
+
+def _changed_outputs(folder: Path, record: Manifest) -> Iterator[str]:
+    for name in files.altered(folder, record.outputs):
+        fate = "was edited after the build" if (folder / name).exists() else "is missing"
+        yield f"{name} {fate}."
+    for name in REPORTS:
+        if name not in record.outputs and (folder / name).exists():
+            yield f"{name} was not written by this build."
+
+
+def _changed_inputs(job: Job, record: Manifest) -> Iterator[str]:
+    kinds = {"data": "The data", "test": "The test data", "costs": "The costs file"}
+    for role, now in job.inputs.items():
+        if now != record.inputs.get(role):
+            name = job.sources[role].name if role in kinds else Path(record.document or "").name
+            yield f"{kinds.get(role, 'The document')} changed after the build: {name}."
+    for path in record.changed_includes():
+        fate = "changed" if Path(path).is_file() else "is missing"
+        fate = fate if record.includes[path] else "is new"
+        yield f"A file that the document uses {fate}: {Path(path).name}."
+
+
+def _rebuild(job: Job, record: Manifest, folder: Path, outcome: Outcome) -> None:
+    # The page prints these two, which describe the first build and not this one.
+    origin = replace(job.provenance(), command=record.command, versions=record.versions)
+    with TemporaryDirectory() as scratch:
+        rebuilt = Path(scratch)
+        job.draft(rebuilt, _replayed(record, folder, outcome), origin)
+        for name in NUMBERS:
+            theirs, ours = _json(folder / name), _json(rebuilt / name)
+            if theirs is not None or ours is not None:
+                faults = [f"{name}: {text}" for text in differences.in_values(theirs, ours)]
+                outcome.add(faults, f"Every number in {name} was reproduced.")
+        version = record.versions.get("reportgen")
+        if version != __version__:
+            outcome.notes.append(f"Built by reportgen {version}, so the wording was not compared.")
+        elif (folder / PAGE).is_file() and (rebuilt / PAGE).is_file():
+            pages = ((home / PAGE).read_text("utf-8", "replace") for home in (folder, rebuilt))
+            faults = [f"{PAGE} {text}" for text in differences.in_pages(*pages)]
+            outcome.add(faults, f"The text of {PAGE} was reproduced.")
+    unbuilt = {Path(name).parts[0] for name in record.outputs} - {PAGE, *NUMBERS}
+    if unbuilt:
+        outcome.notes.append(f"Checked by checksum alone: {', '.join(sorted(unbuilt))}.")
+
+
+def _replayed(record: Manifest, folder: Path, outcome: Outcome) -> list[Stage]:
+    """What changed since the run before cannot be computed again without that run's data."""
+    path = folder / "results.json"
+    results = _json(path) if files.checksum(path) == record.outputs.get(path.name) else None
+    if not (record.stages and isinstance(results, dict) and results.get("changes")):
+        return []
+    from reportgen.stages import changes
+
+    outcome.notes.append('"What changed" was taken as recorded, since it rests on earlier data.')
+    return [changes.replayed(results["changes"])]
+
+
+def _json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None

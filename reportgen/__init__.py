@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from reportgen.model.stored import load_model
     from reportgen.pipeline import Stage
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "CheckFailed",

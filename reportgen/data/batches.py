@@ -1,4 +1,4 @@
-"""From the parts of a survey to the batches of numbers that the analysis takes."""
+"""From the parts of a scan to the batches of numbers that the analysis takes."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class Encoder:
     def positions(self, part: Part, column: int) -> np.ndarray:
         """Each row's position in the levels of a text column, or a negative number."""
         cells, index = part.texts[column], self.indices[column]
-        return np.array([index[text] for text in cells.texts], dtype=np.intp)[cells.codes]
+        return np.array([index[text] for text in cells.texts], dtype=np.intp).take(cells.codes)
 
     def labels(self, part: Part) -> np.ndarray:
         if self.target is None:
@@ -82,10 +82,18 @@ def _on_batch(function: Callable[[Batch], T], encoder: Encoder, part: Part, row:
     return [function(batch)] if len(batch.y) else []
 
 
-def map_batches(
-    parts: Parts, encoder: Encoder, function: Callable[[Batch], T], label: str
-) -> Iterator[T]:
-    """One pass: `function` of each batch, in row order. It may run on several threads at once."""
-    results = parts.map(partial(_on_batch, function, encoder))
-    for result in track(results, label, int(np.count_nonzero(parts.sizes))):
-        yield from result
+@dataclass(frozen=True)
+class Batches:
+    """Data that can be passed over any number of times, inside the context that read it."""
+
+    name: str
+    checksum: str
+    rows_read: int
+    _parts: Parts
+    _encoder: Encoder
+
+    def map(self, fn: Callable[[Batch], T], label: str) -> Iterator[T]:
+        """One pass, with results in row order. `fn` must be picklable and safe in threads."""
+        results = self._parts.map(partial(_on_batch, fn, self._encoder))
+        for result in track(results, label, int(np.count_nonzero(self._parts.sizes))):
+            yield from result

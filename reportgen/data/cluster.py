@@ -1,6 +1,6 @@
-"""Run the survey and the passes on a Dask cluster, one file to a task.
+"""Run the scan and the passes on a Dask cluster, one file to a task.
 
-Workers hold the parsed parts. When one dies, Dask surveys its files again on another.
+Workers hold the parsed parts. When one dies, Dask scans its files again on another.
 """
 
 import logging
@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from reportgen.data.columns.profile import Profile
 from reportgen.data.readers.formats import blocks_like
-from reportgen.data.scan import Part, Plan, survey
+from reportgen.data.scan import Part, Plan, scan
 from reportgen.data.sources.source import Source, is_url
 from reportgen.data.spool import Parts
 from reportgen.errors import InputError, ReportError
@@ -24,7 +24,7 @@ from reportgen.progress import track
 from reportgen.settings import Settings
 
 T = TypeVar("T")
-Surveyed = tuple[list[Part | None], Profile | None]
+Scanned = tuple[list[Part | None], Profile | None]
 
 _LOST = "The connection to the Dask scheduler was lost. Run again."
 CONNECT_TIMEOUT = 10.0
@@ -35,7 +35,7 @@ WORKER_TIMEOUT = 60.0  # How long the cluster may be without any worker.
 def on_cluster(
     source: Source, plan: Plan, settings: Settings
 ) -> Iterator[tuple[Parts, Profile | None]]:
-    """Survey the files on the cluster at `settings.scheduler`."""
+    """Scan the files on the cluster at `settings.scheduler`."""
     if source.frame is not None or is_url(source.public):
         raise InputError(
             "--scheduler needs files that the workers can open, not a URL or a DataFrame. "
@@ -44,7 +44,7 @@ def on_cluster(
     with _connected(str(settings.scheduler)) as client:
         first = source.files[0].name
         files = [
-            client.submit(_survey_file, path.resolve(), first, plan, settings, pure=False)
+            client.submit(_scan_file, path.resolve(), first, plan, settings, pure=False)
             for path in source.files
         ]
         outlines = [client.submit(_outline, file) for file in files]
@@ -54,19 +54,19 @@ def on_cluster(
         yield parts, reduce(Profile.merge, profiles) if profiles else None
 
 
-def _survey_file(path: Path, first: str, plan: Plan, settings: Settings) -> Surveyed:
+def _scan_file(path: Path, first: str, plan: Plan, settings: Settings) -> Scanned:
     if not path.is_file():
         raise InputError(f"A worker cannot see {path}. Keep the data where all workers share it.")
     parts: list[Part | None] = []
-    return parts, survey(blocks_like(plan.names, first, path, settings), plan, parts.append)
+    return parts, scan(blocks_like(plan.names, first, path, settings), plan, parts.append)
 
 
-def _outline(surveyed: Surveyed) -> tuple[list[int], Profile | None]:
-    return [part.rows if part else 0 for part in surveyed[0]], surveyed[1]
+def _outline(scanned: Scanned) -> tuple[list[int], Profile | None]:
+    return [part.rows if part else 0 for part in scanned[0]], scanned[1]
 
 
-def _apply(function: Callable[[Any, int], T], surveyed: Surveyed, index: int, row: int) -> T:
-    return function(surveyed[0][index], row)
+def _apply(function: Callable[[Any, int], T], scanned: Scanned, index: int, row: int) -> T:
+    return function(scanned[0][index], row)
 
 
 class _Remote:
@@ -85,7 +85,7 @@ class _Remote:
             yield _result(self._client, pending.popleft())
 
     def _tasks(self, function: Callable[[Part, int], T]) -> Iterator[Any]:
-        from dask import delayed
+        from dask.delayed import delayed
 
         # The function carries the model. As a task of its own it reaches each worker only once.
         shared = self._client.compute(delayed(function, traverse=False))

@@ -19,17 +19,17 @@ _SHAPE = "Put the predicted classes in the header, and the actual class first in
 def read_costs(source: Source, classes: Sequence[str], settings: Settings) -> np.ndarray:
     """The matrix in the order of `classes`, whatever the order of the file."""
     table = open_source(source, Settings(decimal=settings.decimal), classes)
-    chunks = list(table.chunks())
+    parsed = list(table.parsed())
     index = match_levels(table.names, classes, None)
     others = [at for at, name in enumerate(table.names) if index[name] < 0]
-    if not others or len(table.names) == sum(map(len, chunks)) == len(classes):
+    if not others or len(table.names) == sum(map(len, parsed)) == len(classes):
         raise InputError(f"{table.name} needs a first column of actual classes. {_SHAPE}")
-    remarks = [at for at in others[1:] if all(_is_words(chunk, at) for chunk in chunks)]
+    remarks = [at for at in others[1:] if all(_is_words(raw, at) for raw in parsed)]
     order = [at for at in range(len(table.names)) if at not in (others[0], *remarks)]
-    actual = [as_text(cell) for chunk in chunks for cell in chunk.columns[others[0]].to_pylist()]
+    actual = [as_text(cell) for raw in parsed for cell in raw.columns[others[0]].to_pylist()]
     columns = _positions([table.names[at] for at in order], classes, "column", table.name)
     rows = _positions(actual, classes, "row", table.name)
-    values = np.concatenate([_values(chunk.select(order)) for chunk in chunks])
+    values = np.concatenate([_values(raw.select(order)) for raw in parsed])
     costs = np.empty((len(classes), len(classes)))
     costs[np.ix_(rows, columns)] = values
     np.fill_diagonal(costs, np.nan_to_num(np.diagonal(costs)))  # A blank or a dash: no cost.
@@ -51,8 +51,8 @@ def _check(costs: np.ndarray, classes: Sequence[str], name: str) -> None:
         )
 
 
-def _is_words(chunk: RawRows, index: int) -> bool:
-    return bool(np.isnan(numbers(chunk.columns[index], chunk.notation).values).all())
+def _is_words(raw: RawRows, index: int) -> bool:
+    return bool(np.isnan(numbers(raw.columns[index], raw.notation).values).all())
 
 
 def _positions(found: Sequence[str], classes: Sequence[str], kind: str, name: str) -> list[int]:
@@ -77,13 +77,13 @@ def _positions(found: Sequence[str], classes: Sequence[str], kind: str, name: st
     return positions
 
 
-def _values(chunk: RawRows) -> np.ndarray:
-    read = [numbers(column, chunk.notation) for column in chunk.columns]
-    for column, cells in zip(read, chunk.columns, strict=True):
+def _values(raw: RawRows) -> np.ndarray:
+    read = [numbers(column, raw.notation) for column in raw.columns]
+    for column, cells in zip(read, raw.columns, strict=True):
         if column.odd is not None:
             row = int(column.odd.argmax())
             raise InputError(
-                f"The cost {quoted(as_text(cells[row].as_py()))} on {chunk.where(row)} is not a "
+                f"The cost {quoted(as_text(cells[row].as_py()))} on {raw.where(row)} is not a "
                 "plain finite number. Correct it, or give --decimal if its mark is in doubt."
             )
     return np.column_stack([column.values for column in read])

@@ -1,16 +1,15 @@
 """Read a source for analysis: its classes, its predictors, and what was left out."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
 from reportgen.data import limits
-from reportgen.data.batches import Batch, Encoder, map_batches
+from reportgen.data.batches import Batches, Encoder
 from reportgen.data.columns.checks import check_ending, check_numbers, check_summary_rows
 from reportgen.data.columns.labels import Levels, find_levels
 from reportgen.data.columns.names import Columns, quoted
@@ -34,8 +33,6 @@ from reportgen.data.spool import Parts, spooled
 from reportgen.errors import InputError
 from reportgen.settings import Settings
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
 class Dropped:
@@ -46,14 +43,11 @@ class Dropped:
 
 
 @dataclass(frozen=True)
-class Dataset:
-    """Data that can be passed over any number of times, inside the context of `read`."""
+class Dataset(Batches):
+    """The training data, with what was decided in reading it."""
 
-    name: str
-    checksum: str
     schema: Schema
     counts: tuple[int, ...]  # Complete rows of each class.
-    rows_read: int
     rows_unlabelled: int  # Complete rows with no label.
     incomplete: tuple[int, ...]  # Rows with a missing predictor: by class, then unlabelled.
     missing: dict[str, int]  # Missing cells in each column in use that has any.
@@ -63,13 +57,7 @@ class Dataset:
     merged: dict[str, str]  # Rare spellings, and the label that each joined.
     labels: dict[str, str]  # By exact column name: `--labels`, over those stored in the file.
     _table: RawTable
-    _parts: Parts
-    _encoder: Encoder
     _id: int | None
-
-    def map(self, fn: Callable[[Batch], T], label: str) -> Iterator[T]:
-        """One pass, with results in row order. `fn` must be picklable and safe in threads."""
-        return map_batches(self._parts, self._encoder, fn, label)
 
     def ids(self, rows: Sequence[int]) -> list[str] | None:
         """What `--id`, or else a column found to be an identifier, calls these few rows."""
@@ -90,10 +78,10 @@ def read(source: Source, settings: Settings, checksum: str | None = None) -> Ite
     if settings.scheduler:
         from reportgen.data.cluster import on_cluster
 
-        surveyed = on_cluster(source, plan, settings)
+        scanned = on_cluster(source, plan, settings)
     else:
-        surveyed = spooled(table.blocks(), plan)
-    with surveyed as (parts, profile):
+        scanned = spooled(table.blocks(), plan)
+    with scanned as (parts, profile):
         if profile is None:
             raise table.no_rows()
         yield _Reading(table, roles, plan, profile, settings).dataset(source.name, checksum, parts)
@@ -109,7 +97,7 @@ def _check_size_early(table: RawTable, plan: Plan) -> None:
 
 @dataclass(frozen=True)
 class _Reading:
-    """The decisions that follow from a survey."""
+    """The decisions that follow from a scan."""
 
     table: RawTable
     roles: Roles

@@ -25,24 +25,24 @@ def read_frame(source: Source, settings: Settings) -> pd.DataFrame:
     if source.frame is not None:
         return source.frame.copy()
     table = open_source(source, settings)
-    return frame_of(table, list(table.chunks()), settings)
+    return frame_of(table, list(table.parsed()), settings)
 
 
-def frame_of(table: RawTable, chunks: Sequence[RawRows], settings: Settings) -> pd.DataFrame:
+def frame_of(table: RawTable, parsed: Sequence[RawRows], settings: Settings) -> pd.DataFrame:
     """A column with an odd cell stays text, so that code can mend it, or the analysis refuse it."""
-    if not chunks:
+    if not parsed:
         raise table.no_rows()
     target = Columns(table.names, table.name).find(settings.target or "")
     plan = Plan(table.names, (), (), target, missing=settings.missing)
-    profile = reduce(Profile.merge, (examine(chunk, plan)[1] for chunk in chunks))
+    profile = reduce(Profile.merge, (examine(raw, plan)[1] for raw in parsed))
     check_ending(profile, plan)
-    columns = {}
+    columns: dict[str, np.ndarray | pd.Series] = {}
     for index, name in enumerate(table.names):
         numeric = index not in profile.odd and name not in table.nominal
-        if numeric and not _spelling_matters(chunks, index, index == target):
-            columns[name] = _numbers(chunks, index, profile, settings)
+        if numeric and not _spelling_matters(parsed, index, index == target):
+            columns[name] = _numbers(parsed, index, profile, settings)
         else:
-            texts = _texts(chunks, index, profile.marks, settings)
+            texts = _texts(parsed, index, profile.marks, settings)
             columns[name] = texts.astype("category") if name in table.nominal else texts
     frame = pd.DataFrame(columns)
     if table.labels:
@@ -50,28 +50,28 @@ def frame_of(table: RawTable, chunks: Sequence[RawRows], settings: Settings) -> 
     return frame
 
 
-def _spelling_matters(chunks: Sequence[RawRows], index: int, is_target: bool) -> bool:
+def _spelling_matters(parsed: Sequence[RawRows], index: int, is_target: bool) -> bool:
     """Whether numbers would lose something: the zeros of 002, or a label such as 1.0 or None."""
-    columns = [chunk.columns[index] for chunk in chunks if is_text(chunk.columns[index])]
+    columns = [raw.columns[index] for raw in parsed if is_text(raw.columns[index])]
     pattern = r"^\s*0[0-9]+\s*$" + r"|[^-0-9\sNA]" * is_target
     return any(pc.any(pc.match_substring_regex(column, pattern)).as_py() for column in columns)
 
 
 def _numbers(
-    chunks: Sequence[RawRows], index: int, profile: Profile, settings: Settings
+    parsed: Sequence[RawRows], index: int, profile: Profile, settings: Settings
 ) -> np.ndarray:
-    read = [numbers(it.columns[index], it.notation, settings.missing or ()) for it in chunks]
+    read = [numbers(it.columns[index], it.notation, settings.missing or ()) for it in parsed]
     values = np.concatenate([column.values for column in read])
     complete = profile.whole[index] and profile.numbers[index] == profile.rows
     return values.astype(np.int64) if complete and np.abs(values).max() < 2**53 else values
 
 
 def _texts(
-    chunks: Sequence[RawRows], index: int, marks: Collection[str], settings: Settings
+    parsed: Sequence[RawRows], index: int, marks: Collection[str], settings: Settings
 ) -> pd.Series:
     pieces = []
-    for chunk in chunks:
-        column = coded(chunk.columns[index])
+    for raw in parsed:
+        column = coded(raw.columns[index])
         labels = map(tidy, column.texts)
         texts = [None if is_absent(label, marks, settings.missing) else label for label in labels]
         pieces.append(np.array(texts, dtype=object)[column.codes])

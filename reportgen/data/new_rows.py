@@ -1,12 +1,11 @@
 """Read rows that a fitted rule has not seen, as its own data was read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
 
-from reportgen.data.batches import Batch, Encoder, map_batches
+from reportgen.data.batches import Batches, Encoder
 from reportgen.data.columns.checks import check_ending, check_numbers
 from reportgen.data.columns.labels import UNKNOWN, match_levels
 from reportgen.data.columns.names import Columns, listed, quoted
@@ -16,16 +15,14 @@ from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawTable, selected
 from reportgen.data.scan import Plan
 from reportgen.data.sources.source import Source
-from reportgen.data.spool import Parts, spooled
+from reportgen.data.spool import spooled
 from reportgen.errors import InputError
 from reportgen.settings import Settings
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class NewRows:
-    """A table with the columns of a schema. `plan` applies to the columns `order` of a chunk."""
+    """A table with the columns of a schema. `plan` applies to the columns `order` of a block."""
 
     table: RawTable
     schema: Schema
@@ -70,23 +67,8 @@ def open_new_rows(source: Source, schema: Schema, settings: Settings, labelled: 
     return NewRows(table, schema, order, plan)
 
 
-@dataclass(frozen=True)
-class TestRows:
-    """The rows of `--test`. Batches have −1 for a label where the file gives none."""
-
-    name: str
-    checksum: str
-    rows_read: int
-    _parts: Parts
-    _encoder: Encoder
-
-    def map(self, fn: Callable[[Batch], T], label: str) -> Iterator[T]:
-        """One pass, with results in row order."""
-        return map_batches(self._parts, self._encoder, fn, label)
-
-
 @contextmanager
-def read_test(source: Source, schema: Schema, settings: Settings) -> Iterator[TestRows]:
+def read_test(source: Source, schema: Schema, settings: Settings) -> Iterator[Batches]:
     """Read and check a test file, in which every label must be one of the classes."""
     rows = open_new_rows(source, schema, settings, labelled=True)
     checksum = source.checksum()
@@ -97,7 +79,7 @@ def read_test(source: Source, schema: Schema, settings: Settings) -> Iterator[Te
         check_ending(profile, rows.plan, schema.classes)
         encoder = rows.encoder(profile)
         _check_known(rows, profile, encoder)
-        test = TestRows(source.name, checksum, profile.rows, parts, encoder)
+        test = Batches(source.name, checksum, profile.rows, parts, encoder)
         if next(test.map(lambda batch: True, "Reading"), None) is None:
             raise InputError(f"Every row of {rows.table.name} lacks a predictor. Fill them in.")
         yield test

@@ -20,7 +20,7 @@ from reportgen.progress import track
 
 @dataclass(frozen=True)
 class Plan:
-    """What to keep of each chunk. Columns are given by their position in `names`."""
+    """What to keep of each block. Columns are given by their position in `names`."""
 
     names: tuple[str, ...]
     numeric: tuple[int, ...]  # Those that may become numeric predictors.
@@ -32,53 +32,53 @@ class Plan:
 
 @dataclass(frozen=True)
 class Part:
-    """The values of one chunk."""
+    """The values of one block."""
 
     rows: int
-    columns: np.ndarray  # The numeric columns that have a number in this chunk.
+    columns: np.ndarray  # The numeric columns that have a number in this block.
     values: np.ndarray  # A row for each of them, with NaN for a missing value.
     texts: dict[int, Coded]
     subject: np.ndarray | None
 
 
-def examine(chunk: RawRows, plan: Plan) -> tuple[Part, Profile]:
-    """Read the cells of a chunk that has rows."""
-    read = [numbers(column, chunk.notation, plan.missing or ()) for column in chunk.columns]
+def examine(raw: RawRows, plan: Plan) -> tuple[Part, Profile]:
+    """Read the cells of a block that has rows."""
+    read = [numbers(column, raw.notation, plan.missing or ()) for column in raw.columns]
     values = np.stack([column.values for column in read])
     text_columns = [index for index in (plan.target, *plan.texts) if index is not None]
-    texts = {index: coded(chunk.columns[index]) for index in text_columns}
+    texts = {index: coded(raw.columns[index]) for index in text_columns}
     with np.errstate(over="ignore"):
-        profile = profile_of(chunk, read, values, texts, plan.target)
+        profile = profile_of(raw, read, values, texts, plan.target)
     kept = np.array(plan.numeric, dtype=np.intp)
     kept = kept[profile.numbers[kept] > 0]
-    subject = None if plan.subject is None else _subjects(chunk, plan, plan.subject)
-    return Part(len(chunk), kept, values[kept], texts, subject), profile
+    subject = None if plan.subject is None else _subjects(raw, plan, plan.subject)
+    return Part(len(raw), kept, values[kept], texts, subject), profile
 
 
-def _subjects(chunk: RawRows, plan: Plan, index: int) -> np.ndarray:
-    """A number for each subject that is the same in every chunk and on every machine."""
-    column = coded(chunk.columns[index])
+def _subjects(raw: RawRows, plan: Plan, index: int) -> np.ndarray:
+    """A number for each subject that is the same in every block and on every machine."""
+    column = coded(raw.columns[index])
     names = [tidy(text).removesuffix(".0") for text in column.texts]
     absent = {"", *(("NA", "NaN", "N/A", "#N/A") if plan.missing is None else plan.missing)}
     unknown = np.array([name in absent for name in names])[column.codes]
     if plan.target is not None and unknown.any():
-        labels = coded(chunk.columns[plan.target])
+        labels = coded(raw.columns[plan.target])
         unknown &= np.array([tidy(text) not in absent for text in labels.texts])[labels.codes]
     if unknown.any():
         raise InputError(
             f"Column {plan.names[index]!r} (--subject) has no value on "
-            f"{chunk.where(int(unknown.argmax()))}. Give every labelled row its subject."
+            f"{raw.where(int(unknown.argmax()))}. Give every labelled row its subject."
         )
     digests = b"".join(hashlib.blake2b(name.encode(), digest_size=8).digest() for name in names)
-    return (np.frombuffer(digests, "<i8") & (2**63 - 1))[column.codes]
+    return np.asarray(np.frombuffer(digests, "<i8")[column.codes] & (2**63 - 1))
 
 
 def _examine_block(plan: Plan, block: Block) -> tuple[Part, Profile] | None:
-    chunk = block()
-    return examine(chunk, plan) if len(chunk) else None
+    raw = block()
+    return examine(raw, plan) if len(raw) else None
 
 
-def survey(
+def scan(
     blocks: Iterable[Block], plan: Plan, keep: Callable[[Part | None], None]
 ) -> Profile | None:
     """Hand each block's part to `keep`, or None if it has no rows, and profile them all.

@@ -9,7 +9,7 @@ from typing import IO, Protocol, TypeVar
 
 from reportgen.data.columns.profile import Profile
 from reportgen.data.readers.table import Block
-from reportgen.data.scan import Part, Plan, survey
+from reportgen.data.scan import Part, Plan, scan
 from reportgen.data.threads import in_order
 from reportgen.errors import ReportError
 
@@ -18,7 +18,7 @@ _IN_MEMORY = 1 << 24
 
 
 class Parts(Protocol):
-    """The parts of a survey, wherever they are held."""
+    """The parts of a scan, wherever they are held."""
 
     sizes: list[int]  # The rows of each block of the table. One with none has no part.
 
@@ -58,7 +58,7 @@ class Spool:
 
 @contextmanager
 def spooled(blocks: Iterable[Block], plan: Plan) -> Iterator[tuple[Parts, Profile | None]]:
-    """Survey the blocks on this machine."""
+    """Scan the blocks on this machine."""
     with tempfile.SpooledTemporaryFile(_IN_MEMORY, prefix="reportgen-") as file:
         spool = Spool(file)
-        yield spool, survey(blocks, plan, spool.keep)
+        yield spool, scan(blocks, plan, spool.keep)

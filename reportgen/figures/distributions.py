@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.figures import marks, quantiles, theme
+from reportgen.figures import marks, theme
 from reportgen.figures.layout.grid import Panel, lay_out
 from reportgen.figures.layout.keys import Entry, class_legend, legend
 from reportgen.figures.layout.scales import NameScale, NumberScale, around
@@ -25,16 +24,8 @@ _MEDIAN = Entry("Median", {**_BLACK, "marker": "|", "ms": 8, "mew": 1.3})
 
 
 @theme.styled
-def qq(points: Points, distances: np.ndarray | None, df: int) -> Figure:
-    """A normal Q-Q plot of each standardized column, and a χ² one of the squared `distances`."""
-    plots = [
-        (name, _quantiles(points, points.x[:, at], quantiles.normal, "Normal quantile", "z-score"))
-        for at, name in enumerate(points.axes)
-    ]
-    if distances is not None:
-        quantile = partial(quantiles.chi_square, df=df)
-        titles = f"χ² quantile, {df:,} df", "Squared distance"
-        plots.append(("All predictors", _quantiles(points, distances, quantile, *titles)))
+def qq(points: Points, plots: Sequence[tuple[str, Points]]) -> Figure:
+    """A panel for each of the `quantiles.plots` of these points."""
     panels = [
         Panel(around(plot.axes[0], plot.x[:, 0]), around(plot.axes[1], plot.x[:, 1]), heading)
         for heading, plot in plots
@@ -116,15 +107,6 @@ def posteriors(points: Points, shown: Sequence[int]) -> Figure:
         every,
         2 if len(shown) == 4 else 3,
     )
-
-
-def _quantiles(
-    points: Points, values: np.ndarray, quantile: Callable[[np.ndarray], np.ndarray], *titles: str
-) -> Points:
-    classes = range(len(points.classes))
-    parts = [quantiles.against(values[points.y == index], quantile) for index in classes]
-    y = np.repeat(classes, [len(part) for part in parts])
-    return Points(np.concatenate(parts), y, points.classes, titles)
 
 
 def _rows(points: Points, shown: Sequence[int]) -> NameScale:

@@ -116,15 +116,17 @@ def _round_up(value: float) -> float:
 
 
 def _hues(signed: np.ndarray) -> np.ndarray:
-    from matplotlib import colormaps
-
-    return colormaps["RdBu_r"](0.5 + 0.42 * signed)
+    return _colours("RdBu_r", 0.5 + 0.42 * signed)
 
 
 def _shades(shares: np.ndarray) -> np.ndarray:
+    return _colours("Blues", 0.02 + 0.86 * shares)
+
+
+def _colours(scale: str, places: np.ndarray) -> np.ndarray:
     from matplotlib import colormaps
 
-    return colormaps["Blues"](0.02 + 0.86 * shares)
+    return np.asarray(colormaps[scale](places))
 
 
 def _cells(axes: Axes, colours: np.ndarray, filled: np.ndarray) -> None:

@@ -20,7 +20,7 @@ class Points:
 
     def of(self, index: int) -> np.ndarray:
         """The rows of one class."""
-        return self.x[self.y == index]
+        return self.x.compress(self.y == index, axis=0)
 
     def columns(self, indices: Sequence[int]) -> "Points":
         """The same rows with only these columns."""

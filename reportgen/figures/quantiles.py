@@ -1,28 +1,37 @@
-"""The coordinates of Q-Q plots, without SciPy, whose import costs more than any figure."""
+"""The coordinates of Q-Q plots. They are computed before drawing, which then needs no SciPy."""
 
 from collections.abc import Callable
-from statistics import NormalDist
 
 import numpy as np
+from scipy.special import chdtri, ndtri
+
+from reportgen.figures.points import Points
 
 _MOST = 90
 
-
-def normal(probabilities: np.ndarray) -> np.ndarray:
-    """Quantiles of the standard normal distribution."""
-    return np.array([NormalDist().inv_cdf(p) for p in probabilities])
+Quantile = Callable[[np.ndarray], np.ndarray]
 
 
-def chi_square(probabilities: np.ndarray, df: int) -> np.ndarray:
-    """Quantiles of χ², to about four digits, by summing the smooth density of its square root."""
-    edges = np.linspace(max(df**0.5 - 7, 0), df**0.5 + 7, 4001)
-    roots = (edges[1:] + edges[:-1]) / 2
-    log_density = (df - 1) * np.log(roots) - roots**2 / 2
-    cumulative = np.append(0, np.exp(log_density - log_density.max()).cumsum())
-    return np.interp(probabilities, cumulative / cumulative[-1], edges) ** 2
+def plots(points: Points, distances: np.ndarray | None, df: int) -> list[tuple[str, Points]]:
+    """A normal Q-Q plot of each standardized column, and a χ² one of the squared `distances`."""
+
+    def plot(values: np.ndarray, quantile: Quantile, *titles: str) -> Points:
+        classes = range(len(points.classes))
+        parts = [_against(values[points.y == index], quantile) for index in classes]
+        y = np.repeat(classes, [len(part) for part in parts])
+        return Points(np.concatenate(parts), y, points.classes, titles)
+
+    found = [
+        (name, plot(column, ndtri, "Normal quantile", "z-score"))
+        for name, column in zip(points.axes, points.x.T, strict=True)
+    ]
+    if distances is not None:
+        titles = f"χ² quantile, {df:,} df", "Squared distance"
+        found.append(("All predictors", plot(distances, lambda p: chdtri(df, 1 - p), *titles)))
+    return found
 
 
-def against(values: np.ndarray, quantile: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+def _against(values: np.ndarray, quantile: Quantile) -> np.ndarray:
     """Rows of expected and observed quantile, at the plotting positions of R's `ppoints`.
 
     Of many values, those in the middle would hide each other and are thinned. Tails stay whole.

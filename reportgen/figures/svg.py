@@ -95,10 +95,12 @@ class _Renderer(RendererSVG):
         run right to left, since WeasyPrint sets SVG text one letter at a time.
         """
         if ismath or fonts.shapes(s):
-            return RendererBase.draw_text(self, gc, x, y, s, prop, angle, ismath, mtext)
+            RendererBase.draw_text(self, gc, x, y, s, prop, angle, ismath, mtext)
+            return
         plain = prop.get_style() == "normal" and prop.get_weight() in ("normal", 400)
         if not plain or prop.get_family()[0] != "sans-serif":
-            return super().draw_text(gc, x, y, s, prop, angle, ismath, mtext)
+            super().draw_text(gc, x, y, s, prop, angle, ismath, mtext)
+            return
         attributes = {"font-size": f"{prop.get_size():g}", **_paint("fill", gc.get_rgb())}
         # An anchor keeps the alignment when the reader's font is narrower than ours.
         side = mtext.get_horizontalalignment() if mtext else "left"
@@ -112,7 +114,6 @@ class _Renderer(RendererSVG):
         if angle:
             attributes["transform"] = f"rotate({-angle:g} {x:.2f} {y:.2f})"
         self.writer.element("text", s, {"x": f"{x:.2f}", "y": f"{y:.2f}", **attributes})
-        return None
 
     def draw_markers(
         self,
@@ -127,7 +128,8 @@ class _Renderer(RendererSVG):
         # A collection of one shape also comes this way, as a huge marker at the page's origin.
         reach = np.abs(marker_trans.transform(marker_path.vertices)).max(initial=0)
         if not reach < _LARGEST_MARKER or gc.get_clip_path()[0] is not None or gc.get_hatch():
-            return super().draw_markers(gc, marker_path, marker_trans, path, trans, rgbFace)
+            super().draw_markers(gc, marker_path, marker_trans, path, trans, rgbFace)
+            return
         places = trans.transform(path.vertices)
         kept = np.isfinite(places).all(axis=1)
         if (box := gc.get_clip_rectangle()) is not None:
@@ -143,21 +145,20 @@ class _Renderer(RendererSVG):
             for layer in range(layers):
                 self.writer.element("path", d="".join(moves[layer::layers]))
             self.writer.end("g")
-        return None
 
     def draw_image(
         self, gc: GraphicsContextBase, x: float, y: float, im: Any, transform: Any = None
     ) -> None:
         """A layer of points has few colours. As a palette image it is a third of the size."""
         if transform is not None or gc.get_clip_rectangle() is not None or not im.size:
-            return super().draw_image(gc, x, y, im, transform)
+            super().draw_image(gc, x, y, im, transform)
+            return
         stream = io.BytesIO()
         Image.fromarray(im[::-1]).quantize(method=Image.Quantize.FASTOCTREE).save(stream, "png")
         height, width = np.multiply(im.shape[:2], 72 / _RASTER_DPI)
         box = {"x": x, "y": self.height - y - height, "width": width, "height": height}
         link = {"xlink:href": "data:image/png;base64," + b64encode(stream.getvalue()).decode()}
         self.writer.element("image", attrib={k: f"{v:.2f}" for k, v in box.items()} | link)
-        return None
 
 
 def _marker(

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,7 @@ from reportgen.data.arrays import to_arrow
 from reportgen.data.batches import Encoder
 from reportgen.data.columns.checks import check_ending
 from reportgen.data.columns.labels import UNKNOWN
+from reportgen.data.columns.schema import Schema
 from reportgen.data.new_rows import NewRows, open_new_rows
 from reportgen.data.readers.table import RawRows
 from reportgen.data.scan import Part, examine
@@ -29,9 +30,16 @@ from reportgen.settings import Settings
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from reportgen.model.stored import Model
-
 _CELLS = 400_000  # Of output at a time, which bounds memory with many classes.
+
+
+class Classifier(Protocol):
+    """What is needed here of a fitted model."""
+
+    @property
+    def schema(self) -> Schema: ...
+
+    def classify(self, x: np.ndarray) -> dict[str, np.ndarray]: ...
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,7 @@ class Summary:
 
 
 def predict_frame(
-    model: "Model", data: "Source | DataFrame | Any", settings: Settings
+    model: Classifier, data: "Source | DataFrame | Any", settings: Settings
 ) -> "DataFrame":
     """The input's own columns and the predictions. A DataFrame keeps its index."""
     import pandas as pd
@@ -62,20 +70,22 @@ def predict_frame(
 
     with nullcontext(data) if isinstance(data, Source) else fetched(data) as source:
         rows = open_new_rows(source, model.schema, settings, labelled=False)
-        chunks = list(rows.table.chunks())
-    if not chunks:
+        parsed = list(rows.table.parsed())
+    if not parsed:
         raise rows.table.no_rows()
     with threadpool_limits(1):
-        table = pa.concat_tables(map(pa.table, in_order(partial(_classify, model, rows), chunks)))
+        table = pa.concat_tables(map(pa.table, in_order(partial(_classify, model, rows), parsed)))
     added = table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
     own = source.frame
     if own is None:
-        own = frame_of(rows.table, chunks, replace(settings, missing=rows.plan.missing))
+        own = frame_of(rows.table, parsed, replace(settings, missing=rows.plan.missing))
     own = own.set_axis(_own_names(list(own.columns), list(added.columns)), axis=1)
     return pd.concat([own.reset_index(drop=True), added], axis=1).set_axis(own.index)
 
 
-def write_cases(model: "Model", source: Source, settings: Settings, path: Path | None) -> Summary:
+def write_cases(
+    model: Classifier, source: Source, settings: Settings, path: Path | None
+) -> Summary:
     """Stream the predictions as CSV to `path`, whole or not at all, or to standard output."""
     rows = open_new_rows(source, model.schema, settings, labelled=False)
     added = list(model.classify(np.zeros((1, len(model.schema.predictors)))))
@@ -95,21 +105,21 @@ def write_cases(model: "Model", source: Source, settings: Settings, path: Path |
 
 
 def _slices(rows: NewRows, size: int) -> Iterator[RawRows]:
-    for chunk in in_order(operator.call, rows.table.blocks()):
-        yield from (chunk.slice(start, size) for start in range(0, len(chunk), size))
+    for raw in in_order(operator.call, rows.table.blocks()):
+        yield from (raw.slice(start, size) for start in range(0, len(raw), size))
 
 
-def _as_csv(model: "Model", rows: NewRows, chunk: RawRows) -> tuple[pa.Buffer, dict[str, int]]:
-    added = _classify(model, rows, chunk)
+def _as_csv(model: Classifier, rows: NewRows, raw: RawRows) -> tuple[pa.Buffer, dict[str, int]]:
+    added = _classify(model, rows, raw)
     flags = added["atypical"]
-    classified = len(chunk) - flags.null_count
-    counts = {"rows": len(chunk), "classified": classified, "atypical": flags.true_count}
-    return export.lines([*chunk.columns, *added.values()]), counts
+    classified = len(raw) - flags.null_count
+    counts = {"rows": len(raw), "classified": classified, "atypical": flags.true_count}
+    return export.lines([*raw.columns, *added.values()]), counts
 
 
-def _classify(model: "Model", rows: NewRows, chunk: RawRows) -> dict[str, pa.Array]:
+def _classify(model: Classifier, rows: NewRows, raw: RawRows) -> dict[str, pa.Array]:
     """The columns to add. A row that was not classified has nulls."""
-    part, profile = examine(chunk.select(rows.order), rows.plan)
+    part, profile = examine(raw.select(rows.order), rows.plan)
     check_ending(profile, replace(rows.plan, numeric=()), sum(model.schema.levels.values(), ()))
     encoder = rows.encoder(profile)
     values = encoder.values(part)

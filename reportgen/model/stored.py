@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from scipy.special import betaincinv
 
 from reportgen.data.columns.schema import Schema
 from reportgen.errors import InputError
+from reportgen.model.predict import predict_frame
 from reportgen.settings import Settings
 from reportgen.stats import rules
 from reportgen.stats.atypicality import Atypicality
@@ -41,8 +42,6 @@ class Model:
 
     def predict(self, data: "DataFrame | str | os.PathLike[str]", **options: Any) -> "DataFrame":
         """Classify a DataFrame or a file, matching columns by name. Options are as for `build`."""
-        from reportgen.model.predict import predict_frame
-
         return predict_frame(self, data, Settings.parse(options))
 
     def allocate(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -81,22 +80,13 @@ class Model:
         return rules.allocate(scores, self.costs), rules.posteriors(scores), atypical
 
     def to_json(self) -> str:
-        stored = {
-            "format": FORMAT,
-            "method": self.method,
-            "schema": self.schema.to_json(),
-            "priors": self.priors.tolist(),
-            "costs": None if self.costs is None else self.costs.tolist(),
-            "centre": self.centre.tolist(),
-            "functions": self.functions.tolist(),
-            "rule": _lists(self.rule),
-            "atypicality": _lists(self.atypicality),
-        }
-        return json.dumps(stored, ensure_ascii=False, allow_nan=False) + "\n"
+        names = "method", "schema", "priors", "costs", "centre", "functions", "rule", "atypicality"
+        stored = {"format": FORMAT} | {name: getattr(self, name) for name in names}
+        return json.dumps(stored, ensure_ascii=False, allow_nan=False, default=_plain) + "\n"
 
 
-def _lists(arrays: Any) -> dict[str, list]:
-    return {item.name: getattr(arrays, item.name).tolist() for item in fields(arrays)}
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else asdict(value)
 
 
 def load_model(path: "str | os.PathLike[str]") -> Model:

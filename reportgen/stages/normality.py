@@ -5,7 +5,7 @@ from dataclasses import astuple
 import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
-from reportgen.figures import distributions
+from reportgen.figures import distributions, quantiles
 from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.stages.presentation import (
@@ -98,4 +98,4 @@ def _qq_figure(study: Study, columns: np.ndarray, distances: np.ndarray) -> Figu
     z = standardized_within(study.sample.x[:, columns], study.sample.y, study.marginals.g)
     points = plotted_points(study, z, study.labels(columns))
     shown = None if np.isnan(distances).all() else distances[study.plotted]
-    return Figure(distributions.qq, (points, shown, study.marginals.p))
+    return Figure(distributions.qq, (points, quantiles.plots(points, shown, study.marginals.p)))

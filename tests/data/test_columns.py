@@ -1,5 +1,8 @@
 """Which columns become the target and the predictors, and the limits on their number."""
 
+import json
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -172,7 +175,7 @@ def test_named_text_predictors_become_dummies():
     assert schema.predictors == ("sex=male", "body_mass_g", "island=Dream", "island=Torgersen")
     assert loaded.data.missing == {"sex": 11, "body_mass_g": 2}
     np.testing.assert_array_equal(loaded.x, np.column_stack(expected))
-    assert Schema.from_json(schema.to_json()) == schema
+    assert Schema.from_json(json.loads(json.dumps(asdict(schema)))) == schema
     assert schema.select([3, 1]).levels == {"island": ("Biscoe", "Dream", "Torgersen")}
 
 

@@ -105,6 +105,21 @@ def test_every_way_of_saving_gives_the_same_table(tmp_path, form):
     assert_iris(load(path))
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "names"),
+    [
+        ("a, cm;b, cm;kind", "{0},5;{1},25;{2}", ("a, cm", "b, cm")),
+        ("a, cm\tb, cm\tkind", "{0},5\t{1},25\t{2}", ("a, cm", "b, cm")),
+        ("a,b,kind;site", "{0}.5,{1}.25,{2};north", ("a", "b")),
+        ("a,b,kind|site", "{0}.5,{1}.25,{2}|north", ("a", "b")),
+    ],
+)
+def test_two_marks_that_cut_every_line_alike(tmp_path, header, row, names):
+    rows = [row.format(n % 7, n % 5, "xy"[n % 2]) for n in range(20)]
+    path = save(tmp_path, "\n".join([header, *rows, ""]))
+    assert load(path).data.schema.predictors == names
+
+
 def test_a_zip_archive_of_one_file_is_read(tmp_path):
     with zipfile.ZipFile(tmp_path / "data.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("iris.csv", PLAIN)

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import psutil
 import pytest
-from gallery import SHAPES, gallery
+from every_figure import SHAPES, every_figure
 from matplotlib.figure import Figure as Drawing
 
 from reportgen.blocks import Figure
@@ -48,7 +48,7 @@ def opened(two_cores):
 
 def test_the_worker_draws_the_same_bytes(two_cores, monkeypatch, here):
     (here / "matplotlibrc").write_text("font.family: serif\naxes.grid: True\nsvg.fonttype: path")
-    blocks = gallery(*SHAPES["odd_text_tiny_values"])
+    blocks = every_figure(*SHAPES["odd_text_tiny_values"])
     jobs = [(blocks[name], kind) for name in ("scores", "grid") for kind in ("svg", "png")]
     expected = [drawn_here(*job) for job in jobs]
     monkeypatch.setattr(output, "encode", lambda *_: pytest.fail("drawn by the caller"))

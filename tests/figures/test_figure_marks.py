@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from gallery import SHAPES, gallery, make_rows
+from every_figure import SHAPES, every_figure, make_rows
 from matplotlib.colors import to_hex
 from matplotlib.path import Path
 
@@ -16,6 +16,10 @@ def one_class(values):
     return Points(np.array(values, float)[:, None], np.zeros(len(values), int), ["a"], ["x"])
 
 
+def qq(points, distances, df):
+    return distributions.qq(points, quantiles.plots(points, distances, df))
+
+
 def marked(axes, marker):
     return [line for line in axes.lines if line.get_marker() == marker]
 
@@ -23,24 +27,26 @@ def marked(axes, marker):
 @pytest.mark.parametrize(
     ("df", "from_r"),
     [
-        (1, [0.015790774, 0.45493642, 14.715716]),
-        (2, [0.21072103, 1.3862944, 17.974394]),
-        (60, [46.458888, 59.334666, 108.585152]),
-        (5000, [4872.2807, 4999.3333, 5374.5262]),
+        (1, [2.45436928e-08, 14.7157164]),
+        (2, [0.000250015626, 17.9743936]),
+        (60, [27.8622123, 108.585152]),
+        (5000, [4642.02206, 5374.52625]),
     ],
 )
 def test_chi_square_quantiles(df, from_r):
-    assert quantiles.chi_square([0.1, 0.5, 0.999875], df) == pytest.approx(from_r, rel=1e-4)
+    """The ends of qchisq(ppoints(4000), df)."""
+    x = qq(one_class(range(4000)), np.arange(4000.0), df).axes[1].lines[-1].get_xdata()
+    assert [x[0], x[-1]] == pytest.approx(from_r, rel=1e-7)
 
 
 def test_qq_plot_matches_qqnorm():
-    (line,) = marked(distributions.qq(one_class([3, 1, 2, 9, 4]), None, 1).axes[0], "o")
+    (line,) = marked(qq(one_class([3, 1, 2, 9, 4]), None, 1).axes[0], "o")
     assert line.get_xdata() == pytest.approx([-1.17976112, -0.49720057, 0, 0.49720057, 1.17976112])
     assert list(line.get_ydata()) == [1, 2, 3, 4, 9]
 
 
 def test_a_thinned_qq_plot_keeps_its_tails():
-    (line,) = marked(distributions.qq(one_class(range(1000)), None, 1).axes[0], "o")
+    (line,) = marked(qq(one_class(range(1000)), None, 1).axes[0], "o")
     x, y = line.get_data()
     assert len(y) < 100 and {*range(5), *range(995, 1000)} <= set(y)
     assert (x[0], x[-1]) == pytest.approx((-3.2905267, 3.2905267))
@@ -119,7 +125,7 @@ def test_no_benchmark_runs_through_an_effect_size():
 
 def test_a_class_keeps_its_look_and_the_smallest_is_on_top():
     looks = {(theme.symbol(k, 1)["marker"], theme.colour(k)) for k in range(3)}
-    blocks = gallery(["a", "b", "c"], [30, 5, 60], ["x", "y", "z"])
+    blocks = every_figure(["a", "b", "c"], [30, 5, 60], ["x", "y", "z"])
     for name in ["qq", "strip", "scores", "pairs", "matrix", "biplot", "fit", "profile"]:
         lines = blocks[name].draw(*blocks[name].arguments).axes[0].lines
         dots = [(line.get_marker(), line.get_color()) for line in lines if line.get_alpha()]
@@ -129,7 +135,7 @@ def test_a_class_keeps_its_look_and_the_smallest_is_on_top():
 
 def test_200_classes_all_look_different_and_leave_room_for_the_plot():
     assert len({str(theme.symbol(index, 4)) for index in range(200)}) == 200
-    block = gallery(*SHAPES["200_classes"])["scores"]
+    block = every_figure(*SHAPES["200_classes"])["scores"]
     figure = block.draw(*block.arguments)
     assert figure.axes[0].get_position().height > 0.65
     assert len(figure.axes[0].texts) > 20
@@ -138,6 +144,6 @@ def test_200_classes_all_look_different_and_leave_room_for_the_plot():
 def test_values_that_do_not_vary_or_exist_still_draw():
     flat = Points(np.full((4, 2), 7.0), np.array([0, 0, 0, 1]), ["a", "b"], ["x", "y"])
     assert scatter.pairs(flat, [(0, 1)]).axes[0].get_xlim() == pytest.approx((6.3, 7.7))
-    assert len(distributions.qq(flat, np.full(4, np.nan), 2).axes) == 3
+    assert len(qq(flat, np.full(4, np.nan), 2).axes) == 3
     (axes,) = heatmaps.grid(np.array([[0, np.nan]]), ["x"], ["a", "b"], "Mean").axes
     assert [text.get_text() for text in axes.texts] == ["0.00"]

@@ -6,7 +6,7 @@ import subprocess
 import matplotlib
 import numpy as np
 import pytest
-from gallery import ODD, SHAPES, STORM, gallery
+from every_figure import ODD, SHAPES, STORM, every_figure
 from matplotlib.figure import Figure
 from PIL import Image, ImageFilter
 
@@ -39,8 +39,8 @@ def authors_figure():
 @pytest.fixture(scope="module")
 def samples():
     """Figures that between them use every way of writing SVG."""
-    odd = gallery(ODD[:3] + ODD[4:6], [150, 100, 30, 20, 5], ODD[:3] + ODD[4:6])
-    dense = gallery(["a", "b"], [3000, 1000], ["x", "y"])["pairs"]
+    odd = every_figure(ODD[:3] + ODD[4:6], [150, 100, 30, 20, 5], ODD[:3] + ODD[4:6])
+    dense = every_figure(["a", "b"], [3000, 1000], ["x", "y"])["pairs"]
     blocks = [odd["territories"], odd["boxes"], odd["confusion"], dense]
     single_bars = bars.allocation(np.array([[5, 0], [1, 3]]), ["a", "b"], [0, 1])
     return [*(block.draw(*block.arguments) for block in blocks), single_bars, authors_figure()]
@@ -89,7 +89,7 @@ def test_print_shows_what_the_png_shows(samples, needs):
 
 @pytest.mark.parametrize("kind", ["svg", "png"])
 def test_the_users_settings_neither_change_our_bytes_nor_are_changed(kind, monkeypatch):
-    block = gallery(*SHAPES["plain"])["scores"]
+    block = every_figure(*SHAPES["plain"])["scores"]
     expected = drawn(block, kind)
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "86400")
     theirs = {
@@ -110,14 +110,14 @@ def test_the_users_settings_neither_change_our_bytes_nor_are_changed(kind, monke
 
 
 def test_png_is_300_dpi():
-    image = Image.open(io.BytesIO(drawn(gallery(*SHAPES["plain"])["scores"], "png")))
+    image = Image.open(io.BytesIO(drawn(every_figure(*SHAPES["plain"])["scores"], "png")))
     assert image.info["dpi"] == pytest.approx((300, 300), abs=0.01)
     assert image.width == pytest.approx(1950, abs=1)
 
 
 @pytest.mark.parametrize(("rows", "limit"), [(1000, 700_000), (4000, 900_000)])
 def test_figures_are_small_and_only_dense_points_are_pixels(rows, limit):
-    blocks = gallery(["a", "b", "c"], [rows // 2, rows // 4, rows // 4], STORM)
+    blocks = every_figure(["a", "b", "c"], [rows // 2, rows // 4, rows // 4], STORM)
     files = {name: drawn(block, "svg") for name, block in blocks.items()}
     assert sum(map(len, files.values())) < limit
     assert max(content.count(b"<") for content in files.values()) < 450

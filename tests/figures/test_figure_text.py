@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from gallery import LONG, SHAPES, gallery, numbered
+from every_figure import LONG, SHAPES, every_figure, numbered
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -55,7 +55,7 @@ def flaws_of(figure):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_labels_are_whole_and_apart(shape):
     flaws = []
-    for name, block in gallery(*SHAPES[shape]).items():
+    for name, block in every_figure(*SHAPES[shape]).items():
         figure = block.draw(*block.arguments)
         with theme.style():
             fonts.cover(figure)
@@ -64,7 +64,7 @@ def test_labels_are_whole_and_apart(shape):
 
 
 def test_odd_names_stay_text_and_numbers_have_real_minus_signs():
-    for name, block in gallery(*SHAPES["odd_text_tiny_values"]).items():
+    for name, block in every_figure(*SHAPES["odd_text_tiny_values"]).items():
         root = ElementTree.fromstring(encode(block.draw(*block.arguments), "svg"))
         words = "\n".join(text.text for text in root.iterfind(".//{*}text"))
         assert root.find(".//{*}script") is None

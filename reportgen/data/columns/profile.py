@@ -1,4 +1,4 @@
-"""What is known of each column. Profiles of consecutive chunks merge into that of the file."""
+"""What is known of each column. Profiles of consecutive blocks merge into that of the file."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -34,7 +34,7 @@ class Profile:
     high: np.ndarray
     whole: np.ndarray  # No number has a fraction.
     steps: np.ndarray  # How many whole numbers are one, or a fixed step, on from the last.
-    distinct: np.ndarray  # No chunk repeats a value.
+    distinct: np.ndarray  # No block repeats a value.
     mirrors: np.ndarray  # The column is text that maps one to one to the labels.
     marks: frozenset[str]  # The marks met among numbers.
     odd: dict[int, Cell]  # The first cell that is neither usable nor missing.
@@ -47,11 +47,11 @@ class Profile:
     @property
     def numeric(self) -> np.ndarray:
         """Which columns are mostly numbers."""
-        return self.numbers + self.unusable > self.words
+        return np.asarray(self.numbers + self.unusable > self.words)
 
     @property
     def empty(self) -> np.ndarray:
-        return self.numbers + self.unusable + self.words == 0
+        return np.asarray(self.numbers + self.unusable + self.words == 0)
 
     def merge(self, later: "Profile") -> "Profile":
         return Profile(
@@ -76,7 +76,7 @@ class Profile:
 
 
 def profile_of(
-    chunk: RawRows,
+    raw: RawRows,
     read: Sequence[Numeric],
     values: np.ndarray,
     texts: Mapping[int, Coded],
@@ -85,10 +85,10 @@ def profile_of(
     """`read` has every column as numbers, and `values` has their values, a row per column."""
 
     def cell(column: int, row: int) -> Cell:
-        text = as_text(chunk.columns[column][int(row)].as_py())
-        return Cell(int(column), text, chunk.where(row))
+        text = as_text(raw.columns[column][int(row)].as_py())
+        return Cell(int(column), text, raw.where(row))
 
-    numbers = len(chunk) - np.count_nonzero(np.isnan(values), axis=1)
+    numbers = len(raw) - np.count_nonzero(np.isnan(values), axis=1)
     words = np.array([column.words for column in read])
     odd = {index: it.odd for index, it in enumerate(read) if it.odd is not None}
     unusable = np.zeros_like(words)
@@ -99,11 +99,11 @@ def profile_of(
     mirrors = np.zeros(len(read), dtype=bool)
     for index, column in enumerate(read):
         if column.words and column.codes is not None:
-            distinct[index] = column.codes[-1] == len(chunk) - 1
+            distinct[index] = column.codes[-1] == len(raw) - 1
             mirrors[index] = np.array_equal(column.codes, labels)
     marked = [it for index, it in enumerate(read) if it.marks and index not in texts]
     return Profile(
-        len(chunk),
+        len(raw),
         numbers,
         unusable,
         words,
@@ -117,9 +117,9 @@ def profile_of(
         {index: cell(index, int(cells.argmax())) for index, cells in odd.items()},
         {index: cell(index, row) for index, row in _sentinels(values, low, high)},
         {index: _counts(column) for index, column in texts.items()},
-        {index: _first_seen(column, chunk) for index, column in texts.items()},
+        {index: _first_seen(column, raw) for index, column in texts.items()},
         tuple(cell(0, row) for row in _lone_last_rows(read[0], texts, target)),
-        () if chunk.open_column is None else (cell(chunk.open_column, len(chunk) - 1),),
+        () if raw.open_column is None else (cell(raw.open_column, len(raw) - 1),),
     )
 
 
@@ -168,6 +168,6 @@ def _counts(column: Coded) -> Counter[str]:
     return counts
 
 
-def _first_seen(column: Coded, chunk: RawRows) -> dict[str, str]:
+def _first_seen(column: Coded, raw: RawRows) -> dict[str, str]:
     rows = np.searchsorted(np.maximum.accumulate(column.codes), np.arange(len(column.texts)))
-    return {text: chunk.where(row) for text, row in zip(column.texts, rows.tolist(), strict=True)}
+    return {text: raw.where(row) for text, row in zip(column.texts, rows.tolist(), strict=True)}

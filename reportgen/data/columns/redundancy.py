@@ -29,7 +29,7 @@ class _Scatter:
 
 
 def _products(rows: np.ndarray, crossed: bool) -> np.ndarray:
-    return rows.T @ rows if crossed else (rows**2).sum(axis=0)
+    return np.asarray(rows.T @ rows if crossed else (rows**2).sum(axis=0))
 
 
 def _scatter(encoder: Encoder, classes: int, crossed: bool, part: Part, row: int) -> _Scatter:
@@ -50,13 +50,13 @@ def redundant(parts: Parts, encoder: Encoder, classes: int, crossed: bool) -> di
     Predictors that are independent on some rows are so on all, so the first part often settles it.
     """
     measure = partial(_scatter, encoder, classes, crossed)
-    found = _judge(next(parts.map(measure, 1)))
+    found = _reasons(next(parts.map(measure, 1)))
     if found and np.count_nonzero(parts.sizes) > 1:
-        return _judge(reduce(_Scatter.merge, parts.map(measure)))
+        return _reasons(reduce(_Scatter.merge, parts.map(measure)))
     return found
 
 
-def _judge(scatter: _Scatter) -> dict[int, str]:
+def _reasons(scatter: _Scatter) -> dict[int, str]:
     crossed = scatter.within.ndim == 2
     squares = np.diagonal(scatter.within) if crossed else scatter.within
     means = scatter.means[scatter.counts > 0] if scatter.counts.any() else scatter.means

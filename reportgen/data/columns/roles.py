@@ -79,7 +79,7 @@ def _two_roles(name: str, first: str, second: str) -> InputError:
 def make_plan(table: RawTable, roles: Roles, settings: Settings) -> Plan:
     """A named predictor is text if its format says so, or its first rows are mostly words."""
     texts = []
-    if settings.predictors and (head := next(table.chunks(), None)):
+    if settings.predictors and (head := next(table.parsed(), None)):
         for index in roles.candidates:
             read = numbers(head.columns[index], head.notation, settings.missing or ())
             usable = read.values[~np.isnan(read.values)]

@@ -41,15 +41,6 @@ class Schema:
         used = set(chosen.columns)
         return replace(chosen, levels={key: it for key, it in self.levels.items() if key in used})
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "target": self.target,
-            "classes": list(self.classes),
-            "predictors": list(self.predictors),
-            "levels": {column: list(levels) for column, levels in self.levels.items()},
-            "missing": None if self.missing is None else list(self.missing),
-        }
-
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Schema":
         """Raises ValueError, KeyError or TypeError if `data` is damaged."""

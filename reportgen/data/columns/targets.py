@@ -47,10 +47,10 @@ def plausible_targets(table: RawTable, blocks: int | None = None) -> list[int]:
     """Columns with a few values that each recur, judged on the first `blocks` blocks."""
     tallies: dict[int, Counter[str]] = {index: Counter() for index in range(len(table.names))}
     rows = 0
-    for chunk in islice(table.chunks(), blocks):
-        rows += len(chunk)
+    for raw in islice(table.parsed(), blocks):
+        rows += len(raw)
         for index in list(tallies):
-            if not _add(tallies[index], chunk.columns[index]):
+            if not _add(tallies[index], raw.columns[index]):
                 del tallies[index]
     if not rows:
         raise table.no_rows()

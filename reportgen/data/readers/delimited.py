@@ -151,8 +151,8 @@ class _Reader:
         kept = [columns[position] for position in self.layout.kept]
         stops_in_data = open_ended and self.layout.kept[-1] == self.layout.width - 1
         open_column = len(kept) - 1 if stops_in_data else None
-        chunk = RawRows(kept, lines, ("line", self.path.name), self.notation, open_column)
-        return chunk.without_empty_rows()
+        raw = RawRows(kept, lines, ("line", self.path.name), self.notation, open_column)
+        return raw.without_empty_rows()
 
     def _check_last_line(self, text: str, line: int) -> None:
         before, _, after = text.rpartition('"')
@@ -164,17 +164,17 @@ class _Reader:
         if '"' in text and f'{self.dialect.separator} "' in text:
             return None
         content = text.encode()
-        names = list(map(str, range(self.layout.width)))
+        types = dict.fromkeys(map(str, range(self.layout.width)), pa.string())
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(content),
                 pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=len(content) + 1, column_names=names
+                    use_threads=False, block_size=len(content) + 1, column_names=list(types)
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.dialect.separator, ignore_empty_lines=False
                 ),
-                pyarrow.csv.ConvertOptions(default_column_type=pa.string(), check_utf8=False),
+                pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
             )
         except pa.ArrowInvalid:
             return None

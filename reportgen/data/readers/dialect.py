@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from reportgen.data.columns.notation import is_number
 from reportgen.errors import InputError
 
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -47,10 +48,7 @@ def _typed(given: str) -> str:
 
 
 def _detect(lines: list[str]) -> str:
-    """CleverCSV chooses among the marks that cut the most lines, header included, alike.
-
-    Given every mark, it takes the spaces in a column of notes for the separator.
-    """
+    """The mark that cuts the most lines alike, header included. A tie goes by the numbers."""
     sample = lines[-40:]
     marks = [mark for mark in ";\t|, " if 2 * sum(mark in line for line in sample) > len(sample)]
     decimals_only = not any(_NOT_DECIMAL.search(line) for line in sample)
@@ -62,12 +60,14 @@ def _detect(lines: list[str]) -> str:
         mark: _regularity(" +" if mark == " " else re.escape(mark), lines)[0] for mark in marks
     }
     marks = [mark for mark in marks if scores[mark] == max(scores.values())]
-    if len(marks) < 2 or " " in marks:
-        return marks[-1] if marks else ","
-    import clevercsv
+    if " " in marks:
+        return " "
+    return max(marks, key=lambda mark: _in_numbers(mark, sample), default=",")
 
-    dialect = clevercsv.Detector().detect("\n".join(sample)[:20_000], delimiters=marks)
-    return dialect.delimiter if dialect and dialect.delimiter else marks[0]
+
+def _in_numbers(mark: str, lines: list[str]) -> int:
+    """How many characters lie in cells that are numbers. A wrong mark cuts or joins them."""
+    return sum(len(cell) for line in lines for cell in line[:500].split(mark) if is_number(cell))
 
 
 def _regularity(gap: str, lines: list[str]) -> tuple[int, int]:

@@ -64,7 +64,7 @@ Block = Callable[[], RawRows]
 
 
 def selected(block: Block, order: Sequence[int]) -> RawRows:
-    """The chunk of `block`, with only these columns."""
+    """The rows of `block`, with only these columns."""
     return block().select(order)
 
 
@@ -81,7 +81,7 @@ class RawTable:
     # For a text file: its first row, and a count of its rows up to some number, without parsing.
     glance: Callable[[int], tuple[Sequence[str], int]] | None = None
 
-    def chunks(self) -> Iterator[RawRows]:
+    def parsed(self) -> Iterator[RawRows]:
         """The blocks that have rows, parsed in turn."""
         return filter(len, (block() for block in self.blocks()))
 
@@ -107,8 +107,8 @@ class RawTable:
 def blank(column: pa.Array) -> np.ndarray:
     """Which cells hold nothing."""
     if is_text(column):
-        return to_numpy(pc.binary_length(pc.utf8_trim_whitespace(column))) == 0
-    return np.isnan(to_numpy(column))
+        return ~to_numpy(pc.binary_length(pc.utf8_trim_whitespace(column))).astype(bool)
+    return np.asarray(np.isnan(to_numpy(column)))
 
 
 def rows_per_block(columns: int) -> int:

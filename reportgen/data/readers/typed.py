@@ -81,9 +81,8 @@ def _from_series(series: "Series", notation: Notation) -> pa.Array:
     if series.dtype.name in ("float64", "int64"):
         return to_arrow(series.to_numpy())
     if series.dtype.kind in "iufb" or series.dtype.name in ("str", "string"):
-        return _from_arrow(
-            pa.array(series.sparse.to_dense() if hasattr(series, "sparse") else series)
-        )
+        sparse: Any = getattr(series, "sparse", None)
+        return _from_arrow(pa.array(sparse.to_dense() if sparse else series))
     return mixed_column(series.astype(object).where(series.notna(), None).tolist(), notation)
 
 

@@ -114,7 +114,7 @@ def _table(
     if len(layout.kept) > 1:
         del data[len(data) - footnote_rows(_as_texts(data[-20:])) :]
     texts = (cell for row in data[:2000] for cell in row if isinstance(cell, str))
-    parse = partial(_chunk, name, layout, find_notation(texts, settings.decimal))
+    parse = partial(_parse, name, layout, find_notation(texts, settings.decimal))
 
     def blocks() -> Iterator[Block]:
         size = rows_per_block(layout.width)
@@ -124,7 +124,7 @@ def _table(
     return RawTable(name, layout.names, blocks, layout.unnamed)
 
 
-def _chunk(
+def _parse(
     name: str, layout: Layout, notation: Notation, rows: list[list[Any]], first_row: int
 ) -> RawRows:
     cells = list(zip(*rows, strict=True))

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from reportgen.errors import InputError, suggestion
 
@@ -32,7 +32,7 @@ class Source:
     name: str
     public: str | None
     files: tuple[Path, ...] = ()
-    frame: Any = None
+    frame: "DataFrame | None" = None
 
     def checksum(self) -> str:
         """The SHA-256 of the content, read afresh. For one file it is that of `sha256sum`."""

@@ -59,11 +59,11 @@ def _spread(heights: np.ndarray, pitch: float, limit: float) -> np.ndarray:
     steps = pitch * np.arange(len(heights))
     slack = heights - steps
     level = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
-    return np.clip(level, pitch / 2, limit - pitch * (len(heights) - 0.5)) + steps
+    return np.asarray(level.clip(pitch / 2, limit - pitch * (len(heights) - 0.5)) + steps)
 
 
 def _to_points(axes: Axes, places: np.ndarray) -> np.ndarray:
-    return axes.transLimits.transform(places) * grid.extent(axes)
+    return np.asarray(axes.transLimits.transform(places) * grid.extent(axes))
 
 
 def _write(axes: Axes, at: np.ndarray, text: str, side: str) -> None:

@@ -40,10 +40,10 @@ class Work:
 @lru_cache(maxsize=8)
 def entries(text: Text) -> dict[str, Any]:
     """The file's entries by key, not yet decoded: most of a large library is never cited."""
-    import bibtexparser
+    from bibtexparser.entrypoint import parse_string
 
     logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
-    library = bibtexparser.parse_string(text.content)
+    library = parse_string(text.content)
     for block in library.failed_blocks:
         place = where(text.name, (block.start_line or 0) + 1)
         if type(block).__name__ == "DuplicateBlockKeyBlock":
@@ -83,4 +83,4 @@ def _unicode(latex: str) -> str:
     from pylatexenc.latex2text import LatexNodes2Text
 
     # Exported libraries hold bare ampersands and percent signs, which TeX would drop.
-    return LatexNodes2Text().latex_to_text(re.sub(r"(?<!\\)[&%]", r"\\\g<0>", latex))
+    return str(LatexNodes2Text().latex_to_text(re.sub(r"(?<!\\)[&%]", r"\\\g<0>", latex)))

@@ -56,9 +56,9 @@ def drawn(latex: str, display: bool) -> Drawn:
     logging.root.addHandler(silence := logging.NullHandler())
     try:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            import ziamath
+            from ziamath.zmath import Math
 
-        picture = ziamath.Math(source, size=_SIZE, margin=0.5).svgxml()
+        picture = Math(source, size=_SIZE, margin=0.5).svgxml()
     except Exception:  # Its faults on unusual input are of any class.
         raise BadFormula("it is beyond the PDF's typesetter, so write it more simply") from None
     finally:
@@ -89,6 +89,4 @@ def _parse(latex: str, display: bool) -> Element:
 
 
 def _serialized(element: Element) -> str:
-    attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.attrib.items())
-    content = escape(element.text or "", quote=False) + "".join(map(_serialized, element))
-    return f"<{element.tag}{attributes}>{content}</{element.tag}>"
+    return tostring(element, "unicode", short_empty_elements=False)

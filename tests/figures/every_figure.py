@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.blocks import Figure
-from reportgen.figures import bars, curves, distributions, heatmaps, scatter
+from reportgen.figures import bars, curves, distributions, heatmaps, quantiles, scatter
 from reportgen.figures.points import Points
 
 LONG = "Concentration of dissolved inorganic nitrogen in the upper water column at station"
@@ -26,7 +26,7 @@ def make_rows(counts, columns, seed=0):
     return means[y] + random.normal(size=(len(y), columns)), y, means
 
 
-def gallery(classes, counts, names, units=(1, 0)):
+def every_figure(classes, counts, names, units=(1, 0)):
     """The figures by name. `units` is a factor and an offset for the raw predictors."""
     g, p = len(classes), len(names)
     z, y, means = make_rows(counts, max(p, 2))
@@ -56,8 +56,9 @@ def gallery(classes, counts, names, units=(1, 0)):
     own = np.column_stack([z[:, 0], posterior[np.arange(len(y)), y]])
     residuals = points(z - means[y], names[:3])
     pairs = [(a, b) for b in range(min(p, 4)) for a in range(b)][:4]
+    plots = quantiles.plots(residuals, distances[np.arange(len(y)), y], 2)
     calls = {
-        "qq": (distributions.qq, residuals, distances[np.arange(len(y)), y], 2),
+        "qq": (distributions.qq, residuals, plots),
         "histograms": (distributions.histograms, plane, centroids, first(8)),
         "strip": (distributions.strip, points(z, ["LD1"]), means[:, 0], [means[:2, 0].mean()]),
         "boxes": (distributions.boxes, points(raw, names[:6]), first(12)),

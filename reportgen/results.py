@@ -13,7 +13,7 @@ from reportgen.errors import suggestion
 from reportgen.settings import Settings
 
 if TYPE_CHECKING:
-    from reportgen.data.dataset import Batch
+    from reportgen.data.batches import Batch
     from reportgen.model.stored import Model
 
 FORMAT = 1

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.data.dataset import Batch
+from reportgen.data.batches import Batch
 from reportgen.fitting.rows import Rows
 from reportgen.settings import Settings
 from reportgen.stats.canonical import Canonical

@@ -6,8 +6,9 @@ from functools import cache, partial
 
 import numpy as np
 
+from reportgen.data.batches import Batch
 from reportgen.data.costs import read_costs
-from reportgen.data.dataset import Batch, Dataset
+from reportgen.data.dataset import Dataset
 from reportgen.data.new_rows import read_test
 from reportgen.data.sources.source import Source
 from reportgen.errors import InputError

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from reportgen.data.dataset import Batch
+from reportgen.data.batches import Batch
 from reportgen.stats.moments import Marginals, Moments, marginals_of, merge, moments_of
 
 T = TypeVar("T")

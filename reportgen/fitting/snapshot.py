@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.data.dataset import Batch
+from reportgen.data.batches import Batch
 from reportgen.fitting.rows import Rows, take
 from reportgen.fitting.study import Study
 from reportgen.model.stored import Model

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.data.dataset import Batch
+from reportgen.data.batches import Batch
 from reportgen.fitting.rows import Rows
 
 

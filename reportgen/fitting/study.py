@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.blocks import Name
-from reportgen.data.dataset import Batch, Dataset
+from reportgen.data.batches import Batch
+from reportgen.data.dataset import Dataset
 from reportgen.fitting.fit import Fit
 from reportgen.fitting.rows import Rows, thin
 from reportgen.fitting.short_names import short_names

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from reportgen.data.dataset import Batch
+from reportgen.data.batches import Batch
 from reportgen.fitting.fit import Fit
 from reportgen.fitting.rows import take
 from reportgen.fitting.validation import Folds, Validation

@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from reportgen.data.dataset import Batch
+from reportgen.data.batches import Batch
 from reportgen.errors import InputError
 from reportgen.fitting.fit import Fit, fit_rules
 from reportgen.fitting.rows import Rows

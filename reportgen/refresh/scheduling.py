@@ -46,7 +46,7 @@ def _check(document: Document) -> None:
 
     settings = document.settings
     gates.parse(settings.require)
-    if document.path is None and not is_url(document.data):
+    if document.path is None and document.data is not None and not is_url(document.data):
         with fetched(document.data) as source:
             assign_roles(open_source(source, settings), settings)
 

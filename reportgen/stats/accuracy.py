@@ -77,7 +77,8 @@ def chance_test(confusion: np.ndarray, units: np.ndarray, selected: bool = False
 def mcnemar(first_only: int, second_only: int) -> float:
     """The exact two-sided test that two rules are equally often the only one to be right."""
     discordant = first_only + second_only
-    return min(1.0, 2 * bdtr(min(first_only, second_only), discordant, 0.5)) if discordant else 1.0
+    tail = float(bdtr(min(first_only, second_only), discordant, 0.5))
+    return min(1.0, 2 * tail) if discordant else 1.0
 
 
 def clustered_mcnemar(leads: np.ndarray) -> float:

@@ -36,7 +36,9 @@ def box_m(moments: Moments) -> BoxM:
     c2 = ((1 / dfs**2).sum() - 1 / moments.df**2) * (p - 1) * (p + 2) / (6 * (g - 1))
     chi2 = m * (1 - c1)
     f, df2 = _box_f(m, df, c1, c2)
-    return BoxM(m, chi2, df, chdtrc(df, chi2), f, df2, fdtrc(df, df2, f), log_dets, log_det_pooled)
+    return BoxM(
+        m, chi2, df, chdtrc(df, chi2), f, df2, float(fdtrc(df, df2, f)), log_dets, log_det_pooled
+    )
 
 
 def calibrated_p(m: float, moments: Moments) -> float:

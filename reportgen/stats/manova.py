@@ -22,7 +22,7 @@ def f_test(value: float, ratio: float, df1: float, df2: float) -> FTest:
     if df2 <= 0:
         return FTest(value, np.nan, df1, np.nan, np.nan)
     f = ratio * df2 / df1
-    return FTest(value, f, df1, df2, fdtrc(df1, df2, f))
+    return FTest(value, f, df1, df2, float(fdtrc(df1, df2, f)))
 
 
 def wilks(eigenvalues: np.ndarray, n: int, p: int, g: int) -> FTest:

@@ -31,18 +31,9 @@ def agrees_with_r(request, example):
     """Assert that one block of the results is R's, on each bundled data set."""
 
     def check(block):
-        _compare(example(request.param)[block], _signed(block, _reference(request.param)[block]))
+        _compare(example(request.param)[block], _reference(request.param)[block])
 
     return check
-
-
-def _signed(block, expected):
-    """R's eigenvectors have arbitrary signs. Ours make the largest entry of these positive."""
-    names = {"canonical": ["structure", "raw", "standardized", "centroids"], "pca": ["loadings"]}
-    if block not in names:
-        return expected
-    signs = [np.sign(max(column, key=abs)) for column in np.transpose(expected[names[block][0]])]
-    return expected | {name: np.multiply(expected[name], signs) for name in names[block]}
 
 
 def _compare(found, expected, name=""):

@@ -1,0 +1,73 @@
+"""What can be read off a figure's SVG: its words, and its marks in the units of its axes."""
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import numpy as np
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def _colour(element):
+    return element.get("stroke") or element.get("fill")
+
+
+def _starts(path):
+    return [(float(x), float(y)) for x, y in re.findall(r"M([\d.]+) ([\d.]+)", path.get("d"))]
+
+
+class Drawing:
+    def __init__(self, svg):
+        self._root = ElementTree.fromstring(svg)
+        self._texts = list(self._root.iter(f"{SVG}text"))
+        self.words = ["".join(text.itertext()) for text in self._texts]
+
+    def matching(self, pattern):
+        return [word for word in self.words if re.fullmatch(pattern, word)]
+
+    def _scale(self, axis):
+        """From places on the first panel's axis, "x" or "y", to the values that its ticks give."""
+        at, stroke = (0, "l0 3") if axis == "x" else (1, "l-3 0")
+        ticks = [
+            (_starts(tick)[0][at], float(label.text.replace("−", "-")))
+            for tick, label in pairwise(self._root.find(f"{SVG}g"))
+            if tick.get("d", "").endswith(stroke)
+        ]
+        return np.poly1d(np.polyfit(*np.transpose(ticks[:2]), 1))
+
+    def points(self):
+        """Each class's points, by the name that the key gives to their colour."""
+        places = defaultdict(list)
+        for group in self._root.iterfind(f"{SVG}g/{SVG}g"):
+            places[_colour(group)] += [place for path in group for place in _starts(path)]
+        keys = {_colour(path): _starts(path) for path in self._root.iterfind(f"{SVG}g/{SVG}path")}
+        x, y = self._scale("x"), self._scale("y")
+        return {
+            self._word_beside(*keys[colour][0]): np.array([(x(a), y(b)) for a, b in found])
+            for colour, found in places.items()
+        }
+
+    def _word_beside(self, x, y):
+        gaps = [np.hypot(float(t.get("x")) - x - 10, float(t.get("y")) - y) for t in self._texts]
+        return self.words[np.argmin(gaps)]
+
+    def curves(self):
+        """The lines of more than ten points, each as its x and y values."""
+        x, y = self._scale("x"), self._scale("y")
+        lines = (re.findall(r"[ML] (\S+) (\S+)", path.get("d")) for path in self._inside())
+        places = (np.array(line, float).T for line in lines if len(line) > 10)
+        return [(x(across), y(up)) for across, up in places]
+
+    def _inside(self):
+        return [path for path in self._root.iter(f"{SVG}path") if path.get("clip-path")]
+
+    def bars(self):
+        """The signed lengths of the horizontal bars, in the order drawn."""
+        boxes = (
+            re.fullmatch(r"M (\S+) \S+ L (\S+) \S+ L [^L]+L [^L]+z", p.get("d"))
+            for p in self._inside()
+        )
+        x = self._scale("x")
+        return [x(float(box[2])) - x(float(box[1])) for box in boxes if box]

@@ -1,0 +1,174 @@
+"""Whole reports, as their reader sees them: against R, and against their last approved text.
+
+These share one file so that one worker builds each report, once. After a deliberate change:
+
+    REPORTGEN_UPDATE_SNAPSHOTS=1 pytest tests/reading -k snapshot
+"""
+
+import difflib
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from drawings import Drawing
+from reports import CHECKED, REPORTS, WHOLE, from_r
+from sentences import SENTENCES, flattened
+from shown import shows
+
+SNAPSHOTS = Path(__file__).with_name("snapshots")
+WORDED_TABLES = {"assumptions", "dropped", "reproducibility", "summary"}
+MASKS = {
+    r"(?m)^\| Versions \|.*": "| Versions | … |",
+    r"\b[0-9a-f]{64}\b": "…",  # Line endings, and so checksums, depend on the system.
+}
+
+
+@pytest.mark.parametrize("name", [*REPORTS, "changes"])
+def test_the_text_equals_its_snapshot(built, name):
+    text = (built(name).folder / "markdown/report.md").read_text(encoding="utf-8")
+    for pattern, mask in MASKS.items():
+        text = re.sub(pattern, mask, text)
+    assert_unchanged(text, SNAPSHOTS / f"{name}.md")
+
+
+@pytest.mark.parametrize("name", ["trees", "patients"])
+def test_the_words_in_figures_equal_their_snapshot(built, name):
+    """Numbers are left out, since Matplotlib chooses the ticks."""
+    lines = [
+        f"{figure}: {' | '.join(Drawing(svg).matching('.*[A-Za-z].*'))}\n"
+        for figure, svg in built(name).page.pictures.items()
+    ]
+    assert_unchanged("".join(lines), SNAPSHOTS / f"{name}_figures.txt")
+
+
+def assert_unchanged(text, path):
+    if os.environ.get("REPORTGEN_UPDATE_SNAPSHOTS"):
+        path.write_text(text, encoding="utf-8", newline="\n")
+    lines = path.read_text(encoding="utf-8").splitlines(), text.splitlines()
+    if diff := "\n".join(difflib.unified_diff(*lines, path.name, "now", n=1, lineterm="")):
+        pytest.fail(f"{diff}\n\nIf that is meant, set REPORTGEN_UPDATE_SNAPSHOTS=1.", pytrace=False)
+
+
+def report(faults):
+    if faults:
+        pytest.fail("\n".join(faults), pytrace=False)
+
+
+def all_show(texts, values):
+    return len(texts) == len(values) and all(map(shows, texts, values))
+
+
+def filled_down(cells):
+    """A label that repeats the one above it is left blank."""
+    return [next(filter(None, reversed(cells[: at + 1])), "") for at in range(len(cells))]
+
+
+@pytest.mark.parametrize("name", CHECKED)
+def test_every_column_holds_what_its_heading_says(built, name):
+    shown, expected = built(name).page.tables, from_r(name)["tables"]
+    if name in WHOLE:
+        assert shown.keys() - WORDED_TABLES == expected.keys()
+    wrong = []
+    for table, columns in expected.items():
+        assert shown[table].keys() == columns.keys(), table
+        wrong += [
+            f"{table}, {heading}: shows {shown[table][heading]}, and R has {values}"
+            for heading, values in columns.items()
+            if not all_show(filled_down(shown[table][heading]), values)
+        ]
+    report(wrong)
+
+
+def assert_said(name, texts):
+    facts = flattened(from_r(name)["facts"])
+    wrong = [
+        f"[{sentence.where}] should say: {sentence.filled(facts)}\n  It says: {text}"
+        for sentence in SENTENCES
+        if (text := texts(sentence.where)) is not None
+        and sentence.applies(facts)
+        and not sentence.said(text, facts)
+    ]
+    report(wrong)
+
+
+@pytest.mark.parametrize("name", CHECKED)
+def test_sentences_and_captions_quote_the_right_values(built, name):
+    assert_said(name, built(name).page.text)
+
+
+@pytest.mark.parametrize("name", [*WHOLE, "stepwise"])
+def test_the_terminal_gives_the_same_findings(built, name):
+    assert_said(name, {"findings": built(name).printed}.get)
+
+
+def test_every_pattern_is_put_to_use():
+    reports = [flattened(from_r(name)["facts"]) for name in CHECKED]
+    assert [each for each in SENTENCES if not any(map(each.applies, reports))] == []
+
+
+@pytest.fixture(params=["trees", "quadratic"])
+def drawn(request, built):
+    """A report's figures by name, and R's values."""
+    pictures = built(request.param).page.pictures
+    return (lambda figure: Drawing(pictures[figure])), from_r(request.param)
+
+
+def side_by_side(table, prefix):
+    return np.transpose([cells for heading, cells in table.items() if heading.startswith(prefix)])
+
+
+def test_figures_print_the_right_numbers(drawn):
+    figure, r = drawn
+    tables, decimals = r["tables"], r"−?\d\.\d\d"
+    confusion = side_by_side(tables["validated_confusion"], "Predicted")
+    means = side_by_side(tables["standardized_means"], "Mean")
+    assert all_show(figure("confusion").matching(r"\d+"), confusion.ravel())
+    assert all_show(figure("standardized_means").matching(decimals), means.ravel())
+    for name in "covariances", "sscp":
+        assert all_show(figure(name).matching(decimals), r["figures"][name]), name
+    effects = sorted(zip(tables["anova"]["η²"], r["facts"]["predictors"], strict=True))[::-1]
+    assert all_show(figure("effects").matching(r"0\.\d{3}"), [eta2 for eta2, _ in effects])
+    assert figure("effects").matching("[a-z]+") == [name for _, name in effects]
+    areas = zip(tables["auc"]["Class"], tables["auc"]["AUC"], strict=True)
+    assert figure("roc").matching(".*AUC.*") == [f"{k} (AUC {area:.3f})" for k, area in areas]
+    recalls = tables["class_performance"]["Cross-validated / Recall"]
+    assert {f"{recall:.0%}" for recall in recalls} <= set(figure("allocation").words)
+
+
+@pytest.mark.parametrize(
+    ("name", "axes"),
+    [("scores", "LD1 LD2"), ("pca_scores", "PC1 PC2"), ("fit", "LD1 posterior")],
+)
+def test_each_row_is_plotted_at_its_place_and_in_its_class(drawn, name, axes):
+    figure, r = drawn
+    rows = np.transpose([r["figures"][axis] for axis in axes.split()])
+    points = figure(name).points()
+    for label in r["facts"]["classes"]:
+        found, expected = points[label], rows[np.array(r["figures"]["class"]) == label]
+        assert len(found) == len(expected)
+        assert abs(found[:, None] - expected).max(axis=2).min(axis=0).max() < 0.02
+
+
+def test_axes_give_each_direction_its_share(drawn):
+    figure, r = drawn
+    for name, table in ("scores", "eigenvalues"), ("biplot", "eigenvalues"), ("pca_scores", "pca"):
+        directions, shares = next(iter(r["tables"][table].values())), r["tables"][table]["Share"]
+        expected = [f"{directions[m]} ({shares[m]:.1%})" for m in (0, 1)]
+        assert figure(name).matching(r".*%\)") == expected
+
+
+def test_the_roc_curves_enclose_their_areas(drawn):
+    figure, r = drawn
+    areas = [np.trapezoid(y, x) for x, y in figure("roc").curves()]
+    assert sorted(areas) == pytest.approx(sorted(r["tables"]["auc"]["AUC"]), abs=0.002)
+
+
+def test_the_bars_are_the_coefficients(drawn):
+    figure, r = drawn
+    table, chart = r["tables"]["standardized_coefficients"], figure("coefficients")
+    rows = [table["Predictor"].index(name) for name in chart.matching("[a-z]+")]
+    kinds = [kind.split()[0] for kind in chart.matching(r"\w+ coefficient")]
+    expected = [table[f"{kind} / LD{m}"][j] for m in (1, 2) for kind in kinds for j in rows]
+    assert len(expected) == 16 and chart.bars() == pytest.approx(expected, abs=0.005)

@@ -3,10 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from reportgen.blocks import Column, Displayable, Figure, Section, Table
+from reportgen.errors import CheckFailed, FolderBusy, InputError, ReportError
+
 if TYPE_CHECKING:
     from reportgen.api import Report, analyze, build
-    from reportgen.blocks import Column, Figure, Section, Table
-    from reportgen.errors import CheckFailed, FolderBusy, InputError, ReportError
     from reportgen.model.stored import load_model
     from reportgen.pipeline import Stage
 
@@ -29,12 +30,11 @@ __all__ = [
 ]
 
 _HOMES = {
-    "blocks": ("Column", "Figure", "Section", "Table"),
     "api": ("Report", "analyze", "build"),
-    "errors": ("CheckFailed", "FolderBusy", "InputError", "ReportError"),
     "model.stored": ("load_model",),
     "pipeline": ("Stage",),
 }
+Displayable._to_html = lambda it: import_module("reportgen.render.formats.notebook").html(it)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,24 +1,45 @@
-"""`build` and `analyze`: a document or a data set in, a published report or its results out."""
+"""The one flow: load, read, analyse, render, publish.
+
+`preview`, `refresh` and `verify` call the same steps. The heavy libraries load in the step that
+needs them, so that a mistake is reported at once and a `refresh` with nothing to do stays quick.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from reportgen.document import load
+from reportgen.document.execute import reads
+from reportgen.document.execute.session import Session
 from reportgen.errors import ReportError
-from reportgen.publish import files, gates, manifest
-from reportgen.publish.folder import held
-from reportgen.publish.job import Draft, destination, opened
+from reportgen.options import Options
+from reportgen.publish import gates, manifest
+from reportgen.publish.folder import OutputFolder, held
+from reportgen.publish.inputs import Inputs, destination, opened
 from reportgen.publish.manifest import Manifest
+from reportgen.publish.provenance import Provenance
+from reportgen.render.renderer import Renderer
+from reportgen.settings import Settings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from reportgen.blocks import Figure
     from reportgen.pipeline import Stage
     from reportgen.results import Results
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What was written into a draft folder, but for its manifest."""
+
+    manifest: Manifest
+    results: Results | None
+    notes: tuple[str, ...]
+    failed: Mapping[str, str]  # Formats that were asked for and could not be written, and why.
 
 
 @dataclass(frozen=True)
@@ -32,8 +53,7 @@ class Report:
 
     @classmethod
     def of(cls, draft: Draft, folder: Path, notes: Sequence[str]) -> Report:
-        names = [*draft.manifest.outputs, manifest.NAME]
-        paths = tuple(folder / name for name in names)
+        paths = tuple(folder / name for name in [*draft.manifest.outputs, manifest.NAME])
         return cls(draft.results, folder, paths, (*draft.notes, *notes))
 
 
@@ -46,56 +66,128 @@ class Incomplete(ReportError):
 
 
 def build(
-    source: str | Path | DataFrame, *, stages: Sequence[Stage] = (), **options: Any
+    source: str | Path | DataFrame, *, stages: Sequence[Stage] = (), **options: Unpack[Options]
 ) -> Report:
-    """Write the report for a data file, folder, glob, URL, DataFrame or document.
+    """Write the report, and publish it in the folder `out`.
 
-    Keywords are the settings of the command line. `stages` run after the stock ones.
+    Args:
+        source: A data file, folder, glob, URL or DataFrame, or a document that names its data.
+        stages: Stages of your own, which run after the stock ones.
+        **options: The settings of the command line, such as `target="Species"`. They beat a
+            document's front matter.
+
+    Raises:
+        InputError: The data, the document or a setting is wrong.
+        CheckFailed: A gate of `require` is not met. Nothing is published.
+        FolderBusy: Another run holds the folder.
     """
     document = load(source, options)
-    with opened(document) as job, held(destination(document)) as folder:
+    with opened(document) as inputs, held(destination(document)) as folder:
         folder.check([manifest.NAME])
         scratch = folder.scratch("report")
-        draft = job.draft(scratch, stages)
-        gates.enforce(job.required, draft.results)
-        earlier = Manifest.read(folder.path)
-        record = draft.manifest
-        if earlier and not document.runs_code and _differs_in_format_alone(earlier, record):
-            record = _together(earlier, record, folder.path)
-        if draft.failed and earlier and earlier.outputs.keys() - record.outputs.keys():
-            raise ReportError(
-                " ".join([*draft.failed.values(), "The earlier report is unchanged."])
-            )
-        record.write(scratch, folder.path)
-        report = Report.of(draft, folder.path, folder.publish(scratch))
-    if draft.failed:
-        raise Incomplete(" ".join(draft.failed.values()), report)
-    return report
+        draft = write_draft(inputs, scratch, stages)
+        gates.enforce(inputs.required, draft.results)
+        return _publish(draft, scratch, folder, keeps_formats=not document.runs_code)
 
 
 def analyze(
-    source: str | Path | DataFrame, *, stages: Sequence[Stage] = (), **options: Any
+    source: str | Path | DataFrame, *, stages: Sequence[Stage] = (), **options: Unpack[Options]
 ) -> Results:
-    """The results that `build` would report. Writes nothing, and runs no chunks."""
-    with opened(load(source, options)) as job, job.steady():
-        results = job.analyse(stages)
-    gates.enforce(job.required, results)
+    """The results that `build` would report. Writes nothing, and runs no chunks.
+
+    Args:
+        source: A data file, folder, glob, URL or DataFrame, or a document that names its data.
+        stages: Stages of your own, which run after the stock ones.
+        **options: The settings of the command line, such as `target="Species"`.
+    """
+    with opened(load(source, options)) as inputs, inputs.steady():
+        results = run_analysis(inputs, stages)
+    gates.enforce(inputs.required, results)
     return results
 
 
-def _differs_in_format_alone(earlier: Manifest, latest: Manifest) -> bool:
-    def essence(build: Manifest) -> tuple[Any, ...]:
-        settings = {name: value for name, value in build.settings.items() if name != "format"}
-        same = build.command, build.inputs, build.versions, build.outputs.get("results.json")
-        return files.json_bytes(settings), build.document, *same
+def write_draft(
+    inputs: Inputs, folder: Path, stages: Sequence[Stage] = (), origin: Provenance | None = None
+) -> Draft:
+    """Write every format into the empty `folder`. `origin` replaces our own provenance."""
+    document, settings = inputs.document, inputs.document.settings
+    results, failed = None, {}
+    with (
+        inputs.steady(),
+        Renderer(settings.format, document.analyses) as renderer,
+        reads.collected() as read_by_chunks,
+    ):
+        origin = origin or inputs.provenance()
+        session = start_chunks(inputs, renderer, stages)
+        prepared = renderer.prepare(document, session, origin)
+        if document.analyses:
+            results = run_analysis(inputs, stages, prepared, renderer.drawings.order_all)
+            _export(results, inputs, prepared, folder)
+        if renderer.formats or session:
+            failed = renderer.write(renderer.render(document, session, results, origin), folder)
+    notes = renderer.notes
+    if "pdf" in failed and "format" not in document.given and settings.format == Settings().format:
+        notes.append(failed.pop("pdf"))  # Nobody asked for it, so its lack is no failure.
+    used = [*renderer.files.used, *read_by_chunks()]
+    record = inputs.manifest(origin, [stage.name for stage in stages], used, folder)
+    return Draft(record, results, tuple(notes), failed)
 
-    own_stages = earlier.stages or latest.stages
-    return not own_stages and essence(earlier) == essence(latest) and not earlier.changed_includes()
+
+def start_chunks(
+    inputs: Inputs, renderer: Renderer, stages: Sequence[Stage] = ()
+) -> Session | None:
+    """A session for the document's chunks, with the data in `df`. None if it has none to run."""
+    document = inputs.document
+    if not (document.path and document.runs_code):
+        return None
+    df, awaited = None, []
+    if document.data is not None:
+        from reportgen.data.frames import read_frame
+
+        df = read_frame(inputs.sources["data"], document.settings)
+    if document.analyses:
+        from reportgen.pipeline import STAGES
+
+        awaited = ["results", "verdicts", "changes", *(stage.name for stage in (*STAGES, *stages))]
+    return Session(document.path.parent, df, renderer.drawings.kinds, awaited)
 
 
-def _together(earlier: Manifest, latest: Manifest, folder: Path) -> Manifest:
-    """Asking for one more format should not cost the user those that are still current."""
-    gone = files.altered(folder, earlier.outputs)
-    kept = {name: known for name, known in earlier.outputs.items() if name not in gone}
-    outputs = dict(sorted({**kept, **latest.outputs}.items()))
-    return replace(latest, outputs=outputs, includes={**earlier.includes, **latest.includes})
+def run_analysis(
+    inputs: Inputs,
+    stages: Sequence[Stage] = (),
+    prepared: DataFrame | None = None,
+    watch: Callable[[Mapping[str, Figure]], None] | None = None,
+) -> Results:
+    """Read the data, or the frame prepared from it, and run the stock stages and then these."""
+    from reportgen import pipeline
+    from reportgen.data.dataset import read
+
+    settings = inputs.document.settings
+    checksum = inputs.checksums.get("data") if prepared is None else None
+    with inputs.rows(prepared) as source, read(source, settings, checksum) as dataset:
+        return pipeline.run(dataset, settings, (*pipeline.STAGES, *stages), inputs.sources, watch)
+
+
+def _export(results: Results, inputs: Inputs, prepared: DataFrame | None, folder: Path) -> None:
+    (folder / "results.json").write_bytes(results.to_json().encode())
+    (folder / "model.json").write_bytes(results.model.to_json().encode())
+    if "cases" in results.settings.format:
+        from reportgen.model.predict import write_cases
+
+        with inputs.rows(prepared) as source:
+            write_cases(results.model, source, results.settings, folder / "cases.csv")
+
+
+def _publish(draft: Draft, scratch: Path, folder: OutputFolder, keeps_formats: bool) -> Report:
+    """Asking for one more format does not cost the user those that are still current."""
+    earlier, record = Manifest.read(folder.path), draft.manifest
+    if earlier and keeps_formats and record.differs_in_format_alone(earlier):
+        record = record.with_outputs_of(earlier, folder.path)
+    failures = " ".join(draft.failed.values())
+    if failures and earlier and earlier.outputs.keys() - record.outputs.keys():
+        raise ReportError(f"{failures} The earlier report is unchanged.")
+    record.write(scratch, folder.path)
+    report = Report.of(draft, folder.path, folder.publish(scratch))
+    if failures:
+        raise Incomplete(failures, report)
+    return report

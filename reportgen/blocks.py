@@ -2,9 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 Kind = Literal["text", "count", "number", "fixed", "percent", "p"]
+
+
+class Displayable:
+    """Shows itself in a notebook, by the `_to_html` that the package gives it on import."""
+
+    _to_html: ClassVar[Callable[[Any], str]]
+
+    def _repr_html_(self) -> str:
+        return Displayable._to_html(self)
 
 
 class Name(str):
@@ -37,7 +46,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class Table(Displayable):
     """Columns of equal length, of which the first `stub` name the row.
 
     A page prints only `shown_rows` and `shown_columns` where they are given; exports hold all.
@@ -50,23 +59,23 @@ class Table:
     shown_columns: Sequence[int] | None = None
     computed_by: Sequence[Callable[..., Any]] = ()
 
-    def _repr_html_(self) -> str:
-        from reportgen.render.formats import notebook
-
-        return notebook.table(self)
-
 
 @dataclass(frozen=True)
-class Figure:
+class Figure(Displayable):
     """A function that returns a Matplotlib figure, and its arguments. Drawn only when shown."""
 
     draw: Callable[..., Any]
     arguments: tuple[Any, ...] = ()
 
-    def _repr_html_(self) -> str:
-        from reportgen.render.formats import notebook
 
-        return notebook.figure(self)
+@dataclass(frozen=True)
+class Picture:
+    """A `figure` still to be drawn, or `files`: its bytes by suffix."""
+
+    name: str
+    alt: str
+    figure: Figure | None = None
+    files: Mapping[str, bytes] | None = None
 
 
 @dataclass(frozen=True)

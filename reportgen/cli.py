@@ -253,7 +253,7 @@ def _build(source: str, options: dict[str, Any]) -> None:
 
 
 def _announce(report: "Report") -> None:
-    from reportgen.render import findings
+    from reportgen.render.formats.terminal import findings
 
     if report.results is not None:
         click.echo(findings(report.results).rstrip() + "\n")

@@ -16,6 +16,14 @@ class InputError(ReportError, ValueError):
     exit_code = 2
 
 
+class SettingError(InputError):
+    """A setting does not fit the data. A document adds the line on which it was set."""
+
+    def __init__(self, message: str, setting: str = "") -> None:
+        super().__init__(message)
+        self.setting = setting
+
+
 class CheckFailed(ReportError):
     """A gate failed, or a verification found a difference."""
 

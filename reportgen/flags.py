@@ -1,6 +1,6 @@
 """Command-line flags made from `Settings`, and help that lists them under headings."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import Field, fields
 from typing import Any
 
@@ -9,21 +9,11 @@ import click
 from reportgen.settings import Settings, flag
 
 READING = ("missing", "sep", "decimal", "encoding", "sheet")
-_LISTS = ("predictors", "exclude", "missing", "class_names", "labels")
-
-# Each heading covers the settings from this one to the next heading's.
-_HEADINGS = {
-    "data": "Columns",
-    "priors": "Analysis",
-    "missing": "Reading the data (detected unless given)",
-    "format": "Output",
-    "require": "Publishing",
-}
 
 
 class SettingsCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        headings = {item.name: heading for heading, item in _grouped()}
+        headings = {item.name: item.metadata["group"] for item in fields(Settings)}
         options = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
         own = [option for option in options if not isinstance(option, _SettingFlag)]
         rest = [option for option in options if isinstance(option, _SettingFlag)]
@@ -62,7 +52,7 @@ def _option(item: Field[Any], help: str | None) -> Callable[..., Callable[..., N
     if item.default not in (None, ()):
         shown = ",".join(item.default) if isinstance(item.default, tuple) else item.default
         help += f" Default: {shown}."
-    repeat, is_list = item.metadata.get("repeat", False), item.name in _LISTS
+    repeat, is_list = item.metadata.get("repeat", False), item.metadata["list"]
     return click.option(
         name,
         cls=_SettingFlag,
@@ -76,10 +66,3 @@ def _option(item: Field[Any], help: str | None) -> Callable[..., Callable[..., N
 def _joined(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
     """`--exclude a --exclude b` means both, where click would keep only the last."""
     return ",".join(values) if values else None
-
-
-def _grouped() -> Iterator[tuple[str, Field[Any]]]:
-    heading = ""
-    for item in fields(Settings):
-        heading = _HEADINGS.get(item.name, heading)
-        yield heading, item

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reportgen.blocks import Figure, Table, Unavailable
+from reportgen.blocks import Displayable, Figure, Table, Unavailable
 from reportgen.errors import suggestion
 from reportgen.settings import Settings
 
@@ -49,7 +49,7 @@ def plain(value: Any) -> Any:
 
 
 @dataclass(frozen=True, repr=False)
-class Results:
+class Results(Displayable):
     """`results.manova.wilks.p` and `results["manova"]["wilks"]["p"]` both read the facts."""
 
     settings: Settings
@@ -74,11 +74,6 @@ class Results:
 
     def __repr__(self) -> str:
         return f"<Results: {', '.join(self.facts)}>"
-
-    def _repr_html_(self) -> str:
-        from reportgen.render.formats import notebook
-
-        return notebook.results(self)
 
     def to_json(self) -> str:
         """The text of `results.json`: strict JSON, unrounded, one block to a line."""

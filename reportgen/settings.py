@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from functools import partial
 from typing import Any
 
 from reportgen.errors import InputError, suggestion
@@ -98,89 +99,107 @@ def _shrinkage(value: Any) -> str | float:
 
 
 def _setting(
-    parse: Callable[[Any], Any], metavar: str, help: str, default: Any = None, **traits: bool
+    group: str,
+    parse: Callable[[Any], Any],
+    metavar: str,
+    help: str,
+    default: Any = None,
+    **traits: bool,
 ) -> Any:
-    """Traits: `path` is relative to the document, and `repeat` may be given more than once."""
-    return field(
-        default=default, metadata={"parse": parse, "metavar": metavar, "help": help, **traits}
-    )
+    """Traits: a `path` is relative to the document, `repeat` may be given more than once, and
+    `numbers` can change what the analysis finds in a given file.
+    """
+    traits["list"] = parse in (_names, _pairs)
+    described = {"group": group, "parse": parse, "metavar": metavar, "help": help}
+    return field(default=default, metadata=described | traits)
+
+
+_column = partial(_setting, "Columns", numbers=True)
+_analysis = partial(_setting, "Analysis", numbers=True)
+_reading = partial(_setting, "Reading the data (detected unless given)", numbers=True)
+_output = partial(_setting, "Output")
+_publishing = partial(_setting, "Publishing")
 
 
 @dataclass(frozen=True)
 class Settings:
     """What to analyse and how to present it. Build one with `Settings.parse`."""
 
-    data: str | None = _setting(_text, "FILE", "The data: a file, folder, glob or URL.", path=True)
-    target: str | None = _setting(_text, "COLUMN", "The column that holds the classes.")
-    predictors: tuple[str, ...] | None = _setting(
+    data: str | None = _column(
+        _text, "FILE", "The data: a file, folder, glob or URL.", path=True, numbers=False
+    )
+    target: str | None = _column(_text, "COLUMN", "The column that holds the classes.")
+    predictors: tuple[str, ...] | None = _column(
         _names, "A,B", "Columns to predict from. Default: every usable numeric column."
     )
-    exclude: tuple[str, ...] = _setting(_names, "A,B", "Columns to leave out.", ())
-    id: str | None = _setting(_text, "COLUMN", "The column that names each row in case lists.")
+    exclude: tuple[str, ...] = _column(_names, "A,B", "Columns to leave out.", ())
+    id: str | None = _column(_text, "COLUMN", "The column that names each row in case lists.")
 
-    priors: str | dict[str, float] = _setting(
+    priors: str | dict[str, float] = _analysis(
         _priors, "PRIORS", "proportional, equal, or a=0.2,b=0.8.", "proportional"
     )
-    alpha: float = _setting(_fraction, "LEVEL", "The significance level.", 0.05)
-    method: str = _setting(
+    alpha: float = _analysis(_fraction, "LEVEL", "The significance level.", 0.05)
+    method: str = _analysis(
         _one_of("lda", "qda"), "lda|qda", "The rule. The other is fitted as a check.", "lda"
     )
-    shrinkage: str | float | None = _setting(
+    shrinkage: str | float | None = _analysis(
         _shrinkage, "auto|0..1", "Shrink the correlations. Automatic when rows are too few."
     )
-    stepwise: bool = _setting(_switch, "", "Select predictors by Wilks' lambda.", False)
-    costs: str | None = _setting(
+    stepwise: bool = _analysis(_switch, "", "Select predictors by Wilks' lambda.", False)
+    costs: str | None = _analysis(
         _text, "FILE", "Costs of errors: actual classes as rows, predicted as columns.", path=True
     )
-    test: str | None = _setting(_text, "FILE", "Further rows to classify and score.", path=True)
-    holdout: float | None = _setting(_fraction, "SHARE", "Keep this share of rows for testing.")
-    subject: str | None = _setting(
+    test: str | None = _analysis(_text, "FILE", "Further rows to classify and score.", path=True)
+    holdout: float | None = _analysis(_fraction, "SHARE", "Keep this share of rows for testing.")
+    subject: str | None = _analysis(
         _text, "COLUMN", "Rows with the same value here are left out together in validation."
     )
-    seed: int = _setting(_whole(0), "N", "The seed of samples, folds and the holdout.", 0)
+    seed: int = _analysis(_whole(0), "N", "The seed of samples, folds and the holdout.", 0)
 
-    missing: tuple[str, ...] | None = _setting(
+    missing: tuple[str, ...] | None = _reading(
         _names, "MARKS", 'The marks for a missing value, such as NA,-999. "" for none.'
     )
-    label_case: str | None = _setting(
+    label_case: str | None = _reading(
         _one_of("keep", "merge"), "keep|merge", "What to do with labels that differ only by case."
     )
-    sep: str | None = _setting(_text, "CHAR", "The column separator: a character, tab or space.")
-    decimal: str | None = _setting(_one_of(".", ","), ".|,", "The decimal mark.")
-    encoding: str | None = _setting(_text, "NAME", "The text encoding, such as cp1252.")
-    sheet: str | None = _setting(_text, "NAME", "The sheet of a workbook.")
-    scheduler: str | None = _setting(_text, "ADDRESS", "Run the passes on this Dask cluster.")
+    sep: str | None = _reading(_text, "CHAR", "The column separator: a character, tab or space.")
+    decimal: str | None = _reading(_one_of(".", ","), ".|,", "The decimal mark.")
+    encoding: str | None = _reading(_text, "NAME", "The text encoding, such as cp1252.")
+    sheet: str | None = _reading(_text, "NAME", "The sheet of a workbook.")
+    scheduler: str | None = _reading(
+        _text, "ADDRESS", "Run the passes on this Dask cluster.", numbers=False
+    )
 
-    format: tuple[str, ...] = _setting(
+    format: tuple[str, ...] = _output(
         _formats, "A,B", f"Any of {', '.join(FORMATS)}.", ("html", "pdf")
     )
-    out: str | None = _setting(
+    out: str | None = _output(
         _text, "FOLDER", "Where to write. Default: output/<name of SOURCE>.", path=True
     )
-    title: str | None = _setting(_text, "TEXT", "The title. Default: one made from the target.")
-    subtitle: str | None = _setting(_text, "TEXT", "A line under the title.")
-    author: tuple[str, ...] = _setting(_texts, "NAME", "An author.", (), repeat=True)
-    student_number: str | None = _setting(_text, "TEXT", "Shown in the title block.")
-    course: str | None = _setting(_text, "TEXT", "Shown in the title block.")
-    date: str | None = _setting(_text, "TEXT", "Shown in the title block, as typed.")
-    abstract: str | None = _setting(_text, "TEXT", "Shown under the title block.")
-    credit: str | None = _setting(_text, "TEXT", "Where the data comes from.")
-    class_names: dict[str, str] | None = _setting(
+    title: str | None = _output(_text, "TEXT", "The title. Default: one made from the target.")
+    subtitle: str | None = _output(_text, "TEXT", "A line under the title.")
+    author: tuple[str, ...] = _output(_texts, "NAME", "An author.", (), repeat=True)
+    student_number: str | None = _output(_text, "TEXT", "Shown in the title block.")
+    course: str | None = _output(_text, "TEXT", "Shown in the title block.")
+    date: str | None = _output(_text, "TEXT", "Shown in the title block, as typed.")
+    abstract: str | None = _output(_text, "TEXT", "Shown under the title block.")
+    credit: str | None = _output(_text, "TEXT", "Where the data comes from.")
+    class_names: dict[str, str] | None = _output(
         _pairs, "LABEL=NAME,...", "Names to show for the classes, as in 0=None,1=Severe."
     )
-    labels: dict[str, str] | None = _setting(
+    labels: dict[str, str] | None = _output(
         _pairs, "COLUMN=LABEL,...", 'Labels to show for columns, as in "mass=Body mass (g)".'
     )
-    paper: str = _setting(_one_of("a4", "letter"), "a4|letter", "The paper size.", "a4")
-    code: str = _setting(
+    paper: str = _output(_one_of("a4", "letter"), "a4|letter", "The paper size.", "a4")
+    code: str = _output(
         _one_of("hide", "fold", "show"), "hide|fold|show", "The code beside each result.", "fold"
     )
-    bibliography: str | None = _setting(_text, "FILE", "A BibTeX file to cite from.", path=True)
+    bibliography: str | None = _output(_text, "FILE", "A BibTeX file to cite from.", path=True)
 
-    require: tuple[str, ...] = _setting(
+    require: tuple[str, ...] = _publishing(
         _texts, "GATE", 'A gate, such as "loo_accuracy >= 0.9".', (), repeat=True
     )
-    keep: int | None = _setting(_whole(1), "N", "How many runs refresh keeps. Default: all.")
+    keep: int | None = _publishing(_whole(1), "N", "How many runs refresh keeps. Default: all.")
 
     @classmethod
     def parse(cls, options: Mapping[str, Any]) -> "Settings":
@@ -202,6 +221,7 @@ class Settings:
 
 
 PATH_SETTINGS = tuple(item.name for item in fields(Settings) if item.metadata.get("path"))
+ANALYSIS_SETTINGS = tuple(item.name for item in fields(Settings) if item.metadata.get("numbers"))
 
 
 def flag(name: str) -> str:

@@ -1,46 +1,73 @@
-"""Data flows one way, and the imports keep it so."""
+"""Each part uses only the parts below it, also in imports that are late or only for types."""
 
 import ast
 import subprocess
 import sys
+from collections import Counter
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
 import reportgen
+from reportgen.options import Options
 from reportgen.pipeline import STAGES
+from reportgen.settings import Settings
 
 PACKAGE = Path(reportgen.__file__).parent
-NOTEBOOK = "reportgen.render.formats.notebook"
-FORBIDDEN = {
-    "blocks.py": "reportgen",
-    "stats": "matplotlib seaborn jinja2 pathlib io os reportgen.data reportgen.fitting "
-    "reportgen.stages reportgen.figures reportgen.render",
-    "data": "reportgen.fitting reportgen.stages reportgen.render",
-    "fitting": "reportgen.stages reportgen.figures reportgen.render",
-    "stages": "matplotlib jinja2 reportgen.render",
-    "figures": "reportgen.stages reportgen.fitting reportgen.render",
-    "render": "reportgen.stats reportgen.fitting reportgen.stages",
+MODULES = sorted(PACKAGE.rglob("*.py"))
+LAYERS = """
+    __init__ __main__ cli flags refresh preview verify api publish render document pipeline stages
+    results fitting model data figures stats parallel blocks options settings errors progress
+""".split()  # noqa: SIM905
+LIBRARIES_NOT_USED = {
+    "stats": {"matplotlib", "seaborn", "jinja2", "pathlib", "io", "os"},
+    "stages": {"matplotlib", "jinja2"},
 }
 
 
+def part_of(path):
+    return path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+
+
+def nodes_of(path):
+    return ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+
+
 def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in nodes_of(path):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            assert not node.level, path
+            yield from (f"{node.module}.{alias.name}".split(".") for alias in node.names)
 
 
-@pytest.mark.parametrize("place", FORBIDDEN)
-def test_import_directions(place):
-    files = [PACKAGE / place] if place.endswith(".py") else list((PACKAGE / place).rglob("*.py"))
-    banned = tuple(f"{name}." for name in FORBIDDEN[place].split())
-    found = [(file.name, name) for file in files for name in imports(file)]
-    assert found
-    # A block displays itself in a notebook, by an import made only then.
-    found = [(file, name) for file, name in found if not name.startswith(NOTEBOOK)]
-    assert [(file, name) for file, name in found if f"{name}.".startswith(banned)] == []
+def test_every_import_leads_down():
+    wrong = []
+    for path in MODULES:
+        part = part_of(path)
+        allowed = {*LAYERS[LAYERS.index(part) :], "__version__"}
+        for top, *rest in imports(path):
+            is_upward = top == "reportgen" and rest[0] not in allowed
+            if is_upward or top in LIBRARIES_NOT_USED.get(part, ()):
+                wrong.append((part, path.name, top, *rest))
+    assert wrong == []
+
+
+def test_folders_stay_small():
+    sizes = Counter(path.parent.name for path in MODULES if path.stem != "__init__")
+    assert {name for name, size in sizes.items() if size > 16} <= {"stages", "stats"}
+
+
+def test_no_two_classes_share_a_name():
+    nodes = (node for path in MODULES for node in nodes_of(path))
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, uses in names.items() if uses > 1 and name[0] != "_"] == []
+
+
+def test_every_setting_is_a_keyword_that_an_editor_knows():
+    assert list(Options.__annotations__) == [item.name for item in fields(Settings)]
 
 
 @pytest.mark.parametrize(

@@ -233,7 +233,7 @@ class _Reading:
     def _labels(self) -> dict[str, str]:
         names, given = self.table.names, self.settings.labels or {}
         columns = Columns(names, self.table.name)
-        named = {names[columns.require(typed, "--labels")]: it for typed, it in given.items()}
+        named = {names[columns.require(typed, "labels")]: it for typed, it in given.items()}
         return {**self.table.labels, **named}
 
     def _id_column(self) -> int | None:

@@ -52,7 +52,7 @@ def open_new_rows(source: Source, schema: Schema, settings: Settings, labelled: 
     columns = Columns(table.names, table.name)
     absent = [name for name in names if columns.find(name) is None]
     others = f"; it also needs {listed(absent[1:])}" if absent[1:] else ""
-    order = [columns.require(name, f"the model needs it{others}") for name in names]
+    order = [columns.require(name, purpose=f"the model needs it{others}") for name in names]
     if len(set(order)) < len(order):
         alike = [name for name, at in zip(names, order, strict=True) if order.count(at) > 1]
         raise InputError(f"{table.name} has one column where the model needs {listed(alike)}.")

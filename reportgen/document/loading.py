@@ -12,15 +12,13 @@ from reportgen.data.sources.source import expanded, is_url
 from reportgen.document import syntax
 from reportgen.document.chunks import Chunk
 from reportgen.document.files import STOCK, Files, Text, read_text
-from reportgen.errors import InputError
+from reportgen.errors import InputError, SettingError
 from reportgen.settings import PATH_SETTINGS, Settings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 SUFFIXES = (".md", ".markdown", ".qmd", ".rmd")
-# A flag anywhere else in a message is the remedy, and not the cause.
-_ABOUT_A_SETTING = re.compile(r"^--[a-z-]+|(?<=\()--[a-z-]+(?=\)\.)")
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,6 @@ class Document:
     given: frozenset[str] = frozenset()  # The settings that flags or keywords decided.
     written: Mapping[str, str] = field(default_factory=dict)  # Where front matter set the others.
     chunks: tuple[Chunk, ...] = ()
-    places_figures: bool = True
 
     @property
     def runs_code(self) -> bool:
@@ -57,8 +54,7 @@ class Document:
         try:
             yield
         except InputError as error:
-            named = _ABOUT_A_SETTING.search(str(error))
-            name = setting or (named[0].lstrip("-").replace("-", "_") if named else "")
+            name = setting or (error.setting if isinstance(error, SettingError) else "")
             if name in self.written:
                 error.args = (f"{self.written[name]}: {str(error).removeprefix('--')}",)
             raise
@@ -117,7 +113,6 @@ def _authored(path: Path, given: dict[str, Any]) -> Document:
         given=frozenset(given),
         written={name: places[name] for name in written if name not in given},
         chunks=tuple(chunk for each in texts for chunk in syntax.chunks(each)),
-        places_figures=any("figure(" in each.content for each in texts),
     )
 
 

@@ -5,8 +5,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from reportgen.errors import InputError, suggestion
-from reportgen.settings import Settings
+from reportgen.errors import SettingError, suggestion
+from reportgen.settings import Settings, flag
 
 
 def resolve_priors(settings: Settings, classes: Sequence[str], counts: np.ndarray) -> np.ndarray:
@@ -14,15 +14,18 @@ def resolve_priors(settings: Settings, classes: Sequence[str], counts: np.ndarra
         weights = counts if settings.priors == "proportional" else np.ones(len(counts))
         return weights / weights.sum()
     given = _normalized(settings.priors)
-    _refuse_unknown("--priors", given, classes)
+    _refuse_unknown("priors", given, classes)
     if absent := [label for label in classes if label not in given]:
-        raise InputError(
+        raise SettingError(
             f"--priors gives no value for {', '.join(map(repr, absent))}. "
-            "Give one for every class, or type --priors equal."
+            "Give one for every class, or type --priors equal.",
+            "priors",
         )
     weights = np.array([given[label] for label in classes])
     if abs(weights.sum() - 1) > max(0.02, 0.0005 * len(classes)) + 1e-9:
-        raise InputError(f"--priors must add up to 1, and these add up to {weights.sum():g}.")
+        raise SettingError(
+            f"--priors must add up to 1, and these add up to {weights.sum():g}.", "priors"
+        )
     return weights / weights.sum()
 
 
@@ -34,11 +37,13 @@ def display_names(settings: Settings, classes: Sequence[str]) -> list[str]:
     """
     given = _normalized(settings.class_names or {})
     if not set(classes) <= given.keys():
-        _refuse_unknown("--class-names", given, classes)
+        _refuse_unknown("class_names", given, classes)
     numbered = all(label.lstrip("-").replace(".", "", 1).isdecimal() for label in classes)
     names = [given.get(label) or (f"Class {label}" if numbered else label) for label in classes]
     if twice := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"--class-names gives two classes the name {twice[0]!r}. Change one.")
+        raise SettingError(
+            f"--class-names gives two classes the name {twice[0]!r}. Change one.", "class_names"
+        )
     return names
 
 
@@ -46,10 +51,11 @@ def _normalized(given: Mapping) -> dict:
     return {normalize("NFC", label.strip()): value for label, value in given.items()}
 
 
-def _refuse_unknown(option: str, given: Mapping, classes: Sequence[str]) -> None:
+def _refuse_unknown(setting: str, given: Mapping, classes: Sequence[str]) -> None:
     for label in given:
         if label not in classes:
-            raise InputError(
-                f"{option} names {label!r}, which is not a class.{suggestion(label, classes)} "
-                f"The classes are {', '.join(map(repr, classes))}."
+            raise SettingError(
+                f"{flag(setting)} names {label!r}, which is not a class."
+                f"{suggestion(label, classes)} The classes are {', '.join(map(repr, classes))}.",
+                setting,
             )

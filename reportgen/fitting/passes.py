@@ -11,7 +11,7 @@ from reportgen.data.costs import read_costs
 from reportgen.data.dataset import Dataset
 from reportgen.data.new_rows import read_test
 from reportgen.data.sources.source import Source
-from reportgen.errors import InputError
+from reportgen.errors import InputError, SettingError
 from reportgen.fitting.classes import display_names, resolve_priors
 from reportgen.fitting.fit import Fit, fit_rules
 from reportgen.fitting.rows import Rows, first_pass
@@ -129,11 +129,14 @@ def _classify_test_file(source: Source, model: Model, settings: Settings) -> tup
 
 def _check_holdout(held_out: np.ndarray, counts: np.ndarray, classes: tuple[str, ...]) -> None:
     if not held_out.any():
-        raise InputError("--holdout sets no row aside with classes this small. Raise the share.")
+        raise SettingError(
+            "--holdout sets no row aside with classes this small. Raise the share.", "holdout"
+        )
     if not counts.all():
-        raise InputError(
+        raise SettingError(
             f"--holdout leaves no row of {classes[counts.argmin()]!r} to fit. "
-            "Lower the share, or try another --seed."
+            "Lower the share, or try another --seed.",
+            "holdout",
         )
 
 

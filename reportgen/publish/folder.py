@@ -15,7 +15,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from reportgen.errors import FolderBusy, InputError, ReportError
+from reportgen.errors import FolderBusy, InputError, ReportError, SettingError
 from reportgen.publish import files, manifest
 from reportgen.publish.manifest import Manifest
 
@@ -118,7 +118,7 @@ class OutputFolder:
 def held(path: Path) -> Iterator[OutputFolder]:
     """Lock the folder, and finish or sweep away whatever a killed run left in it."""
     if path.exists() and not path.is_dir():
-        raise InputError(f"--out takes a folder, but {path} is a file.")
+        raise SettingError(f"--out takes a folder, but {path} is a file.", "out")
     created = [folder for folder in (path, *path.parents) if not folder.exists()]
     try:
         with _locked(path):

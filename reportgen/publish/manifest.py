@@ -53,6 +53,22 @@ class Manifest:
     def changed_includes(self) -> list[str]:
         return [path for path, was in self.includes.items() if files.checksum(Path(path)) != was]
 
+    def differs_in_format_alone(self, earlier: "Manifest") -> bool:
+        def essence(build: Manifest) -> tuple[Any, ...]:
+            settings = {name: value for name, value in build.settings.items() if name != "format"}
+            same = build.command, build.inputs, build.versions, build.outputs.get("results.json")
+            return files.json_bytes(settings), build.document, *same
+
+        changed = earlier.stages or self.stages or earlier.changed_includes()
+        return not changed and essence(earlier) == essence(self)
+
+    def with_outputs_of(self, earlier: "Manifest", folder: Path) -> "Manifest":
+        """With those files of an earlier build that the folder still holds unchanged."""
+        gone = files.altered(folder, earlier.outputs)
+        kept = {name: known for name, known in earlier.outputs.items() if name not in gone}
+        outputs = dict(sorted({**kept, **self.outputs}.items()))
+        return replace(self, outputs=outputs, includes={**earlier.includes, **self.includes})
+
     def _is_sound(self) -> bool:
         tables = self.settings, self.names, self.versions, self.inputs, self.includes, self.outputs
         shaped = all(isinstance(part, dict) for part in tables)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from reportgen import __version__
-from reportgen.settings import Settings, flag
+from reportgen.settings import ANALYSIS_SETTINGS, Settings, flag
 
 # These decide where and how the work is done, and change nothing in the report.
 LOGISTICS = ("out", "keep", "scheduler")
@@ -40,9 +40,8 @@ def chosen(settings: Settings) -> dict[str, Any]:
 
 
 def analysis_settings(settings: Settings) -> dict[str, str]:
-    """Every setting in force that can change a number, which is all between data and scheduler."""
-    names = list(_FIELDS)
-    values = {name: getattr(settings, name) for name in names[1 : names.index("scheduler")]}
+    """Every setting in force that can change a number."""
+    values = {name: getattr(settings, name) for name in ANALYSIS_SETTINGS}
     return {
         name: _typed(value) or "none"
         for name, value in values.items()

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from reportgen.api import Report
+from reportgen.api import Report, write_draft
 from reportgen.data.sources.source import expanded
 from reportgen.document import load
 from reportgen.errors import CheckFailed, ReportError, explained
 from reportgen.publish import files, gates
 from reportgen.publish.folder import OutputFolder, held
-from reportgen.publish.job import Job, destination, opened
+from reportgen.publish.inputs import Inputs, destination, opened
 from reportgen.publish.manifest import Manifest
 from reportgen.publish.metrics import METRICS, measure
 from reportgen.refresh import history_page, status
@@ -39,8 +39,8 @@ def refresh(source: str, options: Mapping[str, Any], force: bool, accept: bool) 
             notes = attempt.restore()
             document = load(source, options)
             keep = document.settings.keep
-            with opened(document) as job:
-                report = attempt.run(job, notes)
+            with opened(document) as inputs:
+                report = attempt.run(inputs, notes)
             attempt.close(keep, "published" if report.files else "unchanged", 0)
         except BaseException as error:
             with suppress(OSError, ReportError):  # A full disk must not hide the first cause.
@@ -71,18 +71,18 @@ class Attempt:
         notes = self.folder.publish(self._copy(self.history.home(run), record))
         return [*notes, f"Put back the files of run {run.number}."]
 
-    def run(self, job: Job, notes: list[str]) -> Report:
+    def run(self, inputs: Inputs, notes: list[str]) -> Report:
         if not self.force:
             published = self.history.manifest(self.history.latest("published"))
-            if published and job.repeats(published) and self._is_published(published):
+            if published and inputs.repeats(published) and self._is_published(published):
                 return Report(None, self.folder.path, (), tuple(notes))
             last = self.history.latest("published", "rejected")
             if last and last.outcome == "rejected" and not self.accept:
                 record = self.history.manifest(last)
-                if record and job.repeats(record):
+                if record and inputs.repeats(record):
                     raise self._refusal(last)
         status.write(self.folder, self.started, "running", self.history.latest("published"))
-        return self._build(job, notes)
+        return self._build(inputs, notes)
 
     def close(self, keep: int | None, outcome: str, code: int, reason: str | None = None) -> None:
         status.write(
@@ -103,7 +103,7 @@ class Attempt:
             self.history.add(run, self.folder.scratch("failed"))
         return self.close(keep, "failed", code, reason)
 
-    def _build(self, job: Job, notes: list[str]) -> Report:
+    def _build(self, inputs: Inputs, notes: list[str]) -> Report:
         from reportgen.refresh.comparing import comparison
 
         published = self.history.latest("published")
@@ -111,11 +111,13 @@ class Attempt:
             self.folder.scratch("report"),
             self.folder.scratch("snapshot") / SNAPSHOT,
         )
-        draft = job.draft(scratch, [comparison(self.history, published, snapshot, self.accept)])
+        draft = write_draft(
+            inputs, scratch, [comparison(self.history, published, snapshot, self.accept)]
+        )
         if draft.failed:
             raise ReportError(" ".join(draft.failed.values()))
         changes = draft.results["changes"] if draft.results else None
-        reasons = gates.reasons(job.required, draft.results, self.accept)
+        reasons = gates.reasons(inputs.required, draft.results, self.accept)
         metrics = {name: measure(name, draft.results) for name in METRICS}
         outcome: Outcome = "rejected" if reasons else "published"
         run = Run(self.history.next_number(), self.started, outcome, reasons, metrics)

@@ -11,7 +11,7 @@ from reportgen.data.sources.source import absolute, fetched, is_url
 from reportgen.document import Document, load
 from reportgen.errors import InputError
 from reportgen.publish import gates, provenance
-from reportgen.publish.job import destination
+from reportgen.publish.inputs import destination
 from reportgen.refresh.schedulers import SCHEDULERS, Secret, Task
 from reportgen.settings import PATH_SETTINGS, flag
 

@@ -1,14 +1,14 @@
 """The pictures of a document: figures to draw, figures already drawn, and image files."""
 
 import base64
+import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
-from reportgen.blocks import Figure
-from reportgen.errands.runner import Runner
+from reportgen.blocks import Figure, Picture
 from reportgen.figures import Kind
+from reportgen.parallel import Task, Worker
 
 MEDIA = {
     "svg": "image/svg+xml",
@@ -18,44 +18,40 @@ MEDIA = {
     "gif": "image/gif",
     "webp": "image/webp",
 }
-
-
-@dataclass(frozen=True)
-class Picture:
-    """A `figure` still to be drawn, or `files`: its bytes by suffix."""
-
-    name: str
-    alt: str
-    figure: Figure | None = None
-    files: Mapping[str, bytes] | None = None
+_WORTH_AN_IMPORT = 10
+"""Importing Matplotlib takes as long as the worker needs for this many figures."""
 
 
 class Drawings(ExitStack):
-    """Orders each figure as it is placed, and keeps what was drawn."""
+    """Has figures drawn in the second process as they are ordered, and keeps what was drawn."""
 
     def __init__(self, kinds: tuple[Kind, ...]) -> None:
         super().__init__()
         self.kinds = kinds
-        self._runner: Runner | None = None
-        self._tickets: dict[tuple[int, Kind], tuple[Figure, int]] = {}
+        self._tasks: dict[tuple[int, Kind], Task[bytes]] = {}
+
+    @cached_property
+    def worker(self) -> Worker:
+        """Starts on first use, and loads Matplotlib and the fonts before the first figure comes."""
+        worker = self.enter_context(Worker())
+        worker.submit(_warm_up)
+        return worker
 
     @property
-    def is_warm(self) -> bool:
-        return self._runner is not None
-
-    def warm(self) -> Runner:
-        """Start the worker that draws, so that it is ready when the analysis is."""
-        if self._runner is None:
-            self._runner = self.enter_context(Runner())
-        return self._runner
+    def has_worker(self) -> bool:
+        return "worker" in vars(self)
 
     def order(self, figure: Figure, kinds: tuple[Kind, ...] | None = None) -> None:
         """A user's own figure is drawn here: in the worker, its module would run again."""
         ours = getattr(figure.draw, "__module__", "").startswith("reportgen.figures.")
         for kind in kinds or self.kinds:
-            if (id(figure), kind) not in self._tickets:
-                ticket = self.warm().submit(partial(drawn, figure, kind), portable=ours)
-                self._tickets[id(figure), kind] = figure, ticket
+            if (id(figure), kind) not in self._tasks:
+                work = partial(drawn, figure, kind)
+                self._tasks[id(figure), kind] = self.worker.submit(work) if ours else Task(work)
+
+    def order_all(self, figures: Mapping[str, Figure]) -> None:
+        for figure in figures.values():
+            self.order(figure)
 
     def file(self, picture: Picture, kind: Kind) -> tuple[str, bytes]:
         """The suffix and bytes of a picture, in this kind if it has a choice."""
@@ -63,11 +59,26 @@ class Drawings(ExitStack):
             files = picture.files or {}
             return (kind, files[kind]) if kind in files else next(iter(files.items()))
         self.order(picture.figure, (kind,))
-        _, ticket = self._tickets[id(picture.figure), kind]
-        return kind, self.warm().result(ticket)
+        wanted = self._tasks[id(picture.figure), kind]
+        self._help_until(wanted)
+        return kind, wanted.result()
 
     def forget(self) -> None:
-        self._tickets.clear()
+        self._tasks.clear()
+
+    def _help_until(self, wanted: Task[bytes]) -> None:
+        """Rather than wait, draw from the far end of the queue, if that repays the import."""
+        waiting = [task for task in self._tasks.values() if task.remote and not task.is_done]
+        left_to_worker = 2 if "matplotlib.figure" in sys.modules else _WORTH_AN_IMPORT
+        while len(waiting) > left_to_worker and not wanted.is_done:
+            waiting.pop().result(here=True)
+            waiting, left_to_worker = [task for task in waiting if not task.is_done], 2
+
+
+def _warm_up() -> bytes:
+    from reportgen.figures import curves
+
+    return drawn(Figure(curves.scree, ([2.0, 1.0],)), "svg")
 
 
 def drawn(figure: Figure, kind: Kind) -> bytes:

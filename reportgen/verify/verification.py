@@ -10,11 +10,12 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from reportgen import __version__
+from reportgen.api import write_draft
 from reportgen.data.sources.source import is_url
 from reportgen.document import load
 from reportgen.errors import InputError
 from reportgen.publish import files, manifest
-from reportgen.publish.job import Job, opened
+from reportgen.publish.inputs import Inputs, opened
 from reportgen.publish.manifest import Manifest
 from reportgen.publish.provenance import LOGISTICS
 from reportgen.settings import PATH_SETTINGS, Settings
@@ -50,15 +51,15 @@ def verify(folder: Path, data: str | None, may_run: Callable[[Path], bool]) -> O
     record, outcome = _record(folder), Outcome()
     outcome.add(list(_changed_outputs(folder, record)), "The files are as they were written.")
     try:
-        with opened(_document(record, data)) as job:
-            outcome.add(list(_changed_inputs(job, record)), "The inputs are those of the build.")
-            document = job.document
+        with opened(_document(record, data)) as inputs:
+            outcome.add(list(_changed_inputs(inputs, record)), "The inputs are those of the build.")
+            document = inputs.document
             if document.path and document.runs_code and not may_run(document.path):
                 raise InputError(
                     f"Rebuilding would run the Python chunks of {document.path}. "
                     "Read them, and if you trust them, add --run-code."
                 )
-            _rebuild(_renamed(job, record), record, folder, outcome)
+            _rebuild(_renamed(inputs, record), record, folder, outcome)
     except InputError as error:
         if not outcome.differences:
             raise
@@ -98,14 +99,14 @@ def _options(record: Manifest) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name in wanted and value is not None}
 
 
-def _renamed(job: Job, record: Manifest) -> Job:
+def _renamed(inputs: Inputs, record: Manifest) -> Inputs:
     """With the names of the first build, since a file or folder may have got another."""
     sources = {
         role: replace(source, name=record.names.get(role, source.name))
-        for role, source in job.sources.items()
+        for role, source in inputs.sources.items()
     }
-    document = replace(job.document, name=record.names.get("document", job.document.name))
-    return replace(job, document=document, sources=sources)
+    document = replace(inputs.document, name=record.names.get("document", inputs.document.name))
+    return replace(inputs, document=document, sources=sources)
 
 
 def _changed_outputs(folder: Path, record: Manifest) -> Iterator[str]:
@@ -117,11 +118,11 @@ def _changed_outputs(folder: Path, record: Manifest) -> Iterator[str]:
             yield f"{name} was not written by this build."
 
 
-def _changed_inputs(job: Job, record: Manifest) -> Iterator[str]:
+def _changed_inputs(inputs: Inputs, record: Manifest) -> Iterator[str]:
     kinds = {"data": "The data", "test": "The test data", "costs": "The costs file"}
-    for role, now in job.inputs.items():
+    for role, now in inputs.checksums.items():
         if now != record.inputs.get(role):
-            name = job.sources[role].name if role in kinds else Path(record.document or "").name
+            name = inputs.sources[role].name if role in kinds else Path(record.document or "").name
             yield f"{kinds.get(role, 'The document')} changed after the build: {name}."
     for path in record.changed_includes():
         fate = "changed" if Path(path).is_file() else "is missing"
@@ -129,12 +130,12 @@ def _changed_inputs(job: Job, record: Manifest) -> Iterator[str]:
         yield f"A file that the document uses {fate}: {Path(path).name}."
 
 
-def _rebuild(job: Job, record: Manifest, folder: Path, outcome: Outcome) -> None:
+def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Outcome) -> None:
     # The page prints these two, which describe the first build and not this one.
-    origin = replace(job.provenance(), command=record.command, versions=record.versions)
+    origin = replace(inputs.provenance(), command=record.command, versions=record.versions)
     with TemporaryDirectory() as scratch:
         rebuilt = Path(scratch)
-        job.draft(rebuilt, _replayed(record, folder, outcome), origin)
+        write_draft(inputs, rebuilt, _replayed(record, folder, outcome), origin)
         for name in NUMBERS:
             theirs, ours = _json(folder / name), _json(rebuilt / name)
             if theirs is not None or ours is not None:

@@ -155,7 +155,7 @@ def test_a_second_run_on_the_folder_exits_4(build, cli, here):
 
 @pytest.fixture
 def no_pdf_engine(monkeypatch):
-    def refuse(job):
+    def refuse(*_):
         raise ReportError("No PDF was written: install Pango or Chrome.")
 
     monkeypatch.setattr("reportgen.render.formats.pdf.write", refuse)

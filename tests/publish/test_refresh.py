@@ -146,7 +146,7 @@ def test_the_document_its_includes_the_settings_and_the_version_all_count(
     assert rebuilds() == [True, False]
     assert rebuilds("--keep", "9") == [False, False]
     assert rebuilds("--priors", "a=0.2,b=0.3,c=0.5") == [True, False]
-    monkeypatch.setattr("reportgen.publish.job.__version__", "99")
+    monkeypatch.setattr("reportgen.publish.inputs.__version__", "99")
     assert "Wrote" in refresh("--priors", "a=0.2,b=0.3,c=0.5").stdout
 
 

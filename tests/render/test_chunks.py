@@ -109,6 +109,27 @@ def test_a_chunk_above_the_first_result_prepares_the_data(desk):
     assert "line 5: the analysis uses df as this chunk left it, with 100 rows" in desk.said
 
 
+def test_one_chunk_can_prepare_the_data_and_then_use_the_results(desk):
+    code = f"""
+        import matplotlib.pyplot as plt
+        print("once")
+        {FILTER}
+        plt.xlabel("before")
+        print(data.rows_used)
+        plt.ylabel("after");
+    """
+    page = desk.page(chunk(code, echo="false"), IRIS)
+    assert page.texts("pre") == ["once 100"]
+    (picture,) = page.pictures()
+    assert b"before" in picture and b"after" in picture
+
+
+def test_a_variable_named_like_a_result_does_not_start_the_analysis(desk):
+    body = chunk("data = df[:120]\nlen(data)") + "{{ data | length }}\n" + chunk("df = data")
+    desk.page(body, IRIS)
+    assert rows_used(desk) == 120
+
+
 def test_a_change_in_place_counts_too_also_when_no_page_is_written(desk):
     desk.build(chunk("df.loc[:9, 'Petal.Width'] = None"), IRIS, format="json")
     assert rows_used(desk) == 140

@@ -122,16 +122,17 @@ def test_a_file_that_a_chunk_reads_is_followed(desk, previewing, browser):
         tab.close()
 
 
-def test_a_file_that_a_chunk_reads_is_not_served_stale_when_its_save_goes_unseen(
-    desk, previewing, monkeypatch
-):
-    monkeypatch.setattr("reportgen.preview.watching._Preview._may_feed_a_chunk", lambda *_: False)
-    desk.put("word.txt", "one")
-    desk.write("```{python}\n#| echo: false\nprint(open('word.txt').read())\n```")
+@pytest.mark.parametrize(
+    ("name", "reading"),
+    [("word.md", "open('word.md').read()"), ("word.txt", "pyarrow.OSFile('word.txt').read()")],
+)
+def test_a_file_that_a_chunk_reads_is_never_served_stale(desk, previewing, name, reading):
+    desk.put(name, "one")
+    desk.write(f"```{{python}}\n#| echo: false\nimport pyarrow\n{reading}\n```")
     with previewing() as address:
-        assert shown(address).texts("pre") == ["one"]
-        desk.put("word.txt", "two")
-        assert shown(address).texts("pre") == ["two"]
+        assert "one" in shown(address).texts("pre")[0]
+        desk.put(name, "two")
+        assert "two" in shown(address).texts("pre")[0]
 
 
 def test_only_the_page_is_served_and_only_to_this_machine(desk, previewing):

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 import pandas as pd
-from jinja2 import nodes
+from jinja2 import defaults, nodes
 
 import reportgen
 from reportgen.document import load
-from reportgen.document.execute.analysis import Analysis
 from reportgen.render.markdown.manuscript import manuscript
 from reportgen.render.markdown.parsing import plain
 from reportgen.render.pictures import Drawings
@@ -29,6 +28,7 @@ class Reader:
                 self._watch(node, name, source)
             return tree.set_environment(environment)
 
+        monkeypatch.setitem(defaults.DEFAULT_NAMESPACE, "_taken", self._record)
         monkeypatch.setattr(Environment, "parse", instrumented)
 
     def _watch(self, node, name, source):
@@ -56,10 +56,7 @@ class Reader:
                 value.to_csv(options[name], index=False)
         results = reportgen.analyze(frame, **options)
         document = replace(load("data", {}), settings=results.settings)
-        expander = Expander(
-            document, Analysis(lambda _: results, None), Drawings(()), None, self.compiled
-        )
-        text = manuscript(
-            expander, expander.expand({"_taken": self._record, "provenance": provenance})
-        )
+        expander = Expander(document, results, Drawings(()), None, self.compiled)
+        markdown = expander.expand(provenance)
+        text = manuscript(markdown, expander.placed, expander.files, results.settings)
         return results, [plain([token]) for token in text.parts["body"] if token.type == "inline"]

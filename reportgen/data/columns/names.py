@@ -5,7 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import SettingError, suggestion
+from reportgen.settings import flag
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]")
 _BREAKS = re.compile(r"\s*[\t-\r\u2028\u2029]\s*|\xa0")
@@ -49,20 +50,22 @@ class Columns:
         alike = self._folded.get(name.casefold(), [])
         return self._exact.get(name, alike[0] if len(alike) == 1 else None)
 
-    def require(self, typed: str, purpose: str) -> int:
-        """The position of the column. `purpose` says who asks, as in "--target"."""
+    def require(self, typed: str, setting: str = "", purpose: str = "") -> int:
+        """The position of a column that this setting names, or that has another `purpose`."""
         index = self.find(typed)
         if index is not None:
             return index
+        purpose = purpose or flag(setting)
         same = re.compile(re.escape(tidy(typed)) + r"( \(\d+\))?", re.IGNORECASE)
         alike = [name for name in self._names if same.fullmatch(name)]
         if len(alike) > 1:
-            raise InputError(
+            raise SettingError(
                 f"{self._table} has several columns named {typed!r} ({purpose}). "
-                f"They are told apart as {listed(alike)}."
+                f"They are told apart as {listed(alike)}.",
+                setting,
             )
         hint = suggestion(typed, self._names) or f" Its columns are {listed(self._names, 12)}."
-        raise InputError(f"{self._table} has no column {typed!r} ({purpose}).{hint}")
+        raise SettingError(f"{self._table} has no column {typed!r} ({purpose}).{hint}", setting)
 
 
 def quoted(text: str) -> str:

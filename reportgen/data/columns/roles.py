@@ -41,22 +41,22 @@ def assign_roles(table: RawTable, settings: Settings) -> Roles:
     """Match every name in the settings to a column."""
     columns = Columns(table.names, table.name)
 
-    def one(typed: str | None, flag: str) -> int | None:
-        return None if typed is None else columns.require(typed, flag)
+    def one(typed: str | None, setting: str) -> int | None:
+        return None if typed is None else columns.require(typed, setting)
 
-    def several(typed: tuple[str, ...], flag: str) -> list[int]:
+    def several(typed: tuple[str, ...], setting: str) -> list[int]:
         whole = [columns.find(comma.join(typed)) for comma in (",", ", ") if len(typed) > 1]
         found = [it for it in whole if it is not None] or [
-            columns.require(it, flag) for it in typed
+            columns.require(it, setting) for it in typed
         ]
         return list(dict.fromkeys(found))
 
-    target = one(settings.target, "--target")
-    identifier, subject = one(settings.id, "--id"), one(settings.subject, "--subject")
-    excluded = set(several(settings.exclude, "--exclude"))
-    named = several(settings.predictors or (), "--predictors")
+    target = one(settings.target, "target")
+    identifier, subject = one(settings.id, "id"), one(settings.subject, "subject")
+    excluded = set(several(settings.exclude, "exclude"))
+    named = several(settings.predictors or (), "predictors")
     for typed in settings.labels or ():
-        columns.require(typed, "--labels")
+        columns.require(typed, "labels")
     if target is None:
         others = {it for it in (identifier, subject) if it is not None}
         target = infer_target(table, {*others, *excluded, *named})

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from reportgen.data.columns.notation import is_number
-from reportgen.errors import InputError
+from reportgen.errors import SettingError
 
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
@@ -43,7 +43,7 @@ def find_dialect(head: str, given: str | None) -> tuple[Dialect, str]:
 def _typed(given: str) -> str:
     separator = _NAMED.get(given.lower(), given)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
-        raise InputError(f"--sep takes one character, tab or space, not {given!r}.")
+        raise SettingError(f"--sep takes one character, tab or space, not {given!r}.", "sep")
     return separator
 
 

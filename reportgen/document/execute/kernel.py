@@ -8,24 +8,31 @@ import re
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
-from reportgen.blocks import Figure, Table
+from reportgen.blocks import Figure, Picture, Table
 from reportgen.document.chunks import Chunk
 from reportgen.document.execute import reads
-from reportgen.document.execute.analysis import Analysis, is_from_analysis
 from reportgen.document.files import where
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError, ReportError, suggestion
 from reportgen.figures import Kind
-from reportgen.render.markup import Markup
-from reportgen.render.pictures import Picture
 
-Output = str | Markup | Table | Picture
+
+class Markdown(str):
+    """Output that is part of the text."""
+
+
+class ResultsNeeded(ReportError):
+    """The document has come to its first use of a result, so the analysis is due."""
+
+
+Output = str | Markdown | Table | Picture
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
 
 
@@ -39,16 +46,14 @@ class Ran:
 
 
 class _Namespace(dict[str, Any]):
-    """The results are looked up last, so that the analysis waits until code asks for one."""
+    """The results are looked up last, so that a variable can hide one."""
 
-    def __init__(self, result: Callable[[str], Any]) -> None:
-        super().__init__(__name__="__main__")
-        self._result = result
+    results: Mapping[str, Any] = MappingProxyType({})
 
     def __missing__(self, name: str) -> Any:
         if hasattr(builtins, name):
             raise KeyError(name)
-        return self._result(name)
+        return self.results[name]
 
 
 class _Stream(io.StringIO):
@@ -69,55 +74,58 @@ class _Stream(io.StringIO):
 class Kernel:
     """Chunks run in the document's folder, with pyplot drawing off screen in the report's style."""
 
-    def __init__(self, folder: Path, analysis: Analysis, kinds: tuple[Kind, ...]) -> None:
-        self._folder, self._analysis, self._kinds = folder, analysis, kinds
-        self._namespace = _Namespace(self._result)
-        self._namespace["display"] = self._display
-        self._home = Path.cwd()
+    def __init__(
+        self, folder: Path, df: Any, kinds: tuple[Kind, ...], awaited: Collection[str]
+    ) -> None:
+        self._folder, self._kinds, self._awaited = folder, kinds, set(awaited)
+        self._namespace = _Namespace(__name__="__main__", display=self._display)
+        if df is not None:
+            self._namespace["df"] = df.copy()
+        self._statements: list[ast.stmt] = []
         self._stream = _Stream()
-        self._chunk: Chunk | None = None
+        self._warnings: list[warnings.WarningMessage] = []
         self._foreign: set[int] = set()
         self._style: dict[Any, Any] = {}
         self._modules: dict[str, Any] = {}
 
+    @property
+    def df(self) -> Any:
+        return self._namespace.get("df")
+
+    def provide(self, results: Mapping[str, Any]) -> None:
+        self._namespace.results, self._awaited = results, set()
+
     def run(self, chunk: Chunk) -> Ran:
-        if self._chunk is None and (df := self._analysis.frame()) is not None:
-            self._namespace["df"] = df
-        self._chunk, self._stream = chunk, _Stream()
+        """A chunk stops at a statement that uses an awaited name, and goes on there next time."""
         with self._surroundings(chunk), warnings.catch_warnings(record=True) as caught:
             try:
                 with reads.running(chunk):
                     self._execute(chunk)
             except (Exception, SystemExit) as error:
-                if is_from_analysis(error):
-                    raise
+                self._statements = []
                 raise InputError(self._explained(error, chunk)) from None
-        self._analysis.watch(self._namespace.get("df"), chunk)
-        said = [" ".join(str(each.message).split()) for each in caught if chunk.warning]
-        notes = tuple(f"{chunk.place}: the chunk warns: {text}" for text in dict.fromkeys(said))
+        self._warnings += caught if chunk.warning else []
+        if self._statements:
+            raise ResultsNeeded
+        outputs, said = self._stream.outputs, (str(each.message) for each in self._warnings)
+        self._stream, self._warnings = _Stream(), []
+        notes = (f"{chunk.place}: the chunk warns: {' '.join(text.split())}" for text in said)
         variables = {name: _frozen(value) for name, value in self._namespace.items()}
-        return Ran(tuple(self._stream.outputs), variables, notes)
+        return Ran(tuple(outputs), variables, tuple(dict.fromkeys(notes)))
 
     def _execute(self, chunk: Chunk) -> None:
-        tree = ast.parse("\n" * (chunk.code_line - 1) + chunk.code, chunk.file)
-        is_quiet = chunk.code.rstrip().endswith(";")
-        last = tree.body[-1] if tree.body else None
-        if isinstance(last, ast.Expr) and not is_quiet:
-            tree.body.pop()
-        exec(compile(tree, chunk.file, "exec"), self._namespace)
-        if isinstance(last, ast.Expr) and not is_quiet:
-            expression = compile(ast.Expression(last.value), chunk.file, "eval")
-            self._display(eval(expression, self._namespace))
+        source = "\n" * (chunk.code_line - 1) + chunk.code
+        statements = self._statements = self._statements or ast.parse(source, chunk.file).body
+        while statements:
+            if self._awaited & _free_names(statements[0]) - self._namespace.keys():
+                return
+            now = statements.pop(0)
+            if isinstance(now, ast.Expr) and not (statements or source.rstrip().endswith(";")):
+                expression = compile(ast.Expression(now.value), chunk.file, "eval")
+                self._display(eval(expression, self._namespace))
+            else:
+                exec(compile(ast.Module([now], []), chunk.file, "exec"), self._namespace)
         self._show()
-
-    def _result(self, name: str) -> Any:
-        if self._chunk is not None:
-            self._analysis.watch(self._namespace.get("df"), self._chunk)
-        with chdir(self._home), reads.running(None):
-            results = self._analysis.results()
-        if results is None:
-            raise KeyError(name)
-        return results if name == "results" else results.facts[name]
 
     @contextmanager
     def _surroundings(self, chunk: Chunk) -> Iterator[None]:
@@ -133,11 +141,12 @@ class Kernel:
                 pyplot.switch_backend, matplotlib.get_backend(auto_select=False) or "agg"
             )
             stack.callback(setattr, pyplot, "show", pyplot.show)
-            stack.callback(self._close_figures)
+            stack.callback(lambda: None if self._statements else self._close_figures())
             pyplot.switch_backend("agg")
             pyplot.show = self._show
             stack.enter_context(self._own_modules())
-            self._foreign = set(pyplot.get_fignums())
+            if not self._statements:
+                self._foreign = set(pyplot.get_fignums())
             width, height = usual = matplotlib.rcParams["figure.figsize"]
             matplotlib.rc("figure", figsize=(chunk.fig_width or width, chunk.fig_height or height))
             yield
@@ -204,7 +213,7 @@ class Kernel:
         if isinstance(value, Table):
             return value
         if hasattr(value, "_repr_markdown_"):
-            return Markup(value._repr_markdown_())
+            return Markdown(value._repr_markdown_())
         return str(value) if isinstance(value, np.generic) else repr(value)
 
     def _explained(self, error: BaseException, chunk: Chunk) -> str:
@@ -223,6 +232,14 @@ class Kernel:
             message += "." + suggestion(str(error.args[0]), map(str, getattr(df, "columns", ())))
         line = (lines[-1] if lines else None) or chunk.line
         return f"{where(chunk.file, line)}: {type(error).__name__}: {message}"
+
+
+def _free_names(statement: ast.stmt) -> set[str]:
+    """The names that a statement reads and does not bind itself."""
+    nodes = list(ast.walk(statement.value if isinstance(statement, ast.Assign) else statement))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    bound = {node.id for node in names if not isinstance(node.ctx, ast.Load)}
+    return {node.id for node in names} - bound - {n.arg for n in nodes if isinstance(n, ast.arg)}
 
 
 def _is_drawing(value: Any) -> bool:

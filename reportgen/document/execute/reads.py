@@ -31,8 +31,8 @@ def collected() -> Iterator[Callable[[], list[Path]]]:
 
 
 @contextmanager
-def running(chunk: Chunk | None) -> Iterator[None]:
-    """Files opened here are this chunk's. With None they are ours."""
+def running(chunk: Chunk) -> Iterator[None]:
+    """Files opened here are this chunk's."""
     _listen()
     token = _CHUNK.set(chunk)
     try:

@@ -9,14 +9,14 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
-from reportgen.blocks import Table
+from reportgen.blocks import Picture, Table
 from reportgen.render.listings import Listing, highlighted
 from reportgen.render.markdown import maths
 from reportgen.render.markdown.manuscript import Manuscript
 from reportgen.render.markdown.numbering import Heading
 from reportgen.render.markdown.parsing import as_text, columns_of, parser, plain
 from reportgen.render.markup import as_html
-from reportgen.render.pictures import MEDIA, Drawings, Picture, data_url
+from reportgen.render.pictures import MEDIA, Drawings, data_url
 from reportgen.render.tables import html as tables
 from reportgen.render.tables import widths
 

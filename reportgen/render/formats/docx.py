@@ -6,28 +6,24 @@ import tempfile
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from reportgen.blocks import Table
+from reportgen.blocks import Picture, Table
 from reportgen.errors import ReportError
 from reportgen.render.formats import word_styles
 from reportgen.render.formats.body import Node, Writer, name_of
 from reportgen.render.listings import Listing
 from reportgen.render.markdown.parsing import columns_of
-from reportgen.render.pictures import Picture
+from reportgen.render.renderer import Rendering
 from reportgen.render.tables import html as tables
 from reportgen.render.tables import widths
 from reportgen.render.tables.cells import abridgement, printed
-
-if TYPE_CHECKING:
-    from reportgen.render.composing import Job
 
 
 class _WordWriter(Writer):
     """Paragraphs name their Word style. Notes take the form that pandoc reads as notes."""
 
-    def __init__(self, job: "Job", scratch: Path) -> None:
-        super().__init__(job.manuscript, job.drawings, "print")
+    def __init__(self, rendering: Rendering, scratch: Path) -> None:
+        super().__init__(rendering.manuscript, rendering.drawings, "print")
         self._scratch = scratch
 
     def address(self, picture: Picture) -> str:
@@ -113,7 +109,7 @@ class _WordWriter(Writer):
         return "".join([*parts, self.write(manuscript.parts["body"])])
 
 
-def write(job: "Job") -> None:
+def write(rendering: Rendering, folder: Path) -> None:
     pandoc = shutil.which("pandoc")
     if pandoc is None:
         raise ReportError(
@@ -127,12 +123,12 @@ def write(job: "Job") -> None:
         "--output=-",
     ]
     with tempfile.TemporaryDirectory() as scratch:
-        html = _WordWriter(job, Path(scratch)).document().encode()
+        html = _WordWriter(rendering, Path(scratch)).document().encode()
         done = subprocess.run(command, input=html, cwd=scratch, capture_output=True, check=False)
     if done.returncode:
         said = " ".join(done.stderr.decode(errors="replace").split())[:200]
         raise ReportError(f"No Word file was written: pandoc failed ({said}).")
-    (job.folder / "report.docx").write_bytes(word_styles.restyled(done.stdout, job.manuscript))
+    (folder / "report.docx").write_bytes(word_styles.restyled(done.stdout, rendering.manuscript))
 
 
 def _table(rows: str, needs: Sequence[widths.Need]) -> str:

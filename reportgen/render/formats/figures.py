@@ -2,33 +2,33 @@
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from pathlib import Path
 
+from reportgen.blocks import Picture
 from reportgen.figures import Kind
 from reportgen.progress import track
-from reportgen.render.pictures import Picture
-
-if TYPE_CHECKING:
-    from reportgen.render.composing import Job
+from reportgen.render.renderer import Rendering
 
 _KINDS: tuple[Kind, ...] = ("svg", "png")
 
 
-def write(job: "Job") -> None:
+def write(rendering: Rendering, folder: Path) -> None:
     """The analysis's figures, whether the document places them or not, then those of chunks."""
-    results = job.analysis.results()
+    results = rendering.results
     figures = results.figures if results else {}
     for figure in figures.values():
-        job.drawings.order(figure, _KINDS)
+        rendering.drawings.order(figure, _KINDS)
     stock = [Picture(name, "", figure) for name, figure in figures.items()]
-    drawn = [each for each in job.manuscript.placed if isinstance(each, Picture) and each.files]
+    drawn = [
+        each for each in rendering.manuscript.placed if isinstance(each, Picture) and each.files
+    ]
     taken: list[str] = []
     for picture in track(stock + drawn, "Drawing"):
         taken.append(free_name(picture.name or "figure", taken))
         for kind in _KINDS:
-            path = job.folder / "figures" / f"{taken[-1]}.{kind}"
+            path = folder / "figures" / f"{taken[-1]}.{kind}"
             path.parent.mkdir(exist_ok=True)
-            path.write_bytes(job.drawings.file(picture, kind)[1])
+            path.write_bytes(rendering.drawings.file(picture, kind)[1])
 
 
 def free_name(wanted: str, taken: Iterable[str], longest: int = 60) -> str:

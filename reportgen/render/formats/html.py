@@ -1,16 +1,15 @@
 """The self-contained page around a document's body."""
 
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from reportgen.document.files import STOCK, Files
 from reportgen.render.formats.body import Writer
 from reportgen.render.markup import Markup
 from reportgen.render.pictures import data_url
+from reportgen.render.renderer import Rendering
 from reportgen.render.template.environment import Environment
 from reportgen.settings import Settings
-
-if TYPE_CHECKING:
-    from reportgen.render.composing import Job
 
 _FACES = {
     "text-regular": ("Report Text", 400, "normal"),
@@ -21,9 +20,9 @@ _FACES = {
 }
 
 
-def write(job: "Job") -> None:
-    page = html(Writer(job.manuscript, job.drawings))
-    (job.folder / "report.html").write_bytes(page.encode())
+def write(rendering: Rendering, folder: Path) -> None:
+    page = html(Writer(rendering.manuscript, rendering.drawings))
+    (folder / "report.html").write_bytes(page.encode())
 
 
 def html(writer: Writer) -> str:

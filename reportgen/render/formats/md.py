@@ -3,21 +3,19 @@
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from markdown_it.token import Token
 
-from reportgen.blocks import Table
+from reportgen.blocks import Picture, Table
 from reportgen.render.formats.body import Node
 from reportgen.render.formats.figures import free_name
 from reportgen.render.listings import Listing
 from reportgen.render.markdown.manuscript import Manuscript
 from reportgen.render.markdown.parsing import as_text, rows_of
-from reportgen.render.pictures import Drawings, Picture
+from reportgen.render.pictures import Drawings
+from reportgen.render.renderer import Rendering
 from reportgen.render.tables.cells import abridgement, printed
-
-if TYPE_CHECKING:
-    from reportgen.render.composing import Job
 
 _SYNTAX = re.compile(r"[\\`*\[\]<>|~$@#{}]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _BLOCK_START = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)])(?=\s|$|[-=])", re.MULTILINE)
@@ -25,11 +23,11 @@ _WRAPPERS = {"em": "*", "strong": "**", "s": "~~"}
 _RULES = {"left": ":--", "right": "--:", "center": ":-:"}
 
 
-def write(job: "Job") -> None:
-    writer = _Writer(job.manuscript, job.drawings)
+def write(rendering: Rendering, folder: Path) -> None:
+    writer = _Writer(rendering.manuscript, rendering.drawings)
     text = writer.document()
     for name, content in {"report.md": text.encode(), **writer.files}.items():
-        path = job.folder / "markdown" / name
+        path = folder / "markdown" / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
 

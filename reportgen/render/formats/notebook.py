@@ -4,6 +4,7 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from reportgen.blocks import Figure, Table
+from reportgen.render.formats.terminal import findings
 from reportgen.render.pictures import MEDIA, data_url, drawn
 from reportgen.render.tables import html as tables
 
@@ -20,19 +21,17 @@ _STYLE = """<style>
 </style>"""
 
 
-def table(table: Table) -> str:
-    return f'{_STYLE}<div class="reportgen">{tables.html(table)}</div>'
+def html(value: "Table | Figure | Results") -> str:
+    if isinstance(value, Table):
+        return f'{_STYLE}<div class="reportgen">{tables.html(value)}</div>'
+    if isinstance(value, Figure):
+        source = data_url(MEDIA["svg"], drawn(value, "svg"))
+        return f'<img src="{source}" alt="A figure of the analysis" style="max-width:100%">'
+    return _findings(value)
 
 
-def figure(figure: Figure) -> str:
-    source = data_url(MEDIA["svg"], drawn(figure, "svg"))
-    return f'<img src="{source}" alt="A figure of the analysis" style="max-width:100%">'
-
-
-def results(results: "Results") -> str:
+def _findings(results: "Results") -> str:
     """The findings, and the names of what else there is to look at."""
-    from reportgen.render.formats.terminal import findings
-
     # A notebook would typeset what stands between two dollar signs, but not across elements.
     lines = escape(findings(results)).replace("$", "<span>$</span>").splitlines()
     parts = {

@@ -1,23 +1,22 @@
 """The PDF, by WeasyPrint. Where its system libraries are missing, a browser prints the page."""
 
-import pickle
 import re
 from functools import partial
 from html import escape
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from reportgen.render.formats import html as page
-from reportgen.render.formats import plates, weasy
+from reportgen.render.formats import weasy
 from reportgen.render.formats.body import Node, Writer
 from reportgen.render.markdown import maths
 from reportgen.render.markdown.manuscript import Manuscript
 from reportgen.render.markdown.parsing import walk
 from reportgen.render.pictures import MEDIA, Drawings, data_url
-
-if TYPE_CHECKING:
-    from reportgen.render.composing import Job
+from reportgen.render.renderer import Rendering
 
 _BARE_DECIMAL = re.compile(r"(?<=[\s−])\.\d+")
+_ANCHOR = re.compile(rb' text-anchor="\w+" data-dx=(?="[^"<>]*"[^<>]*>)')
+"""WeasyPrint makes a group of each anchored label, and those would be most of the PDF's objects."""
 
 
 class _WeasyWriter(Writer):
@@ -26,19 +25,17 @@ class _WeasyWriter(Writer):
     def __init__(self, manuscript: Manuscript, drawings: Drawings) -> None:
         """A worker that is there for the figures sets the formulas while WeasyPrint loads."""
         super().__init__(manuscript, drawings, "print")
-        tokens = walk(manuscript.parts["body"]) if drawings.is_warm else ()
+        tokens = walk(manuscript.parts["body"]) if drawings.has_worker else ()
         formulas = ((t.content, t.type != "math_inline") for t in tokens if t.type[:5] == "math_")
-        self._tickets = {
-            formula: drawings.warm().submit(partial(_pickled_formula, *formula))
+        self._formulas = {
+            formula: drawings.worker.submit(partial(maths.drawn, *formula))
             for formula in dict.fromkeys(formulas)
         }
 
     def formula(self, latex: str, display: bool) -> str:
         try:
-            if (ticket := self._tickets.get((latex, display))) is None:
-                drawn = maths.drawn(latex, display)
-            else:
-                drawn = pickle.loads(self.drawings.warm().result(ticket))
+            task = self._formulas.get((latex, display))
+            drawn = task.result() if task else maths.drawn(latex, display)
         except maths.BadFormula as error:
             raise self.manuscript.files.fault(latex, error.about(latex)) from None
         style = f"width:{drawn.width:.3f}em;vertical-align:{-drawn.depth:.3f}em"
@@ -61,30 +58,20 @@ class _WeasyWriter(Writer):
         return ""
 
 
-def _pickled_formula(latex: str, display: bool) -> bytes:
-    return pickle.dumps(maths.drawn(latex, display))
-
-
-def write(job: "Job") -> None:
-    writer = _WeasyWriter(job.manuscript, job.drawings)
+def write(rendering: Rendering, folder: Path) -> None:
+    writer = _WeasyWriter(rendering.manuscript, rendering.drawings)
     if weasy.is_available():
         content = _printed(writer)
     else:
         from reportgen.render.formats import browser
 
-        content = browser.printed(job.manuscript, job.drawings)
-    (job.folder / "report.pdf").write_bytes(content)
+        content = browser.printed(rendering.manuscript, rendering.drawings)
+    (folder / "report.pdf").write_bytes(content)
 
 
 def _printed(writer: _WeasyWriter) -> bytes:
-    html, drawings = page.linked(writer), writer.drawings
-    files = {address: drawings.file(each, "svg") for address, each in writer.pictures.items()}
-    svgs = {address: files[address][1] for address, each in writer.pictures.items() if each.figure}
-    if not svgs:
-        return weasy.printed(html, files.get)[0]
-    ticket = drawings.warm().submit(partial(plates.printed, list(svgs.values())))
-    files |= {address: ("svg", plates.blank(svg)) for address, svg in svgs.items()}
-    html = re.sub(r'(?<=<img )src="(picture:\d+)"', r'id="\1" \g<0>', html)
-    text, pages = weasy.printed(html, files.get)
-    gaps = plates.gaps(pages)
-    return plates.pasted(text, drawings.warm().result(ticket), svgs, gaps)
+    html, files = page.linked(writer), {}
+    for address, picture in writer.pictures.items():
+        suffix, content = writer.drawings.file(picture, "svg")
+        files[address] = suffix, _ANCHOR.sub(b" dx=", content) if picture.figure else content
+    return weasy.printed(html, files.get)

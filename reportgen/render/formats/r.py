@@ -1,26 +1,25 @@
 """The `r` format: a script that recomputes the headline numbers, and the rows that it reads."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from reportgen.render.markup import Markup
+from reportgen.render.renderer import Rendering
 from reportgen.render.template.environment import Environment
 
-if TYPE_CHECKING:
-    from reportgen.render.composing import Job
 
-
-def write(job: "Job") -> None:
+def write(rendering: Rendering, folder: Path) -> None:
     """The rows hold numbers alone, so that no label can become a formula or be misread."""
-    results, template = job.analysis.results(), job.manuscript.files.stock("check.R")
+    results, template = rendering.results, rendering.manuscript.files.stock("check.R")
     assert results is not None and results.rows is not None and template is not None
-    environment = Environment(job.manuscript.files, markdown=False)
+    environment = Environment(rendering.manuscript.files, markdown=False)
     environment.filters["r"] = _vector
-    (job.folder / "check.R").write_bytes(environment.render(template, **results.facts).encode())
+    (folder / "check.R").write_bytes(environment.render(template, **results.facts).encode())
     rows = results.rows
-    with (job.folder / "check.csv").open("w", encoding="ascii", newline="\n") as file:
+    with (folder / "check.csv").open("w", encoding="ascii", newline="\n") as file:
         print("class", *(f"x{j + 1}" for j in range(rows.x.shape[1])), sep=",", file=file)
         for label, values in zip(rows.y + 1, rows.x, strict=True):
             print(label, *values.tolist(), sep=",", file=file)

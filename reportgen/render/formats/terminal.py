@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from markdown_it.token import Token
 
 from reportgen.document import Document
-from reportgen.document.execute.analysis import Analysis
 from reportgen.document.files import Text
 from reportgen.figures.characters import printable
 from reportgen.render.markdown.parsing import parser, plain
@@ -20,7 +19,7 @@ def findings(results: "Results") -> str:
     """Plain text, a paragraph or list item to a line."""
     text = Text("", "", stock=True)
     document = Document(None, results.settings, None, "", text, text)
-    expander = Expander(document, Analysis(lambda _: results, None), Drawings(()))
+    expander = Expander(document, results, Drawings(()))
     tokens = parser().parse(expander.alone("findings.md"))
     return "\n".join(_line(token) for token in tokens if token.type == "inline")
 

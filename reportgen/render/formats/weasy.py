@@ -22,8 +22,7 @@ def is_available() -> bool:
     return True
 
 
-def printed(html: str, files: Lookup) -> tuple[bytes, list[Any]]:
-    """The PDF, and its laid-out pages."""
+def printed(html: str, files: Lookup) -> bytes:
     import weasyprint
 
     class Fetcher(weasyprint.URLFetcher):
@@ -35,8 +34,7 @@ def printed(html: str, files: Lookup) -> tuple[bytes, list[Any]]:
 
     with _stopped_clock():
         offline = Fetcher(allowed_protocols=["data"])
-        document = weasyprint.HTML(string=html, url_fetcher=offline).render()
-        return document.write_pdf(), document.pages
+        return bytes(weasyprint.HTML(string=html, url_fetcher=offline).write_pdf())
 
 
 @contextmanager

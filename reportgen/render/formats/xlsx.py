@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from markdown_it.tree import SyntaxTreeNode
 from xlsxwriter import Workbook
@@ -17,10 +18,8 @@ from reportgen.blocks import Column, Table
 from reportgen.errors import ReportError
 from reportgen.render.formats.figures import free_name
 from reportgen.render.markdown.parsing import columns_of, plain
+from reportgen.render.renderer import Rendering
 from reportgen.render.tables.cells import is_missing
-
-if TYPE_CHECKING:
-    from reportgen.render.composing import Job
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_NAME = 1_048_576, 16_384, 31
 _TYPED_NUMBER = re.compile(r"[-−]?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.(\d+))?(%?)")
@@ -36,14 +35,14 @@ class _Sheet:
     caption: str = ""
 
 
-def write(job: "Job") -> None:
-    sheets = list(_sheets(job))
+def write(rendering: Rendering, folder: Path) -> None:
+    sheets = list(_sheets(rendering))
     names = ["Contents", "History"]  # Excel keeps the second for itself.
     for sheet in sheets:
         names.append(free_name(sheet.name, names, _LONGEST_NAME))
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
-        book.set_properties({"title": job.manuscript.title, "created": datetime(2000, 1, 1)})
+        book.set_properties({"title": rendering.manuscript.title, "created": datetime(2000, 1, 1)})
         style = cache(lambda **traits: book.add_format(traits))
         contents = book.add_worksheet("Contents")
         contents.write_row(0, 0, ["Sheet", "In the report", "Caption"], style(bold=True, bottom=1))
@@ -54,16 +53,16 @@ def write(job: "Job") -> None:
             contents.write_string(row, 1, sheet.number)
             contents.write_string(row, 2, sheet.caption)
             _fill(book.add_worksheet(name), sheet.table, style)
-    (job.folder / "tables.xlsx").write_bytes(content.getvalue())
+    (folder / "tables.xlsx").write_bytes(content.getvalue())
 
 
-def _sheets(job: "Job") -> Iterator[_Sheet]:
+def _sheets(rendering: Rendering) -> Iterator[_Sheet]:
     """The document's tables in its order, then the analysis's tables that it leaves out."""
-    results = job.analysis.results()
+    results = rendering.results
     stock = dict(results.tables) if results else {}
     names = {id(table): name for name, table in stock.items()}
-    for node in SyntaxTreeNode(job.manuscript.parts["body"]).walk():
-        block = job.manuscript.placed[node.meta["index"]] if node.type == "placed" else None
+    for node in SyntaxTreeNode(rendering.manuscript.parts["body"]).walk():
+        block = rendering.manuscript.placed[node.meta["index"]] if node.type == "placed" else None
         table = _typed(node) if node.type == "table" else block
         if not isinstance(table, Table) or (id(table) in names and names[id(table)] not in stock):
             continue

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from markdown_it.token import Token
 
+from reportgen.blocks import Picture
 from reportgen.document.files import Files
 from reportgen.figures.characters import printable
 from reportgen.render.markdown import images, maths
 from reportgen.render.markdown.mentions import Mentions, cited_keys
 from reportgen.render.markdown.numbering import Heading, Numbering
 from reportgen.render.markdown.parsing import parser, plain, walk
-from reportgen.render.pictures import Picture
-from reportgen.render.template.expansion import Expander, Placed
+from reportgen.render.template.expansion import Placed
 from reportgen.settings import Settings
 
 _REFERENCES = "# References {.unnumbered}\n\n<!--reportgen references-->"
@@ -55,14 +55,15 @@ class Manuscript:
         return [printable(line) for line in lines if line]
 
 
-def manuscript(expander: Expander, markdown: str) -> Manuscript:
+def manuscript(
+    markdown: str, placed: Sequence[Placed], files: Files, settings: Settings
+) -> Manuscript:
     tokens = parser().parse(markdown)
     types = [token.type for token in tokens]
     if "references" not in types and any(map(cited_keys, walk(tokens))):
         end = types.index("footnote_block_open") if "footnote_block_open" in types else len(types)
         tokens[end:end] = parser().parse(_REFERENCES)
-    settings, files = expander.document.settings, expander.files
-    numbering = Numbering(tokens, expander.placed, files)
+    numbering = Numbering(tokens, placed, files)
     mentions = Mentions(tokens, numbering.targets, files, settings.bibliography)
     parts: dict[str, list[Token]] = {}
     for token in tokens:
@@ -72,7 +73,7 @@ def manuscript(expander: Expander, markdown: str) -> Manuscript:
             part.append(token)
         _check(token, files)
     outline = [heading for heading in numbering.headings if heading.depth <= 2]
-    return Manuscript(settings, files, parts, expander.placed, outline, mentions.references)
+    return Manuscript(settings, files, parts, placed, outline, mentions.references)
 
 
 def _check(block: Token, files: Files) -> None:

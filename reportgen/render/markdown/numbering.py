@@ -9,9 +9,9 @@ from string import ascii_uppercase
 
 from markdown_it.token import Token
 
+from reportgen.blocks import Picture
 from reportgen.document.files import Files
 from reportgen.render.markdown.parsing import plain, walk
-from reportgen.render.pictures import Picture
 from reportgen.render.template.expansion import Placed
 
 

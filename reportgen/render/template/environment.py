@@ -15,7 +15,6 @@ from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import missing
 from jinja2.visitor import NodeTransformer
 
-from reportgen.document.execute.analysis import is_from_analysis
 from reportgen.document.files import Files, Text, stock_names, where
 from reportgen.document.syntax import as_jinja
 from reportgen.errors import InputError, ReportError, suggestion
@@ -24,30 +23,6 @@ from reportgen.render.template.filters import FILTERS, shown
 
 _JINJA_NAMES = {"loop", "caller", "varargs", "kwargs", "self", "super"}
 Compiled = dict[Text, CodeType]
-
-
-class Names:
-    """Where a template's names come from when its context lacks them."""
-
-    def result(self, name: str) -> Any:
-        """A name of the results, or `missing`."""
-        return missing
-
-    def variable(self, name: str) -> Any:
-        """A chunk's variable as it stands now, or `missing`."""
-        return missing
-
-    def unknown(self, name: str) -> str:
-        """Why the name is in neither."""
-        return f"there is no value named {name!r}."
-
-
-class _Context(Context):
-    environment: "Environment"
-
-    def resolve_or_missing(self, key: str) -> Any:
-        value = super().resolve_or_missing(key)
-        return self.environment.names.result(key) if value is missing else value
 
 
 class _Rewriter(NodeTransformer):
@@ -109,12 +84,9 @@ class _Loader(jinja2.BaseLoader):
 class Environment(SandboxedEnvironment):
     """Sandboxed, so that a document without chunks runs no code of its own."""
 
-    context_class = _Context
-
     def __init__(
         self,
         files: Files,
-        names: Names | None = None,
         compiled: Compiled | None = None,
         markdown: bool = True,
     ) -> None:
@@ -127,7 +99,9 @@ class Environment(SandboxedEnvironment):
             keep_trailing_newline=True,
             optimized=False,
         )
-        self.files, self.names = files, names or Names()
+        self.files = files
+        self.variables: Mapping[str, Any] = {}  # Those of the chunks, as they stand now.
+        self.advice = ""  # Added to the message about an unknown name.
         self.compiled = {} if compiled is None else compiled
         self.filters.update(FILTERS, _live=self._live)
         self.texts: dict[str, Text] = {}
@@ -176,12 +150,16 @@ class Environment(SandboxedEnvironment):
 
         Nor does it ever hide a function such as `table`.
         """
-        given, variable = Context.resolve_or_missing(context, name), self.names.variable(name)
-        if given is not missing and (variable is missing or callable(given) or is_override):
+        given = context.resolve_or_missing(name)
+        if given is not missing and (name not in self.variables or callable(given) or is_override):
             return given
-        result = self.names.result(name) if variable is missing or is_override else missing
-        value = variable if result is missing else result
-        return self.undefined(self.names.unknown(name)) if value is missing else value
+        return (
+            self.variables[name] if name in self.variables else self.undefined(self._unknown(name))
+        )
+
+    def _unknown(self, name: str) -> str:
+        hint = suggestion(name, [*self.variables, *self.globals])
+        return f"there is no value named {name!r}.{hint}{self.advice}"
 
     @contextmanager
     def _located(self) -> Iterator[None]:
@@ -195,8 +173,6 @@ class Environment(SandboxedEnvironment):
             if isinstance(error, ReportError | OSError) and not isinstance(
                 error, TemplateFault | jinja2.TemplateNotFound
             ):
-                raise
-            if is_from_analysis(error):
                 raise
             frames = traceback.extract_tb(error.__traceback__)
             ours = [frame for frame in frames if frame.filename in self.texts]
@@ -216,7 +192,7 @@ class Environment(SandboxedEnvironment):
             file = str(error.name)
             return f"there is no file {file!r} to include.{suggestion(file, stock_names())}"
         if name := re.fullmatch(r"'(\w+)' is undefined", str(error)):
-            return self.names.unknown(name[1])
+            return self._unknown(name[1])
         if isinstance(error, RecursionError):
             return "this file includes itself."
         if str(error).startswith("No filter named"):

@@ -6,22 +6,22 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from jinja2.utils import missing
+import jinja2
 
-from reportgen.blocks import Figure, Table
+from reportgen.blocks import Figure, Picture, Table
 from reportgen.document import Document
 from reportgen.document.chunks import Chunk
-from reportgen.document.execute.analysis import Analysis
+from reportgen.document.execute.kernel import Markdown, Ran, ResultsNeeded
 from reportgen.document.files import Text, where
 from reportgen.errors import InputError, suggestion
 from reportgen.render.listings import Listing, source_of
 from reportgen.render.markup import Markup
-from reportgen.render.pictures import Drawings, Picture
+from reportgen.render.pictures import Drawings
 from reportgen.render.template import captions
-from reportgen.render.template.environment import Compiled, Environment, Names, TemplateFault
+from reportgen.render.template.environment import Compiled, Environment, TemplateFault
 
 if TYPE_CHECKING:
-    from reportgen.document.execute.kernel import Ran
+    from reportgen.document.execute.session import Session
     from reportgen.results import Results
 
 _NO_ANALYSIS = "This document has no analysis: give `data` and `target` in its front matter."
@@ -29,23 +29,37 @@ _NO_ANALYSIS = "This document has no analysis: give `data` and `target` in its f
 Placed = Table | Picture | Listing
 
 
-class Expander(Names):
-    """Gives templates their names and their functions, and keeps what they place."""
+class _Awaited(jinja2.Undefined):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        raise ResultsNeeded
+
+
+class Expander:
+    """Gives templates their names and their functions, and keeps what they place.
+
+    While the results are still to come, it stops at the first name that it lacks.
+    """
 
     def __init__(
         self,
         document: Document,
-        analysis: Analysis,
+        results: "Results | None",
         drawings: Drawings,
-        run: "Callable[[Chunk], Ran] | None" = None,
+        session: "Session | None" = None,
         compiled: Compiled | None = None,
     ) -> None:
         self.document, self.files = document, document.files()
         self.placed: list[Placed] = []
         self.notes: list[str] = []
-        self._analysis, self._drawings, self._run = analysis, drawings, run
-        self._environment = Environment(self.files, self, compiled)
-        self._variables: Mapping[str, Any] = {}
+        self._results, self._drawings, self._session = results, drawings, session
+        self._environment = Environment(self.files, compiled)
+        if results is not None:
+            parts = {name: getattr(results, name) for name in ("unavailable", "tables", "figures")}
+            self._environment.globals.update(results.facts, results=results, **parts)
+        elif document.analyses:
+            self._environment.undefined = _Awaited
+        else:
+            self._environment.advice = f" {_NO_ANALYSIS}"
         self._labels: set[str] = set()
         self._listed: set[str] = set()
         self._prepared: dict[Chunk, Ran] = {}
@@ -61,15 +75,15 @@ class Expander(Names):
             _display_names=self._display_names,
         )
 
-    def expand(self, extra: Mapping[str, Any]) -> str:
+    def expand(self, provenance: object) -> str:
         """The title, subtitle, abstract and body, each after a marker that names it."""
-        self._environment.globals.update(extra)
+        self._environment.globals.update(provenance=provenance)
         for chunk in dict.fromkeys(self.document.chunks):
             if chunk.prepare and chunk.eval:
                 self._prepared[chunk] = self._ran(chunk)
         parts = {"body": self._environment.render(self.document.body)}
         is_left_out = "sections/changes.md" not in self.files.texts
-        if is_left_out and self.result("changes") not in (None, missing):
+        if is_left_out and self._results and self._results.changes:
             parts["body"] = self.alone("sections/changes.md") + Markup("\n\n") + parts["body"]
         parts |= {name: self._setting(name) for name in ("title", "subtitle", "abstract")}
         parts["title"] = parts["title"] or self._stock_title()
@@ -80,34 +94,10 @@ class Expander(Names):
         """One file, outside any document."""
         return self._environment.render(Text("", f"{{% include {name!r} %}}", stock=True))
 
-    def result(self, name: str) -> Any:
-        results = self._analysis.results()
-        if results is None:
-            return missing
-        if name in ("unavailable", "tables", "figures"):
-            return getattr(results, name)
-        if name == "results":
-            return results
-        return results.facts.get(name, None if name == "changes" else missing)
-
-    def variable(self, name: str) -> Any:
-        return self._variables.get(name, missing)
-
-    def unknown(self, name: str) -> str:
-        results = self._analysis.results()
-        facts = results.facts if results else ()
-        known = [*self._variables, "table", "figure", "settings", *facts]
-        hint = suggestion(name, known) + ("" if results else f" {_NO_ANALYSIS}")
-        return super().unknown(name) + hint
-
-    def _results(self) -> "Results":
-        if (results := self._analysis.results()) is None:
-            raise TemplateFault(_NO_ANALYSIS)
-        return results
-
     def _display_names(self, setting: str) -> Mapping[str, str]:
-        if (results := self._analysis.results()) is None:
+        if not self.document.analyses:
             return getattr(self.document.settings, setting, None) or {}
+        results = self._analysed()
         if setting != "class_names":
             return dict(results.data[setting])
         return dict(zip(results.data.classes, results.data.class_names, strict=True))
@@ -143,8 +133,13 @@ class Expander(Names):
         source = caption.alt if alt else caption.words
         return self._fragment(caption.file.name, caption.line, source, caption.file.stock)
 
+    def _analysed(self) -> "Results":
+        if self._results is None:
+            raise ResultsNeeded if self.document.analyses else TemplateFault(_NO_ANALYSIS)
+        return self._results
+
     def _block(self, kind: str, name: str) -> Any:
-        results = self._results()
+        results = self._analysed()
         blocks = getattr(results, kind)
         if name in blocks:
             return blocks[name]
@@ -195,10 +190,10 @@ class Expander(Names):
         summary = ", ".join(getattr(each, "__name__", "") for each in sources.values())
         return self._place(Listing("\n\n\n".join(sources), "python", summary))
 
-    def _ran(self, chunk: Chunk) -> "Ran":
-        assert self._run is not None
-        ran = self._run(chunk)
-        self._variables = ran.variables
+    def _ran(self, chunk: Chunk) -> Ran:
+        assert self._session is not None
+        ran = self._session.run(chunk)
+        self._environment.variables = ran.variables
         self.notes += ran.warnings
         return ran
 
@@ -220,8 +215,8 @@ class Expander(Names):
         return Markup("\n").join(pieces)
 
     def _output(self, chunk: Chunk, output: Any) -> Markup:
-        if isinstance(output, Markup):
-            return Markup("\n\n%s\n\n") % output
+        if isinstance(output, Markdown):
+            return Markup(f"\n\n{output}\n\n")
         if isinstance(output, str):
             return self._place(Listing(output))
         prefix, typed = (

@@ -12,11 +12,11 @@ import pytest
 from every_figure import SHAPES, every_figure
 from matplotlib.figure import Figure as Drawing
 
-from reportgen.blocks import Figure
-from reportgen.errands import runner as module
+from reportgen import parallel
+from reportgen.blocks import Figure, Picture
 from reportgen.figures import curves, output
 from reportgen.figures.output import encode
-from reportgen.render.pictures import Gallery, Picture
+from reportgen.render.pictures import Drawings
 
 SCREE = Figure(curves.scree, ([2.0, 1.0],))
 
@@ -32,17 +32,17 @@ def drawn_by(opened, block, kind="svg"):
 def workers(parent=None):
     children = psutil.Process(parent).children()
     living = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
-    return [child for child in living if "reportgen.errands.worker" in child.cmdline()]
+    return [child for child in living if "reportgen.parallel" in child.cmdline()]
 
 
 @pytest.fixture
 def two_cores(monkeypatch):
-    monkeypatch.setattr(module, "_cores", lambda: 2)
+    monkeypatch.setattr(parallel, "cores", lambda: 2)
 
 
 @pytest.fixture
 def opened(two_cores):
-    with Gallery(("svg",)) as each:
+    with Drawings(("svg",)) as each:
         yield each
 
 
@@ -53,7 +53,7 @@ def test_the_worker_draws_the_same_bytes(two_cores, monkeypatch, here):
     expected = [drawn_here(*job) for job in jobs]
     monkeypatch.setattr(output, "encode", lambda *_: pytest.fail("drawn by the caller"))
     before = workers()
-    with Gallery(("svg",)) as opened:
+    with Drawings(("svg",)) as opened:
         assert [drawn_by(opened, *job) for job in jobs] == expected
     assert workers() == before
 
@@ -85,7 +85,7 @@ def test_an_error_in_a_figure_reaches_the_caller(opened):
 
 def test_a_lost_worker_costs_nothing(two_cores):
     before = workers()
-    with Gallery(("svg",)) as opened:
+    with Drawings(("svg",)) as opened:
         opened.order(SCREE)
         (worker,) = set(workers()) - set(before)
         worker.kill()
@@ -100,17 +100,17 @@ def test_the_worker_leaves_no_temporary_files(two_cores, monkeypatch, here):
     (here / "temporary").mkdir()
     monkeypatch.setenv("MPLCONFIGDIR", str(here / "file" / "cache"))
     monkeypatch.setenv("TMPDIR", str(here / "temporary"))
-    with Gallery(("svg",)) as opened:
+    with Drawings(("svg",)) as opened:
         drawn_by(opened, SCREE)
         assert list((here / "temporary").iterdir())
     assert not list((here / "temporary").iterdir())
 
 
 def test_one_core_means_no_worker(monkeypatch):
-    monkeypatch.setattr(module, "_cores", lambda: 1)
+    monkeypatch.setattr(parallel, "cores", lambda: 1)
     before = workers()
-    with Gallery(("svg",)) as opened:
-        opened.warm()
+    with Drawings(("svg",)) as opened:
+        opened.order(SCREE)
         assert workers() == before
         assert drawn_by(opened, SCREE) == drawn_here(SCREE)
 
@@ -122,16 +122,17 @@ def test_an_unguarded_script_runs_once_and_takes_its_worker_with_it(ending, here
     script = """
         import signal, sys, time
         from reportgen.blocks import Figure
-        from reportgen.errands import runner
+        from reportgen import parallel
         from reportgen.figures import bars, curves, distributions, heatmaps, scatter
-        from reportgen.render.pictures import Gallery, Picture
+        from reportgen.blocks import Picture
+        from reportgen.render.pictures import Drawings
 
         signal.signal(signal.SIGINT, signal.default_int_handler)
         open("runs", "a").write("run")
-        runner._cores = lambda: 2
+        parallel.cores = lambda: 2
         try:
-            with Gallery(()) as gallery:
-                gallery.file(Picture("", "", Figure(curves.scree, ([2, 1],))), "svg")
+            with Drawings(()) as drawings:
+                drawings.file(Picture("", "", Figure(curves.scree, ([2, 1],))), "svg")
                 print("matplotlib" in sys.modules, flush=True)
                 for _ in range(400):  # One long sleep would miss a signal that comes as it starts.
                     time.sleep(0.1)

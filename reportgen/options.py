@@ -1,0 +1,53 @@
+"""The settings as Python keywords, so that an editor can complete and check them."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import Any, Literal, TypedDict
+
+File = str | PathLike[str] | None
+Names = str | Iterable[Any] | None
+Pairs = str | Mapping[Any, Any] | None
+
+
+class Options(TypedDict, total=False):
+    """`reportgen build --help` describes each. None means that a setting is not given."""
+
+    data: Any
+    target: str | None
+    predictors: Names
+    exclude: Names
+    id: str | None
+    priors: Pairs
+    alpha: float | None
+    method: Literal["lda", "qda"] | None
+    shrinkage: Literal["auto"] | float | None
+    stepwise: bool | None
+    costs: File
+    test: File
+    holdout: float | None
+    subject: str | None
+    seed: int | None
+    missing: Names
+    label_case: Literal["keep", "merge"] | None
+    sep: str | None
+    decimal: Literal[".", ","] | None
+    encoding: str | None
+    sheet: str | None
+    scheduler: str | None
+    format: Names
+    out: File
+    title: str | None
+    subtitle: str | None
+    author: Names
+    student_number: str | None
+    course: str | None
+    date: str | None
+    abstract: str | None
+    credit: str | None
+    class_names: Pairs
+    labels: Pairs
+    paper: Literal["a4", "letter"] | None
+    code: Literal["hide", "fold", "show"] | None
+    bibliography: File
+    require: Names
+    keep: int | None

@@ -1,0 +1,148 @@
+"""Read a document before and after its analysis, and write it in each format.
+
+Jinja and Markdown load on first use, so that the second process gets its start before them.
+"""
+
+import marshal
+from collections.abc import Collection
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reportgen.document import Document
+from reportgen.document.execute.kernel import ResultsNeeded
+from reportgen.document.execute.session import Session
+from reportgen.document.files import Files, Text, stock_names
+from reportgen.errors import InputError, ReportError
+from reportgen.figures import Kind
+from reportgen.progress import track
+from reportgen.render.pictures import Drawings
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from reportgen.render.markdown.manuscript import Manuscript
+    from reportgen.render.template.environment import Compiled
+    from reportgen.render.template.expansion import Expander
+    from reportgen.results import Results
+
+FORMATS: dict[str, tuple[Kind, ...]] = {
+    "pdf": ("svg",),  # First, since it has the most to do while figures are drawn.
+    "html": ("svg",),
+    "docx": ("png",),
+    "md": ("svg",),
+    "xlsx": (),
+    "figures": ("svg", "png"),
+    "r": (),
+}
+"""The kinds of picture that each format needs. Its module in `formats` has a function `write`."""
+
+
+@dataclass(frozen=True)
+class Rendering:
+    """What every format is written from."""
+
+    manuscript: "Manuscript"
+    results: "Results | None"
+    drawings: Drawings
+
+
+class Renderer(ExitStack):
+    """Keeps the drawn figures and the compiled templates for as long as it is open.
+
+    `files` has the author's files that the latest reading used or looked for.
+    """
+
+    def __init__(self, formats: Collection[str], analyses: bool) -> None:
+        super().__init__()
+        self.formats = [name for name in FORMATS if name in formats]
+        if "r" in formats and not analyses:
+            raise InputError(
+                "The r format checks an analysis. Give `data` and `target`, or drop it."
+            )
+        kinds = tuple(dict.fromkeys(kind for name in self.formats for kind in FORMATS[name]))
+        self.drawings = self.enter_context(Drawings(kinds))
+        self.files = Files(None)
+        self.notes: list[str] = []
+        self._compiled: Compiled = {}
+        self._stock = self.drawings.worker.submit(_stock_code) if kinds and analyses else None
+
+    def prepare(
+        self, document: Document, session: Session | None, provenance: object
+    ) -> "DataFrame | None":
+        """Run the chunks above the first use of a result. Gives `df`, if they changed it."""
+        if session is None:
+            return None
+        session.rewind()
+        if document.analyses:
+            with suppress(ResultsNeeded):
+                self._expander(document, None, session).expand(provenance)
+        return session.prepared
+
+    def render(
+        self,
+        document: Document,
+        session: Session | None,
+        results: "Results | None",
+        provenance: object,
+    ) -> Rendering:
+        """Run the remaining chunks, and fill in, parse and number the whole document."""
+        from reportgen.render.markdown.manuscript import manuscript
+
+        if self._stock and self._stock.is_done:  # Otherwise compiling here is quicker.
+            for name, content, code in marshal.loads(self._stock.result()):
+                self._compiled[Text(name, content, stock=True)] = code
+        if session and results:
+            session.resume(results)
+        expander = self._expander(document, results, session)
+        markdown = expander.expand(provenance)
+        if session:
+            session.finish()
+        self.notes = [*(session.notes if session else ()), *expander.notes]
+        parsed = manuscript(markdown, expander.placed, expander.files, document.settings)
+        return Rendering(parsed, results, self.drawings)
+
+    def write(self, rendering: Rendering, folder: Path) -> dict[str, str]:
+        """Gives the formats that failed for want of a program. The page stands in for a PDF."""
+        failed = {}
+        for name in track(self.formats, "Writing"):
+            try:
+                _write(name, rendering, folder)
+            except InputError:
+                raise
+            except ReportError as error:
+                failed[name] = str(error)
+        if "pdf" in failed and "html" not in self.formats:
+            _write("html", rendering, folder)
+        return failed
+
+    def _expander(
+        self, document: Document, results: "Results | None", session: Session | None
+    ) -> "Expander":
+        from reportgen.render.template.expansion import Expander
+
+        expander = Expander(document, results, self.drawings, session, self._compiled)
+        self.files = expander.files
+        return expander
+
+
+def _write(name: str, rendering: Rendering, folder: Path) -> None:
+    import_module(f"reportgen.render.formats.{name}").write(rendering, folder)
+
+
+def _stock_code() -> bytes:
+    """The stock sections and captions, compiled."""
+    from reportgen.render.template import captions
+    from reportgen.render.template.environment import Environment
+
+    environment = Environment(Files(None))
+    texts = [Files.stock(name) for name in stock_names() if name.endswith(".md")]
+    for caption in captions.read(environment.files).values():
+        sources = [source for source in (caption.words, caption.alt) if "{" in source]
+        texts += [Text(caption.file.name, source, stock=True) for source in sources]
+    for text in filter(None, texts):
+        environment.template(text)
+    compiled = environment.compiled.items()
+    return marshal.dumps([(text.name, text.content, code) for text, code in compiled])

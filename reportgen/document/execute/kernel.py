@@ -254,6 +254,8 @@ def _is_drawing(value: Any) -> bool:
 def _frozen(value: Any) -> Any:
     """A copy that later chunks cannot change in place, for the values that text is made from."""
     if type(value).__module__.startswith("pandas") and hasattr(value, "iloc"):
-        return value.copy(deep=False)
+        import pandas
+
+        return value.copy(deep=pandas.__version__.startswith("2."))  # Later ones copy on write.
     is_small = type(value).__name__ == "ndarray" and value.size <= 100_000
     return copy.copy(value) if is_small or type(value) in (list, dict, set) else value

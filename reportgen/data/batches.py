@@ -83,7 +83,7 @@ def _on_batch(function: Callable[[Batch], T], encoder: Encoder, part: Part, row:
 
 
 @dataclass(frozen=True)
-class Batches:
+class ScannedData:
     """Data that can be passed over any number of times, inside the context that read it."""
 
     name: str

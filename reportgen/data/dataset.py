@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.data import limits
-from reportgen.data.batches import Batches, Encoder
+from reportgen.data.batches import Encoder, ScannedData
 from reportgen.data.columns.checks import check_ending, check_numbers, check_summary_rows
 from reportgen.data.columns.labels import Levels, find_levels
 from reportgen.data.columns.names import Columns, quoted
@@ -43,7 +43,7 @@ class Dropped:
 
 
 @dataclass(frozen=True)
-class Dataset(Batches):
+class Dataset(ScannedData):
     """The training data, with what was decided in reading it."""
 
     schema: Schema

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
-from reportgen.data.batches import Batches, Encoder
+from reportgen.data.batches import Encoder, ScannedData
 from reportgen.data.columns.checks import check_ending, check_numbers
 from reportgen.data.columns.labels import UNKNOWN, match_levels
 from reportgen.data.columns.names import Columns, listed, quoted
@@ -68,7 +68,7 @@ def open_new_rows(source: Source, schema: Schema, settings: Settings, labelled: 
 
 
 @contextmanager
-def read_test(source: Source, schema: Schema, settings: Settings) -> Iterator[Batches]:
+def read_test(source: Source, schema: Schema, settings: Settings) -> Iterator[ScannedData]:
     """Read and check a test file, in which every label must be one of the classes."""
     rows = open_new_rows(source, schema, settings, labelled=True)
     checksum = source.checksum()
@@ -79,7 +79,7 @@ def read_test(source: Source, schema: Schema, settings: Settings) -> Iterator[Ba
         check_ending(profile, rows.plan, schema.classes)
         encoder = rows.encoder(profile)
         _check_known(rows, profile, encoder)
-        test = Batches(source.name, checksum, profile.rows, parts, encoder)
+        test = ScannedData(source.name, checksum, profile.rows, parts, encoder)
         if next(test.map(lambda batch: True, "Reading"), None) is None:
             raise InputError(f"Every row of {rows.table.name} lacks a predictor. Fill them in.")
         yield test

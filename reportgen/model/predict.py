@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _CELLS = 400_000  # Of output at a time, which bounds memory with many classes.
 
 
-class Classifier(Protocol):
+class FittedModel(Protocol):
     """What is needed here of a fitted model."""
 
     @property
@@ -61,7 +61,7 @@ class Summary:
 
 
 def predict_frame(
-    model: Classifier, data: "Source | DataFrame | Any", settings: Settings
+    model: FittedModel, data: "Source | DataFrame | Any", settings: Settings
 ) -> "DataFrame":
     """The input's own columns and the predictions. A DataFrame keeps its index."""
     import pandas as pd
@@ -84,7 +84,7 @@ def predict_frame(
 
 
 def write_cases(
-    model: Classifier, source: Source, settings: Settings, path: Path | None
+    model: FittedModel, source: Source, settings: Settings, path: Path | None
 ) -> Summary:
     """Stream the predictions as CSV to `path`, whole or not at all, or to standard output."""
     rows = open_new_rows(source, model.schema, settings, labelled=False)
@@ -109,7 +109,7 @@ def _slices(rows: NewRows, size: int) -> Iterator[RawRows]:
         yield from (raw.slice(start, size) for start in range(0, len(raw), size))
 
 
-def _as_csv(model: Classifier, rows: NewRows, raw: RawRows) -> tuple[pa.Buffer, dict[str, int]]:
+def _as_csv(model: FittedModel, rows: NewRows, raw: RawRows) -> tuple[pa.Buffer, dict[str, int]]:
     added = _classify(model, rows, raw)
     flags = added["atypical"]
     classified = len(raw) - flags.null_count
@@ -117,7 +117,7 @@ def _as_csv(model: Classifier, rows: NewRows, raw: RawRows) -> tuple[pa.Buffer, 
     return export.lines([*raw.columns, *added.values()]), counts
 
 
-def _classify(model: Classifier, rows: NewRows, raw: RawRows) -> dict[str, pa.Array]:
+def _classify(model: FittedModel, rows: NewRows, raw: RawRows) -> dict[str, pa.Array]:
     """The columns to add. A row that was not classified has nulls."""
     part, profile = examine(raw.select(rows.order), rows.plan)
     check_ending(profile, replace(rows.plan, numeric=()), sum(model.schema.levels.values(), ()))

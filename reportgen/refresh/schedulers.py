@@ -14,7 +14,7 @@ class Secret(str):
 
 
 @dataclass(frozen=True)
-class Task:
+class ScheduledTask:
     name: str
     program: Sequence[str]
     arguments: Sequence[str]
@@ -38,7 +38,7 @@ class Task:
         return f"{self.minute} {'*' if self.every == 'hour' else self.hour} {days}"
 
 
-def cron(task: Task) -> str:
+def cron(task: ScheduledTask) -> str:
     """cron reads % as a line break, and some versions drop one of two backslashes."""
     command = _shell([*task.program, *task.arguments]).replace("\\", "\\''").replace("%", "\\%")
     return _lines(
@@ -48,7 +48,7 @@ def cron(task: Task) -> str:
     )
 
 
-def systemd(task: Task) -> str:
+def systemd(task: ScheduledTask) -> str:
     calendar = {
         "hour": f"*-*-* *:{task.minute:02}:00",
         "day": f"*-*-* {task.clock}",
@@ -85,7 +85,7 @@ def systemd(task: Task) -> str:
     )
 
 
-def github(task: Task) -> str:
+def github(task: ScheduledTask) -> str:
     """The output folder is committed, because a runner forgets the history after each run."""
 
     def command(*words: str) -> str:
@@ -130,7 +130,7 @@ def github(task: Task) -> str:
     )
 
 
-def windows(task: Task) -> str:
+def windows(task: ScheduledTask) -> str:
     """A task definition in XML, since `schtasks /TR` takes no more than 262 characters."""
 
     def tags(*names: str) -> str:
@@ -180,7 +180,7 @@ def windows(task: Task) -> str:
     )
 
 
-SCHEDULERS: dict[str, Callable[[Task], str]] = {
+SCHEDULERS: dict[str, Callable[[ScheduledTask], str]] = {
     "cron": cron,
     "systemd": systemd,
     "github": github,

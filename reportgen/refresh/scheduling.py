@@ -12,7 +12,7 @@ from reportgen.document import Document, load
 from reportgen.errors import InputError
 from reportgen.publish import gates, provenance
 from reportgen.publish.inputs import destination
-from reportgen.refresh.schedulers import SCHEDULERS, Secret, Task
+from reportgen.refresh.schedulers import SCHEDULERS, ScheduledTask, Secret
 from reportgen.settings import PATH_SETTINGS, flag
 
 
@@ -35,7 +35,7 @@ def entry(source: str, options: Mapping[str, Any], system: str, every: str, at: 
     slug = re.sub(r"[^a-z0-9]+", "-", f"reportgen-{Path(out).name}".lower()).strip("-")
     # -P keeps a stray csv.py in the scheduler's working folder from being imported.
     program = [sys.executable, "-P", "-m", "reportgen"]
-    task = Task(slug, program, words, out, document.settings.format, every, *_time(at))
+    task = ScheduledTask(slug, program, words, out, document.settings.format, every, *_time(at))
     return SCHEDULERS[system](task)
 
 

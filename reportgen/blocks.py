@@ -62,10 +62,15 @@ class Table(Displayable):
 
 @dataclass(frozen=True)
 class Figure(Displayable):
-    """A function that returns a Matplotlib figure, and its arguments. Drawn only when shown."""
+    """A function that returns a Matplotlib figure, and its arguments. Drawn only when shown.
+
+    For its caption, one that may leave out `predictors` or `classes` says how many it has.
+    """
 
     draw: Callable[..., Any]
     arguments: tuple[Any, ...] = ()
+    predictors: int | None = None
+    classes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -93,4 +98,3 @@ class Section:
     facts: Mapping[str, Any] = field(default_factory=dict)
     tables: Mapping[str, Table] = field(default_factory=dict)
     figures: Mapping[str, Figure] = field(default_factory=dict)
-    verdicts: Mapping[str, Any] = field(default_factory=dict)

@@ -1,7 +1,7 @@
 """The stages in order, and the only code that writes their output into the results."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -11,9 +11,11 @@ from reportgen.data.sources.source import Source
 from reportgen.fitting.passes import run_passes
 from reportgen.fitting.study import Study
 from reportgen.progress import track
-from reportgen.results import Results, plain
+from reportgen.results import Results
+from reportgen.results.record import plain
 from reportgen.settings import Settings
 from reportgen.stages import (
+    Stage,
     anova,
     box_m,
     canonical,
@@ -30,6 +32,7 @@ from reportgen.stages import (
     manova,
     matrices,
     normality,
+    outcome,
     pairwise,
     pca,
     posteriors,
@@ -43,53 +46,38 @@ from reportgen.stages import (
 )
 from reportgen.stats.support import Unsupported
 
+__all__ = ["STAGES", "Stage", "run"]
 
-@dataclass(frozen=True)
-class Stage:
-    """One step of the report. If the data cannot support it, the block `name` is null."""
-
-    name: str
-    run: Callable[[Study, Results], Section]
-
-
+# Two stages are late because they import scipy.stats and statsmodels, which is slow. Meanwhile the
+# figures of the others can be drawn. The outcome needs them all.
 STAGES = (
     Stage("data", data.run),
     Stage("descriptives", descriptives.run),
-    Stage("shrinkage", shrinkage.run),
-    Stage("stepwise", stepwise.run),
+    Stage("normality", normality.run, late=True),
     Stage("box_m", box_m.run),
     Stage("diagnostics", diagnostics.run),
     Stage("sscp", sscp.run),
+    Stage("manova", manova.run, late=True),
+    Stage("distances", distances.run),
+    Stage("stepwise", stepwise.run),
     Stage("canonical", canonical.run),
     Stage("lda", lda.run),
     Stage("qda", qda.run),
     Stage("separation", separation.run),
+    Stage("classification", classification.run),
+    Stage("two_classes", two_classes.run),
+    Stage("shrinkage", shrinkage.run),
+    Stage("comparison", comparison.run),
     Stage("posteriors", posteriors.run),
     Stage("ld1_rule", ld1_rule.run),
+    Stage("test", test.run),
+    Stage("anova", anova.run),
+    Stage("pairwise", pairwise.run),
     Stage("exploration", exploration.run),
     Stage("pca", pca.run),
     Stage("matrices", matrices.run),
     Stage("cases", cases.run),
-    # These load scipy.stats and statsmodels. Meanwhile the figures above can be drawn.
-    Stage("normality", normality.run),
-    Stage("manova", manova.run),
-    Stage("distances", distances.run),
-    Stage("classification", classification.run),
-    Stage("two_classes", two_classes.run),
-    Stage("comparison", comparison.run),
-    Stage("test", test.run),
-    Stage("anova", anova.run),
-    Stage("pairwise", pairwise.run),
-)
-
-VERDICTS = (
-    "separated",
-    "functions",
-    "top_predictor",
-    "normal",
-    "equal_covariances",
-    "beats_chance",
-    "better_rule",
+    Stage("outcome", outcome.run, late=True),
 )
 
 
@@ -108,19 +96,35 @@ def run(
         study = run_passes(dataset, settings, sources or {})
         rows = study.fitted_rows() if "r" in settings.format else None
         results = Results(settings, study.model, rows)
-        results.facts.update(verdicts=plain(dict.fromkeys(VERDICTS)), changes=None)
-        for stage in track(stages, "Analysing"):
-            results.facts[stage.name] = None
-            try:
-                section = stage.run(study, results)
-            except Unsupported as error:
-                reason = error.reason(study.class_names, study.labels())
-                results.unavailable[stage.name] = Unavailable(error.cause, reason)
-            else:
-                results.facts.update(plain(section.facts))
-                results.facts["verdicts"].update(plain(section.verdicts))
-                results.tables.update(section.tables)
-                results.figures.update(section.figures)
-                if watch:
-                    watch(section.figures)
+        results.facts.update(dict.fromkeys(["changes", *(stage.name for stage in stages)]))
+        sections = {}
+        for stage in track(_running_order(stages), "Analysing"):
+            sections[stage.name] = section = _run_stage(stage, study, results)
+            if watch:
+                watch(section.figures)
+    for section in (sections[stage.name] for stage in stages):
+        _move_to_end(results.tables, section.tables)
+        _move_to_end(results.figures, section.figures)
     return results
+
+
+def _running_order(stages: Sequence[Stage]) -> list[Stage]:
+    end = max((at for at, stage in enumerate(stages) if stage.late), default=0)
+    return [*sorted(stages[:end], key=lambda stage: stage.late), *stages[end:]]
+
+
+def _run_stage(stage: Stage, study: Study, results: Results) -> Section:
+    try:
+        section = stage.run(study, results)
+    except Unsupported as error:
+        reason = error.reason(study.class_names, study.labels())
+        results.unavailable[stage.name] = Unavailable(error.cause, reason)
+        return Section()
+    results.facts.update(plain(section.facts))
+    results.tables.update(section.tables)
+    results.figures.update(section.figures)
+    return section
+
+
+def _move_to_end(held: dict[str, Any], names: Iterable[str]) -> None:
+    held.update({name: held.pop(name) for name in names if name in held})

@@ -25,19 +25,19 @@ tables:
   centroids: Each class’s mean score on the discriminant functions{{ "" if data.wide else ", and the spread of its scores" }}.
   classification_functions: Linear classification functions, one column per class.
   costs: The cost of each decision.
-  confusion: Confusion matrix of {{ classification.method | upper }} on the rows used to fit{{ ", for the 12 most confused classes" if data.g > 12 else "" }}.
-  validated_confusion: Cross-validated confusion matrix of {{ classification.method | upper }}{{ ", for the 12 most confused classes" if data.g > 12 else "" }}.
+  confusion: Confusion matrix of {{ classification.method | upper }} on the rows used to fit{% if tables.confusion.shown_rows | length < data.g %}, for the {{ tables.confusion.shown_rows | length }} most confused classes{% endif %}.
+  validated_confusion: Cross-validated confusion matrix of {{ classification.method | upper }}{% if tables.validated_confusion.shown_rows | length < data.g %}, for the {{ tables.validated_confusion.shown_rows | length }} most confused classes{% endif %}.
   performance: Overall performance of {{ classification.method | upper }}.
   class_performance: Performance of {{ classification.method | upper }} by class.
   fisher: Fisher’s vector, the inverse of the rule’s covariance matrix times the difference between the two class means.
   comparison: The two rules compared.
-  other_confusion: Cross-validated confusion matrix of {{ "QDA" if classification.method == "lda" else "LDA" }}, the check{{ ", for the 12 most confused classes" if data.g > 12 else "" }}.
+  other_confusion: Cross-validated confusion matrix of {{ "QDA" if classification.method == "lda" else "LDA" }}, the check{% if tables.other_confusion.shown_rows | length < data.g %}, for the {{ tables.other_confusion.shown_rows | length }} most confused classes{% endif %}.
   auc: Cross-validated posteriors, and the area under each class’s ROC curve against all other classes.
-  ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit{{ ", for the 12 most confused classes" if data.g > 12 else "" }}.
-  test_confusion: Confusion matrix on the test rows{{ ", for the 12 most confused classes" if data.g > 12 else "" }}.
+  ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit{% if tables.ld1_rule.shown_rows | length < data.g %}, for the {{ tables.ld1_rule.shown_rows | length }} most confused classes{% endif %}.
+  test_confusion: Confusion matrix on the test rows{% if tables.test_confusion.shown_rows | length < data.g %}, for the {{ tables.test_confusion.shown_rows | length }} most confused classes{% endif %}.
   test_allocation: The classes that the test rows were given.
-  anova: One-way analyses of variance, each with *F*({{ data.g - 1 }}, {{ data.df }}). Λ is Wilks’ statistic. The *p*-values are not adjusted; Sig. is judged at the Bonferroni level.
-  f_to_remove: What each predictor adds to all the others, tested by *F*({{ data.g - 1 }}, {{ data.df - data.p + 1 }}). The *p*-values are not adjusted.
+  anova: One-way analyses of variance, each with *F*({{ anova.df1 }}, {{ data.df }}). Λ is Wilks’ statistic. The *p*-values are not adjusted; Sig. is judged at the Bonferroni level.
+  f_to_remove: What each predictor adds to all the others, tested by *F*({{ anova.df1 }}, {{ anova.df2_to_remove }}). The *p*-values are not adjusted.
   pairwise: >-
     Differences between class means, and *d*, the difference in pooled standard deviations.
     {{ "Intervals and *p*-values are Bonferroni-adjusted within each predictor." | safe if data.g > 2 else "" }}
@@ -70,31 +70,31 @@ figures:
     alt: Discriminant scores by class. Along LD1 the classes lie in the order {{ separation.order | cls }}.
   qq:
     caption: >-
-      Q–Q plots of {{ "the three least normal predictors" if data.p > 3 else "each predictor" }}, standardized within each class{{ ", and of the squared Mahalanobis distances against χ², allowing for class size" if figures.qq.arguments[1] is not none else "" }}.
+      Q–Q plots of {% if figures.qq.predictors < data.p %}the {{ figures.qq.predictors | words }} least normal predictors{% else %}each predictor{% endif %}, standardized within each class{{ ", and of the squared Mahalanobis distances against χ², allowing for class size" if figures.qq.arguments[1] | length > figures.qq.predictors else "" }}.
       Normal data follows the line.
     alt: Quantile plots of each class against the normal distribution.
   covariances:
     caption: >-
-      The covariance matrix of {{ "each class" if data.g <= 6 else "the six largest classes" }}, in pooled standard deviations{{ ", for the eight most telling predictors" if data.p > 8 else "" }}.
+      The covariance matrix of {% if figures.covariances.classes < data.g %}the {{ figures.covariances.classes | words }} largest classes{% else %}each class{% endif %}, in pooled standard deviations{% if figures.covariances.predictors < data.p %}, for the {{ figures.covariances.predictors | words }} most telling predictors{% endif %}.
       Under equal covariances the panels look alike, with 1 on the diagonal.
     alt: Heatmaps of the classes’ covariance matrices on one scale.
   sscp:
     caption: >-
-      **B**, **W** and **T**{{ " for the eight most telling predictors" if data.p > 8 else "" }}, scaled so that the diagonal of **T** is 1.
+      **B**, **W** and **T**{% if figures.sscp.predictors < data.p %} for the {{ figures.sscp.predictors | words }} most telling predictors{% endif %}, scaled so that the diagonal of **T** is 1.
       The diagonal of **B** is then the share of each predictor’s variation that lies between classes.
     alt: Heatmaps of the between, within and total SSCP matrices on one scale.
   coefficients:
     caption: >-
-      Standardized and structure coefficients of {{ "the first two functions" if canonical.count > 2 else "each function" if canonical.count == 2 else "LD1" }}{{ ", for the 12 predictors of most weight" if data.p > 12 else "" }}.
+      Standardized and structure coefficients of {{ "the first two functions" if canonical.count > 2 else "each function" if canonical.count == 2 else "LD1" }}{% if figures.coefficients.predictors < data.p %}, for the {{ figures.coefficients.predictors }} predictors of most weight{% endif %}.
     alt: The predictors’ coefficients. {{ canonical.readings[0].leaders[0] | var }} has the largest weight on LD1.
   histograms:
     caption: >-
-      Scores of {{ "each class" if data.g <= 8 else "the eight largest classes" }} on {{ "LD1 and LD2" if canonical.count > 1 else "LD1" }}, with the centroids marked.
+      Scores of {% if figures.histograms.classes < data.g %}the {{ figures.histograms.classes | words }} largest classes{% else %}each class{% endif %} on {{ "LD1 and LD2" if canonical.count > 1 else "LD1" }}, with the centroids marked.
       Each histogram is scaled to its own peak. Classes that overlap here are hard to tell apart on that function.
     alt: Histograms of the discriminant scores, stacked by class.
   biplot:
     caption: >-
-      The scores, with the predictors’ structure coefficients as arrows{{ " (the eight longest)" if data.p > 8 else "" }}.
+      The scores, with the predictors’ structure coefficients as arrows{% if figures.biplot.predictors < data.p %} (the {{ figures.biplot.predictors | words }} longest){% endif %}.
       A predictor rises in the direction of its arrow, and a longer arrow means a closer tie to this plane; the circle marks a correlation of 1.
     alt: The discriminant scores with an arrow for each predictor.
   territories:
@@ -104,23 +104,23 @@ figures:
     alt: The plane of LD1 and LD2 divided into one region per class.
   boxes:
     caption: >-
-      {{ "The six most telling predictors" if data.p > 6 else "Each predictor" }} by class{{ ", for the 12 largest classes" if data.g > 12 else "" }}.
+      {% if figures.boxes.predictors < data.p %}The {{ figures.boxes.predictors | words }} most telling predictors{% else %}Each predictor{% endif %} by class{% if figures.boxes.classes < data.g %}, for the {{ figures.boxes.classes }} largest classes{% endif %}.
       A box spans the middle half of the rows, its line is the median, and its marker the mean.
     alt: Box plots of the predictors by class.
   pairs:
     caption: >-
-      {{ "The three most telling predictors" if data.p > 3 else "The predictors" }} against each other. Each ellipse would hold 90% of a normal class.
+      {% if figures.pairs.predictors < data.p %}The {{ figures.pairs.predictors | words }} most telling predictors{% else %}The predictors{% endif %} against each other. Each ellipse would hold 90% of a normal class.
     alt: Scatter plots of pairs of predictors, with an ellipse for each class.
   confusion:
     caption: Cross-validated classifications, shaded by their share of the actual class. Correct ones lie on the diagonal.
     alt: Heatmap of the confusion matrix, with {{ classification.validated.accuracy | pct }} of the rows on its diagonal.
   allocation:
-    caption: Where the rows of {{ "each class" if data.g <= 30 else "the 30 largest classes" }} went in cross-validation.
+    caption: Where the rows of {% if figures.allocation.classes < data.g %}the {{ figures.allocation.classes }} largest classes{% else %}each class{% endif %} went in cross-validation.
     alt: One bar per actual class, divided by predicted class.
   posteriors:
     caption: >-
       {% if data.g <= 4 %}Cross-validated posterior probabilities, with a panel for each actual class. A good rule puts that class’s box near 1 and the others near 0.
-      {% else %}The cross-validated posterior that rows get for their actual class{{ ", in the 12 largest classes" if data.g > 12 else "" }}. A good rule puts every box near 1.{% endif %}
+      {% else %}The cross-validated posterior that rows get for their actual class{% if figures.posteriors.classes < data.g %}, in the {{ figures.posteriors.classes }} largest classes{% endif %}. A good rule puts every box near 1.{% endif %}
     alt: Box plots of posterior probabilities by actual class.
   fit:
     caption: Each row’s cross-validated posterior for its actual class, against its LD1 score. Misclassified rows are set off.
@@ -128,23 +128,23 @@ figures:
   roc:
     caption: >-
       {% if data.g == 2 %}The cross-validated ROC curve for finding {{ data.classes[1] | cls }}.
-      {% else %}Cross-validated ROC curves of {{ "each class" if data.g <= 8 else "the eight largest classes" }} against all others.{% endif %}
+      {% else %}Cross-validated ROC curves of {% if figures.roc.classes < data.g %}the {{ figures.roc.classes | words }} largest classes{% else %}each class{% endif %} against all others.{% endif %}
       Guessing follows the diagonal.
     alt: ROC curves. The lowest area under a curve is {{ posteriors.auc | min | fixed(3) }}.
   effects:
-    caption: The share of variance between classes, η², for {{ "the 12 most telling predictors" if data.p > 12 else "each predictor" }}, with Cohen’s benchmarks.
+    caption: The share of variance between classes, η², for {% if figures.effects.predictors < data.p %}the {{ figures.effects.predictors }} most telling predictors{% else %}each predictor{% endif %}, with Cohen’s benchmarks.
     alt: Bars of effect size. The longest is for {{ anova.strongest | var }}.
   standardized_means:
-    caption: Class means in standard deviations from the grand mean{{ ", for the 12 most telling predictors" if data.p > 12 else "" }}{{ ", in the 26 largest classes" if data.g > 26 else "" }}.
+    caption: Class means in standard deviations from the grand mean{% if figures.standardized_means.predictors < data.p %}, for the {{ figures.standardized_means.predictors }} most telling predictors{% endif %}{% if figures.standardized_means.classes < data.g %}, in the {{ figures.standardized_means.classes }} largest classes{% endif %}.
     alt: Heatmap of the standardized class means.
   profile:
-    caption: Profile plot of {{ "the five most telling predictors" if data.p > 5 else "each predictor" }}, standardized, with the rows grouped by class. A step between classes is a difference in means.
+    caption: Profile plot of {% if figures.profile.predictors < data.p %}the {{ figures.profile.predictors | words }} most telling predictors{% else %}each predictor{% endif %}, standardized, with the rows grouped by class. A step between classes is a difference in means.
     alt: Each predictor’s values, row by row.
   scatter_matrix:
-    caption: Scatter matrix of {{ "the four most telling predictors" if data.p > 4 else "the predictors" }}, by class.
+    caption: Scatter matrix of {% if figures.scatter_matrix.predictors < data.p %}the {{ figures.scatter_matrix.predictors | words }} most telling predictors{% else %}the predictors{% endif %}, by class.
     alt: A grid of scatter plots, one for each pair of predictors.
   scree:
-    caption: Scree plot of the variance of {{ "the first 30 components" if pca.sdev | length > 30 else "each component" }}. A component below the line holds less than one predictor does.
+    caption: Scree plot of the variance of {% set drawn = figures.scree.arguments[0] | length %}{% if drawn < pca.sdev | length %}the first {{ drawn }} components{% else %}each component{% endif %}. A component below the line holds less than one predictor does.
     alt: The components’ variances in falling order.
   pca_scores:
     caption: The rows on the first two principal components, with each component’s share of the total variance.

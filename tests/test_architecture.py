@@ -86,4 +86,4 @@ def test_nothing_heavy_loads_before_it_is_needed(code, absent):
 
 def test_each_stage_has_a_section_of_the_same_name():
     sections = {path.stem for path in (PACKAGE.parent / "templates/sections").glob("*.md")}
-    assert {stage.name for stage in STAGES} - sections == {"qda"}  # Worded beside LDA.
+    assert {stage.name for stage in STAGES} - sections == {"qda", "outcome"}  # Worded in others.

@@ -1,6 +1,7 @@
 """The classes' priors and names, checked against the classes that the data has."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -47,11 +48,11 @@ def display_names(settings: Settings, classes: Sequence[str]) -> list[str]:
     return names
 
 
-def _normalized(given: Mapping) -> dict:
+def _normalized(given: Mapping[str, Any]) -> dict[str, Any]:
     return {normalize("NFC", label.strip()): value for label, value in given.items()}
 
 
-def _refuse_unknown(setting: str, given: Mapping, classes: Sequence[str]) -> None:
+def _refuse_unknown(setting: str, given: Mapping[str, Any], classes: Sequence[str]) -> None:
     for label in given:
         if label not in classes:
             raise SettingError(

@@ -1,6 +1,6 @@
 """The pass of `refresh`: record this run's rows, and find those that the run before lacked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,6 +12,8 @@ from reportgen.fitting.study import Study
 from reportgen.model.stored import Model
 from reportgen.stats.fingerprints import TOP, Matcher, Seen, fingerprints
 from reportgen.stats.moments import Marginals, marginals_of, merge_marginals
+
+Candidates = tuple[np.ndarray, Batch]
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def compare_rows(
     digest = partial(_digest, predictors, classes, finder.candidates if finder else None)
     for part, prints, candidates in Rows(study.dataset).map(digest, "Comparing"):
         marginals, seen = merge_marginals(marginals, part), seen.including(prints)
-        if finder:
+        if finder and candidates:
             finder.add(*candidates)
     return Snapshot(predictors, classes, marginals, seen), finder.result() if finder else None
 
@@ -92,11 +94,14 @@ def _no_rows(classes: Sequence[str], predictors: Sequence[str]) -> Marginals:
 
 
 def _digest(
-    predictors: Sequence[str], classes: Sequence[str], candidates: partial | None, batch: Batch
-) -> tuple[Marginals, np.ndarray, tuple]:
+    predictors: Sequence[str],
+    classes: Sequence[str],
+    candidates: Callable[[Batch], Candidates] | None,
+    batch: Batch,
+) -> tuple[Marginals, np.ndarray, Candidates | None]:
     prints = fingerprints(batch.x, batch.y, predictors, classes)
     marginals = marginals_of(batch.x, batch.y, len(classes))
-    return marginals, prints, candidates(batch) if candidates else ()
+    return marginals, prints, candidates(batch) if candidates else None
 
 
 def _candidates(
@@ -105,7 +110,7 @@ def _candidates(
     classes: Sequence[str],
     ceiling: int,
     batch: Batch,
-) -> tuple[np.ndarray, Batch]:
+) -> Candidates:
     """The rows of which the earlier snapshot can say whether it saw them."""
     prints = fingerprints(batch.x[:, columns], batch.y, predictors, classes)
     return prints[prints <= ceiling], take(batch, prints <= ceiling)

@@ -15,7 +15,7 @@ from reportgen.fitting.short_names import short_names
 from reportgen.fitting.tally import Classifier, Tally
 from reportgen.model.stored import Model
 from reportgen.settings import Settings
-from reportgen.stats.anova import anova
+from reportgen.stats.anova import Anova, anova
 from reportgen.stats.canonical import Canonical
 from reportgen.stats.moments import Marginals, Moments
 from reportgen.stats.support import TooWide
@@ -97,9 +97,13 @@ class Study:
         return self.classifier.validated_scores(self.candidate_sample)
 
     @cached_property
+    def anova(self) -> Anova:
+        return anova(self.marginals)
+
+    @cached_property
     def ranking(self) -> np.ndarray:
         """The predictors, from the largest univariate F to the smallest."""
-        return np.argsort(-anova(self.marginals).f, kind="stable")
+        return np.argsort(-self.anova.f, kind="stable")
 
     def fitted_rows(self) -> Batch:
         """Every row that the model was fitted to, in memory. This takes a pass over the data."""

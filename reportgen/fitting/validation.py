@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
+from typing import Final, Literal
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class LeaveOneOut:
 
     fit: Fit
     gaps: np.ndarray
-    scheme = "leave_one_out"
+    scheme: Final = "leave_one_out"
 
     @property
     def units(self) -> np.ndarray:
@@ -56,7 +57,7 @@ class Folds:
     `count` is the number of independent rows or subjects, and `units` that number per class.
     """
 
-    scheme: str
+    scheme: Literal["folds", "subjects", "subject_folds"]
     fit: Fit
     fits: tuple[Fit, ...]
     fold: np.ndarray
@@ -113,11 +114,13 @@ def plan_validation(
         )
     cheap = not chooses and count <= min(MOST_SUBJECTS, MOST_CELLS // (summary.g * summary.p**2))
     k = count if cheap else min(FOLDS, count)
-    scheme = "folds" if not settings.subject else "subjects" if k == count else "subject_folds"
+    by_subject: Final = "subjects" if k == count else "subject_folds"
     fold = units.folds(k, settings.seed)
     parts = track(enumerate(_training_summaries(rows, summary, fold, k)), "Refitting", k)
     fits = (fit_rules(rows.where(fold != number), part, settings)[0] for number, part in parts)
-    return Folds(scheme, fit, tuple(fits), fold, per_class, count)
+    return Folds(
+        by_subject if settings.subject else "folds", fit, tuple(fits), fold, per_class, count
+    )
 
 
 def _training_summaries(

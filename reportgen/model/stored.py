@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from scipy.special import betaincinv
@@ -37,7 +37,7 @@ class Model:
     atypicality: Atypicality
 
     @property
-    def method(self) -> str:
+    def method(self) -> Literal["lda", "qda"]:
         return "lda" if isinstance(self.rule, rules.LinearRule) else "qda"
 
     def predict(self, data: "DataFrame | str | os.PathLike[str]", **options: Any) -> "DataFrame":

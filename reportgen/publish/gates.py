@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from reportgen.errors import CheckFailed, InputError, suggestion
 from reportgen.publish.metrics import METRICS, measure
 
 if TYPE_CHECKING:
     from reportgen.results import Results
+    from reportgen.results.changes import Changes
 
 COMPARISONS = {
     ">=": operator.ge,
@@ -45,9 +46,9 @@ def reasons(required: Sequence[Gate], results: Results | None, accept: bool = Fa
     """Why a run may not be published. `accept` lifts the gates that compare it with the last."""
     comparing = [gate for gate in required if METRICS[gate.metric].compares]
     own = list(_failures([gate for gate in required if gate not in comparing], results))
-    if accept or results is None or not results["changes"]:
+    if accept or results is None or not results.changes:
         return own
-    changed = [*_failures(comparing, results), *_losses(results["changes"])]
+    changed = [*_failures(comparing, results), *_losses(results.changes)]
     return own + (changed and [*changed, "If this is the new normal, run once with --accept."])
 
 
@@ -62,21 +63,21 @@ def _failures(required: Sequence[Gate], results: Results | None) -> Iterator[str
             yield f'"{gate.text}" failed: {gate.metric} is {_shown(value, gate.bound)}.'
 
 
-def _losses(changes: Mapping[str, Any]) -> Iterator[str]:
+def _losses(changes: Changes) -> Iterator[str]:
     """The default gates of `refresh`: the usual signs of a broken export."""
-    rows, classes = changes["rows"], changes["classes"]
-    sizes = dict(zip(classes["labels"], classes["now"], strict=True))
-    tiny = [label for label in classes["added"] if sizes[label] <= 2]
+    rows, classes = changes.rows, changes.classes
+    sizes = dict(zip(classes.labels, classes.now, strict=True))
+    tiny = [label for label in classes.added if sizes[label] <= 2]
     for fault, names in (
-        ("lost a class", classes["removed"]),
-        ("lost a predictor", changes["predictors"]["removed"]),
+        ("lost a class", classes.removed),
+        ("lost a predictor", changes.predictors.removed),
         ("gained a class of only one or two rows", tiny),
     ):
         if names:
             more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
             yield f"The data {fault}: {', '.join(map(repr, names[:5]))}{more}."
-    if rows["now"] < rows["before"] / 2:
-        yield f"The data lost more than half its rows: {rows['before']:,} became {rows['now']:,}."
+    if rows.now < rows.before / 2:
+        yield f"The data lost more than half its rows: {rows.before:,} became {rows.now:,}."
 
 
 def enforce(required: Sequence[Gate], results: Results | None) -> None:

@@ -9,12 +9,10 @@ from typing import TYPE_CHECKING, Any, Literal
 if TYPE_CHECKING:
     from reportgen.results import Results
 
-Confusion = list[list[int]]
-
 
 @dataclass(frozen=True)
 class Metric:
-    """`path` leads into results.json, where `rule` is lda or qda, and `take` finishes the job."""
+    """`path` leads into results.json, and `take` finishes the job."""
 
     kind: Literal["number", "share", "verdict"]
     path: str
@@ -26,30 +24,17 @@ class Metric:
         return self.path.startswith("changes.")
 
 
-def _accuracy(confusion: Confusion) -> float | None:
-    rows = sum(map(sum, confusion))
-    return sum(row[k] for k, row in enumerate(confusion)) / rows if rows else None
-
-
-def _recalls(confusion: Confusion) -> list[float]:
-    return [row[k] / sum(row) for k, row in enumerate(confusion) if sum(row)]
-
-
-def _balanced_accuracy(confusion: Confusion) -> float:
-    return sum(recalls := _recalls(confusion)) / len(recalls)
-
-
 METRICS = {
     "rows": Metric("number", "data.rows_used"),
     "rows_read": Metric("number", "data.rows_read"),
     "classes": Metric("number", "data.classes", len),
     "predictors": Metric("number", "data.predictors", len),
     "smallest_class": Metric("number", "data.counts", min),
-    "accuracy": Metric("share", "rule.confusion", _accuracy),
-    "loo_accuracy": Metric("share", "rule.loo_confusion", _accuracy),
-    "balanced_accuracy": Metric("share", "rule.loo_confusion", _balanced_accuracy),
-    "lowest_recall": Metric("share", "rule.loo_confusion", lambda table: min(_recalls(table))),
-    "test_accuracy": Metric("share", "test.confusion", _accuracy),
+    "accuracy": Metric("share", "classification.apparent.accuracy"),
+    "loo_accuracy": Metric("share", "classification.validated.accuracy"),
+    "balanced_accuracy": Metric("share", "classification.validated.balanced_accuracy"),
+    "lowest_recall": Metric("share", "classification.weakest.recall"),
+    "test_accuracy": Metric("share", "test.performance.accuracy"),
     "wilks_lambda": Metric("share", "manova.wilks.value"),
     "wilks_p": Metric("share", "manova.wilks.p"),
     "separated": Metric("verdict", "verdicts.separated"),
@@ -67,7 +52,7 @@ def measure(name: str, results: Results | None) -> Any:
     """A metric's value, or None where the run has none."""
     if results is None:
         return None
-    value: Any = {**results.facts, "rule": results.facts.get(results.model.method)}
+    value: Any = results.facts
     for key in METRICS[name].path.split("."):
         if (value := value.get(key)) is None:
             return None

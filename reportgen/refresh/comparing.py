@@ -10,9 +10,8 @@ import numpy as np
 from reportgen.errors import InputError, ReportError
 from reportgen.fitting.snapshot import Snapshot
 from reportgen.model.stored import load_model
-from reportgen.pipeline import Stage
 from reportgen.refresh.history import SNAPSHOT, History, Run
-from reportgen.stages import changes
+from reportgen.stages import Stage, changes
 from reportgen.stats.fingerprints import Seen
 from reportgen.stats.moments import Marginals
 

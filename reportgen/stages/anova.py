@@ -1,14 +1,17 @@
 """Each predictor on its own, and what it adds to the others."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.blocks import Column, Figure, Section
 from reportgen.figures import bars
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.separation import AnovaFacts
 from reportgen.stages.presentation import named, predictor_table, yes_no
 from reportgen.stats.anova import anova, f_to_remove, partial_f
-from reportgen.stats.multiplicity import adjust
+from reportgen.stats.multiplicity import bonferroni
 
 SMALL, LARGE = 0.01, 0.14
 """Cohen's benchmarks for η²."""
@@ -16,20 +19,21 @@ SMALL, LARGE = 0.01, 0.14
 
 def run(study: Study, results: Results) -> Section:
     moments, order, alpha = study.marginals, study.ranking, study.settings.alpha
-    tests = anova(moments)
-    alone = adjust(tests.p, "bonferroni") < alpha
+    tests = study.anova
+    alone = bonferroni(tests.p) < alpha
 
     def ranked(which: np.ndarray) -> list[str]:
         return named(study.predictors, order[which[order]])
 
-    facts = vars(tests) | {
-        "level": alpha / moments.p,
-        "strongest": study.predictors[order[0]],
-        "significant": ranked(alone),
-        "large": ranked(alone & (tests.eta2 >= LARGE)),
-        "negligible": ranked(alone & (tests.eta2 < SMALL)),
-        **dict.fromkeys(["f_to_remove", "p_to_remove", "needed", "hidden", "redundant", "idle"]),
-    }
+    facts = AnovaFacts(
+        **vars(tests),
+        df1=moments.g - 1,
+        level=alpha / moments.p,
+        strongest=study.predictors[order[0]],
+        significant=ranked(alone),
+        large=ranked(alone & (tests.eta2 >= LARGE)),
+        negligible=ranked(alone & (tests.eta2 < SMALL)),
+    )
     columns = [
         Column("Between", tests.ss_between, group="Sum of squares"),
         Column("Within", tests.ss_within, group="Sum of squares"),
@@ -42,18 +46,17 @@ def run(study: Study, results: Results) -> Section:
     tables = {"anova": predictor_table(study, columns, (anova,))}
     if not moments.wide:
         partial = f_to_remove(study.moments)
-        adds, by_partial = (
-            adjust(partial.p, "bonferroni") < alpha,
-            np.argsort(-partial.f, kind="stable"),
+        adds, by_partial = bonferroni(partial.p) < alpha, np.argsort(-partial.f, kind="stable")
+        facts = replace(
+            facts,
+            df2_to_remove=partial.df2,
+            f_to_remove=partial.f.tolist(),
+            p_to_remove=partial.p.tolist(),
+            needed=named(study.predictors, by_partial[adds[by_partial]]),
+            hidden=ranked(adds & ~alone),
+            redundant=ranked(alone & ~adds),
+            idle=ranked(~alone & ~adds),
         )
-        facts |= {
-            "f_to_remove": partial.f,
-            "p_to_remove": partial.p,
-            "needed": named(study.predictors, by_partial[adds[by_partial]]),
-            "hidden": ranked(adds & ~alone),
-            "redundant": ranked(alone & ~adds),
-            "idle": ranked(~alone & ~adds),
-        }
         columns = [
             Column("Partial Λ", partial.wilks, "fixed", 3),
             Column("F to remove", partial.f, "fixed", 2),
@@ -64,5 +67,6 @@ def run(study: Study, results: Results) -> Section:
             tables["f_to_remove"] = predictor_table(
                 study, columns, (f_to_remove, partial_f), by_partial
             )
-    figure = Figure(bars.effects, (tests.eta2[order[:12]], study.labels(order[:12])))
+    top = order[:12]
+    figure = Figure(bars.effects, (tests.eta2[top], study.labels(top)), predictors=len(top))
     return Section({"anova": facts}, tables, {"effects": figure})

@@ -6,6 +6,7 @@ from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import heatmaps
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.assumptions import BoxMFacts, Spread
 from reportgen.stages.presentation import HEATMAP_PREDICTORS, named
 from reportgen.stats.box_m import box_m, calibrated_p
 from reportgen.stats.moments import class_sds
@@ -19,19 +20,20 @@ def run(study: Study, results: Results) -> Section:
     test, sds = box_m(moments), class_sds(moments)
     ratios = sds.max(axis=0) / sds.min(axis=0)
     j, calibrated = ratios.argmax(), calibrated_p(test.m, moments)
-    facts = vars(test) | {
-        "level": LEVEL,
-        "calibrated_p": calibrated,
-        "unequal": max(test.p, calibrated) < LEVEL,
-        "widest": study.classes[test.log_dets.argmax()],
-        "tightest": study.classes[test.log_dets.argmin()],
-        "spread": {
-            "predictor": study.predictors[j],
-            "ratio": ratios[j],
-            "high": study.classes[sds[:, j].argmax()],
-            "low": study.classes[sds[:, j].argmin()],
-        },
-    }
+    facts = BoxMFacts(
+        **vars(test),
+        level=LEVEL,
+        calibrated_p=calibrated,
+        unequal=max(test.p, calibrated) < LEVEL,
+        widest=study.classes[test.log_dets.argmax()],
+        tightest=study.classes[test.log_dets.argmin()],
+        spread=Spread(
+            predictor=study.predictors[j],
+            ratio=ratios[j],
+            high=study.classes[sds[:, j].argmax()],
+            low=study.classes[sds[:, j].argmin()],
+        ),
+    )
     log_dets = [
         Column("Covariance matrix", [*study.class_names, "Pooled"], "text"),
         Column("df", [*(moments.counts - 1), moments.df], "count"),
@@ -50,7 +52,7 @@ def run(study: Study, results: Results) -> Section:
         "log_determinants": Table(log_dets, shown_rows=[*study.largest(30), moments.g]),
     }
     figures = {"covariances": _heatmaps(study)} if moments.p > 1 else {}
-    return Section({"box_m": facts}, tables, figures, {"equal_covariances": test.p >= LEVEL})
+    return Section({"box_m": facts}, tables, figures)
 
 
 def _heatmaps(study: Study) -> Figure:
@@ -59,4 +61,9 @@ def _heatmaps(study: Study) -> Figure:
     covariances = moments.sscp[classes] / (moments.counts[classes, None, None] - 1)
     scaled = covariances / np.outer(moments.pooled_sd, moments.pooled_sd)
     titles, scale = named(study.class_names, classes), "Covariance in pooled SD units"
-    return Figure(heatmaps.matrices, (scaled, titles, study.labels(columns), scale))
+    return Figure(
+        heatmaps.matrices,
+        (scaled, titles, study.labels(columns), scale),
+        predictors=len(columns),
+        classes=len(classes),
+    )

@@ -6,6 +6,8 @@ from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import bars
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.record import PartialMatrix
+from reportgen.results.separation import CanonicalFacts, Reading
 from reportgen.stages.presentation import (
     PAGE_PREDICTORS,
     PAGE_ROWS,
@@ -34,24 +36,28 @@ def run(study: Study, results: Results) -> Section:
     eigenvalues = functions.eigenvalues
     shares = eigenvalues / (eigenvalues.sum() or 1)
     terms = functions.centre[:, None] * functions.raw
-    facts = vars(functions) | {
-        "count": len(eigenvalues),
-        "shares": shares,
-        "constants": -functions.centre @ functions.raw,
-        "score_sds": _score_sds(moments, functions.raw),
-        "notable": NOTABLE,
-        "readings": [
-            _reading(study, m, shares[m]) for m in range(min(len(eigenvalues), PAGE_FUNCTIONS))
-        ],
-        "digits": int(np.clip(np.log10(np.abs(terms).max() + 1) + 4, 5, 15)),
-        "written_out": moments.p <= LONGEST_EQUATION,
-        **dict.fromkeys(["correlations", "wilks", "chi2", "df", "p"]),
-    }
-    kept = None
+    readings = [_reading(study, m, share) for m, share in enumerate(shares[:PAGE_FUNCTIONS])]
+    tests, significant = {}, None
     if not moments.wide:
-        tests = sequential_tests(eigenvalues, moments.n, moments.p, moments.g)
-        kept = np.cumprod(tests.p < study.settings.alpha).sum()
-        facts |= vars(tests) | {"correlations": np.sqrt(eigenvalues / (1 + eigenvalues))}
+        tests = vars(sequential_tests(eigenvalues, moments.n, moments.p, moments.g))
+        significant = np.cumprod(tests["p"] < study.settings.alpha).sum()
+    described = min(significant or 1, len(readings))
+    facts = CanonicalFacts(
+        **vars(functions),
+        **tests,
+        count=len(eigenvalues),
+        significant=significant,
+        shares=shares,
+        correlations=None if moments.wide else np.sqrt(eigenvalues / (1 + eigenvalues)).tolist(),
+        constants=-functions.centre @ functions.raw,
+        score_sds=_score_sds(moments, functions.raw),
+        notable=NOTABLE,
+        readings=readings,
+        described=described,
+        equations=min(max(described, 2), len(eigenvalues)),
+        digits=int(np.clip(np.log10(np.abs(terms).max() + 1) + 4, 5, 15)),
+        written_out=moments.p <= LONGEST_EQUATION,
+    )
     # Potency: each predictor's squared weights, weighted by the functions' shares.
     order = np.argsort(-(functions.standardized**2 @ shares), kind="stable")
     top, drawn = order[:12], min(len(eigenvalues), 2)
@@ -63,21 +69,23 @@ def run(study: Study, results: Results) -> Section:
             study.labels(top),
             function_names(drawn),
         ),
+        predictors=len(top),
     )
     tables = _coefficient_tables(study, facts, order)
     if not moments.wide:
         tables |= _test_tables(facts)
-    return Section({"canonical": facts}, tables, {"coefficients": figure}, {"functions": kept})
+    return Section({"canonical": facts}, tables, {"coefficients": figure})
 
 
-def _score_sds(moments: Marginals, raw: np.ndarray) -> np.ndarray | None:
+def _score_sds(moments: Marginals, raw: np.ndarray) -> PartialMatrix | None:
     if not isinstance(moments, Moments) or moments.wide:
         return None
     squares = np.maximum((moments.sscp @ raw * raw).sum(axis=1), 0)
-    return np.sqrt(squares / np.where(moments.counts > 1, moments.counts - 1, np.nan)[:, None])
+    df = np.where(moments.counts > 1, moments.counts - 1, np.nan)
+    return list(np.sqrt(squares / df[:, None]))
 
 
-def _reading(study: Study, m: int, share: float) -> dict:
+def _reading(study: Study, m: int, share: float) -> Reading:
     """What function m contrasts, and which predictors make it up."""
     functions = study.functions
     weights, structure = functions.standardized[:, m], functions.structure[:, m]
@@ -86,37 +94,35 @@ def _reading(study: Study, m: int, share: float) -> dict:
     leaders = leaders[np.abs(weights[leaders]) >= NOTABLE * np.abs(weights).max()]
     by_structure = np.argsort(-np.abs(structure), kind="stable")
     opposed = (weights * structure < 0) & (np.minimum(abs(weights), abs(structure)) >= NOTABLE)
-    return {
-        "name": f"LD{m + 1}",
-        "share": share,
-        "low": study.classes[centroids.argmin()],
-        "high": study.classes[centroids.argmax()],
-        "gap": np.ptp(centroids),
-        "leaders": named(study.predictors, leaders),
-        "weights": weights[leaders],
-        "rising": named(study.predictors, by_structure[structure[by_structure] >= NOTABLE]),
-        "falling": named(study.predictors, by_structure[structure[by_structure] <= -NOTABLE]),
-        "opposed": named(study.predictors, opposed),
-    }
+    return Reading(
+        name=f"LD{m + 1}",
+        share=share,
+        low=study.classes[centroids.argmin()],
+        high=study.classes[centroids.argmax()],
+        gap=np.ptp(centroids),
+        leaders=named(study.predictors, leaders),
+        weights=weights[leaders],
+        rising=named(study.predictors, by_structure[structure[by_structure] >= NOTABLE]),
+        falling=named(study.predictors, by_structure[structure[by_structure] <= -NOTABLE]),
+        opposed=named(study.predictors, opposed),
+    )
 
 
-def _coefficient_tables(study: Study, facts: dict, order: np.ndarray) -> dict[str, Table]:
-    functions, p, s = study.functions, study.marginals.p, facts["count"]
+def _coefficient_tables(study: Study, facts: CanonicalFacts, order: np.ndarray) -> dict[str, Table]:
+    functions, p, s = study.functions, study.marginals.p, facts.count
     names, shown = function_names(s), range(min(s, PAGE_FUNCTIONS))
     both_halves = [*shown, *(s + m for m in shown)]
     raw = [
         Column("Predictor", [*study.labels(), "(Constant)"], "text"),
-        *columns_of(
-            np.vstack([functions.raw, facts["constants"]]), names, steps=weight_steps(study)
-        ),
+        *columns_of(np.vstack([functions.raw, facts.constants]), names, steps=weight_steps(study)),
     ]
     scaled = [
         *columns_of(functions.standardized, names, "fixed", 3, "Standardized"),
         *columns_of(functions.structure, names, "fixed", 3, "Structure"),
     ]
     centroids = columns_of(functions.centroids, names, "fixed", 3, "Centroid")
-    if facts["score_sds"] is not None:
-        centroids += columns_of(facts["score_sds"], names, "fixed", 3, "SD of scores")
+    if facts.score_sds is not None:
+        centroids += columns_of(np.array(facts.score_sds, float), names, "fixed", 3, "SD of scores")
     source = wide_functions if study.marginals.wide else discriminants
     return {
         "raw_coefficients": Table(
@@ -131,25 +137,25 @@ def _coefficient_tables(study: Study, facts: dict, order: np.ndarray) -> dict[st
     }
 
 
-def _test_tables(facts: dict) -> dict[str, Table]:
-    names = function_names(facts["count"])
+def _test_tables(facts: CanonicalFacts) -> dict[str, Table]:
+    names = function_names(facts.count)
     shown = range(min(len(names), PAGE_ROWS))
     eigenvalues = [
         Column("Function", names, "text"),
-        Column("Eigenvalue λ", facts["eigenvalues"]),
-        Column("Share", facts["shares"], "percent", 1),
-        Column("Cumulative", np.minimum(facts["shares"].cumsum().round(12), 1), "percent", 1),
-        Column("Canonical correlation", facts["correlations"], "fixed", 3),
-        Column("Squared", facts["correlations"] ** 2, "fixed", 3),
+        Column("Eigenvalue λ", facts.eigenvalues),
+        Column("Share", facts.shares, "percent", 1),
+        Column("Cumulative", np.minimum(np.cumsum(facts.shares).round(12), 1), "percent", 1),
+        Column("Canonical correlation", facts.correlations, "fixed", 3),
+        Column("Squared", np.array(facts.correlations) ** 2, "fixed", 3),
     ]
     sequential = [
         Column(
             "Functions", [*(f"{name} to {names[-1]}" for name in names[:-1]), names[-1]], "text"
         ),
-        Column("Wilks’ Λ", facts["wilks"]),
-        Column("χ²", facts["chi2"], "fixed", 2),
-        Column("df", facts["df"], "count"),
-        Column("p", facts["p"], "p"),
+        Column("Wilks’ Λ", facts.wilks),
+        Column("χ²", facts.chi2, "fixed", 2),
+        Column("df", facts.df, "count"),
+        Column("p", facts.p, "p"),
     ]
     return {
         "eigenvalues": Table(eigenvalues, 1, shown, computed_by=(discriminants,)),

@@ -6,7 +6,9 @@ from reportgen.blocks import Column, Section, Table
 from reportgen.fitting.study import Study
 from reportgen.model.stored import ATYPICAL
 from reportgen.results import Results
-from reportgen.stages.presentation import named, yes_no
+from reportgen.results.data import Cases
+from reportgen.results.record import plain
+from reportgen.stages.presentation import Sources, named, yes_no
 from reportgen.stats.atypicality import outlier_limits
 
 PAGE_CASES = 15
@@ -19,7 +21,7 @@ def run(study: Study, results: Results) -> Section:
     lists.pop("test", None)
     ids = _identifiers(study, [rows["row"].tolist() for rows in lists.values()])
 
-    def table(rows: dict[str, np.ndarray], *columns: Column, sources: tuple = ()) -> Table:
+    def table(rows: dict[str, np.ndarray], *columns: Column, sources: Sources = ()) -> Table:
         stub = [Column("Row", rows["row"] + 1, "count")]
         if ids:
             stub.append(Column("Identifier", [ids.get(row) for row in rows["row"]], "text"))
@@ -53,14 +55,15 @@ def run(study: Study, results: Results) -> Section:
             Column("Posterior", rows["posterior"], "fixed", 3),
             Column("Atypical of every class", yes_no(rows["atypical"]), "text"),
         )
-    facts: dict = {
-        name: lists[name]["row"] + 1 if name in lists else []
-        for name in ("misclassified", "outliers", "unlabelled")
-    } | {
-        "unlabelled_predicted": study.tally.counts.get("unlabelled_predicted"),
-        "unlabelled_atypical": study.tally.counts.get("unlabelled_atypical", 0),
-        "atypical_level": ATYPICAL,
-    }
+    numbers = {name: (rows["row"] + 1).tolist() for name, rows in lists.items()}
+    facts = Cases(
+        misclassified=numbers.get("misclassified", []),
+        outliers=numbers.get("outliers", []),
+        unlabelled=numbers.get("unlabelled", []),
+        unlabelled_predicted=plain(study.tally.counts.get("unlabelled_predicted")),
+        unlabelled_atypical=int(study.tally.counts.get("unlabelled_atypical", 0)),
+        atypical_level=ATYPICAL,
+    )
     return Section({"cases": facts}, tables)
 
 

@@ -10,8 +10,21 @@ from reportgen.blocks import Column, Section, Table
 from reportgen.fitting.snapshot import AddedRows, Snapshot, compare_rows, positions
 from reportgen.fitting.study import Study
 from reportgen.model.stored import Model
-from reportgen.pipeline import VERDICTS, Stage
 from reportgen.results import Results
+from reportgen.results.changes import (
+    ChangeFacts,
+    Changes,
+    ClassTurnover,
+    Flip,
+    PreviousModel,
+    RowCounts,
+    Shift,
+    ShiftsFacts,
+    Turn,
+    Turnover,
+)
+from reportgen.results.outcome import Verdicts
+from reportgen.stages import Stage
 from reportgen.stats import drift
 from reportgen.stats.accuracy import wilson_interval
 from reportgen.stats.moments import Marginals, moments_of, within
@@ -56,8 +69,8 @@ def _compare(
     now: Snapshot,
     new: AddedRows | None,
     study: Study,
-    verdicts: Mapping[str, Any],
-) -> dict[str, Any]:
+    verdicts: Verdicts,
+) -> Changes:
     before = previous.snapshot
     # Rows that both runs share would dilute a change, so new rows are compared where they can be.
     few = new is None or (new.gone > 0 and new.marginals.n < drift.FEWEST_ROWS)
@@ -67,66 +80,68 @@ def _compare(
     shifts = _shifts(before, now, later)
     turns = _turns(previous, study, verdicts)
     flipped = [
-        {"name": name, "before": previous.verdicts.get(name), "now": verdicts.get(name)}
-        for name in VERDICTS
-        if previous.verdicts.get(name) != verdicts.get(name)
+        Flip(name=name, before=previous.verdicts.get(name), now=verdict)
+        for name, verdict in verdicts.items()
+        if previous.verdicts.get(name) != verdict
     ]
     model = _previous_model(previous, now, new, study.settings.alpha) if new else None
     news = (
-        *(side[way] for side in (classes, predictors) for way in ("added", "removed")),
-        classes["shares"] and classes["shares"].matters,
-        shifts["moved"],
-        any(turn["matters"] for turn in turns),
+        *(side.added or side.removed for side in (classes, predictors)),
+        classes.shares and classes.shares.matters,
+        shifts.moved,
+        any(turn.matters for turn in turns),
         flipped,
-        model and model["fall"].matters,
+        model and model.fall.matters,
         now.marginals.n < before.marginals.n / 2,
     )
-    return {
-        "since": previous.number,
-        "drift": bool(shifts["moved"]),
-        "notable": any(news),
-        "rows": {
-            "before": before.marginals.n,
-            "now": now.marginals.n,
-            "new": round(new.marginals.n / new.share) if new else None,
-            "gone": round(new.gone / new.share) if new else None,
-            "share_examined": new.share if new else None,
-        },
-        "compared": {"with": "all" if few else "new", "rows": later.n},
-        "classes": classes,
-        "predictors": predictors,
-        "shifts": shifts,
-        "turns": turns,
-        "verdicts": flipped,
-        "previous_model": model,
-    }
+    return Changes(
+        since=previous.number,
+        drift=bool(shifts.moved),
+        notable=any(news),
+        rows=RowCounts(
+            before=before.marginals.n,
+            now=now.marginals.n,
+            new=round(new.marginals.n / new.share) if new else None,
+            gone=round(new.gone / new.share) if new else None,
+            share_examined=new.share if new else None,
+        ),
+        compared={"with": "all" if few else "new", "rows": later.n},
+        classes=classes,
+        predictors=predictors,
+        shifts=shifts,
+        turns=turns,
+        verdicts=flipped,
+        previous_model=model,
+    )
 
 
-def _came_and_went(before: Sequence[str], now: Sequence[str]) -> dict[str, Any]:
+def _came_and_went(before: Sequence[str], now: Sequence[str]) -> Turnover:
     both = set(before) & set(now)
-    return {
-        "added": [name for name in now if name not in both],
-        "removed": [name for name in before if name not in both],
-    }
+    return Turnover(
+        added=[name for name in now if name not in both],
+        removed=[name for name in before if name not in both],
+    )
 
 
-def _classes(before: Snapshot, now: Snapshot, later: Marginals) -> dict[str, Any]:
+def _classes(before: Snapshot, now: Snapshot, later: Marginals) -> ClassTurnover:
     classes = _came_and_went(before.classes, now.classes)
-    labels = [*now.classes, *classes["removed"]]
+    labels = [*now.classes, *classes.removed]
 
     def counts(marginals: Marginals, names: Sequence[str]) -> np.ndarray:
         return np.append(marginals.counts, 0)[positions(labels, names)]
 
     earlier = counts(before.marginals, before.classes)
-    return classes | {
-        "labels": labels,
-        "before": earlier,
-        "now": counts(now.marginals, now.classes),
-        "shares": drift.share_change(earlier, counts(later, now.classes)),
-    }
+    shares = drift.share_change(earlier, counts(later, now.classes))
+    return ClassTurnover(
+        **classes,
+        labels=labels,
+        before=earlier.tolist(),
+        now=counts(now.marginals, now.classes).tolist(),
+        shares=ChangeFacts(**vars(shares)) if shares else None,
+    )
 
 
-def _shifts(before: Snapshot, now: Snapshot, later: Marginals) -> dict[str, Any]:
+def _shifts(before: Snapshot, now: Snapshot, later: Marginals) -> ShiftsFacts:
     classes = [label for label in now.classes if label in before.classes]
     known = set(before.predictors)
     predictors = [name for name in now.predictors if name in known]
@@ -140,31 +155,33 @@ def _shifts(before: Snapshot, now: Snapshot, later: Marginals) -> dict[str, Any]
     # A move of all classes has its smallest p in the joint test; a move of one, in its own.
     where = np.where(found.matters, -np.abs(found.t), np.inf).argmin(axis=0)
     moved = [
-        {
-            "predictor": predictors[j],
-            "within": classes[k] if k < len(classes) else None,
-            "effect": found.effect[k, j],
-            "p": found.p[k, j],
-        }
+        Shift(
+            predictor=predictors[j],
+            within=classes[k] if k < len(classes) else None,
+            effect=found.effect[k, j],
+            p=found.p[k, j],
+        )
         for j, k in enumerate(where)
         if found.matters[k, j]
     ]
     tested = np.abs(found.effect[-1][~np.isnan(found.effect[-1])])
-    return {
-        "predictors": predictors,
-        "classes": classes,
-        "effect": found.effect[-1],
-        "p": found.p[-1],
-        "class_effect": found.effect[:-1],
-        "class_p": found.p[:-1],
-        "largest": tested.max() if len(tested) else None,
-        "moved": sorted(moved, key=lambda shift: -np.nan_to_num(abs(shift["effect"]))),
-        "threshold": drift.SMALLEST_SHIFT,
-        "level": drift.LEVEL,
-    }
+    return ShiftsFacts(
+        predictors=predictors,
+        classes=classes,
+        effect=found.effect[-1],
+        p=found.p[-1],
+        class_effect=found.effect[:-1].tolist(),
+        class_p=found.p[:-1].tolist(),
+        largest=tested.max() if len(tested) else None,
+        moved=sorted(
+            moved, key=lambda shift: -abs(np.inf if shift.effect is None else shift.effect)
+        ),
+        threshold=drift.SMALLEST_SHIFT,
+        level=drift.LEVEL,
+    )
 
 
-def _turns(previous: Previous, study: Study, verdicts: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _turns(previous: Previous, study: Study, verdicts: Verdicts) -> list[Turn]:
     """A function that separates nothing points anywhere, so its turn does not matter."""
     sample, models = study.candidate_sample, (previous.model, study.model)
     columns = [positions(m.schema.predictors, study.dataset.schema.predictors) for m in models]
@@ -176,33 +193,33 @@ def _turns(previous: Previous, study: Study, verdicts: Mapping[str, Any]) -> lis
         for model, own in zip(models, columns, strict=True)
     ]
     angles = drift.turns(within(moments_of(np.hstack(scores), sample.y, len(study.classes))))
-    kept = min(previous.verdicts.get("functions") or 0, verdicts.get("functions") or 0)
+    kept = min(previous.verdicts.get("functions") or 0, verdicts.functions or 0)
     return [
-        {
-            "function": f"LD{k + 1}",
-            "degrees": angle,
-            "matters": bool(k < kept and angle >= drift.SMALLEST_TURN),
-        }
+        Turn(
+            function=f"LD{k + 1}",
+            degrees=angle,
+            matters=bool(k < kept and angle >= drift.SMALLEST_TURN),
+        )
         for k, angle in enumerate(angles)
     ]
 
 
 def _previous_model(
     previous: Previous, now: Snapshot, new: AddedRows, alpha: float
-) -> dict[str, Any] | None:
+) -> PreviousModel | None:
     """Its accuracy on the new rows of the classes that it knows."""
     known = positions(now.classes, previous.snapshot.classes) >= 0
     rows, right = int(new.marginals.counts[known].sum()), int(new.right.sum())
     if not rows:
         return None
-    return {
-        "rows": rows,
-        "unknown_rows": new.marginals.n - rows,
-        "accuracy": right / rows,
-        "interval": wilson_interval(right / rows, rows, alpha),
-        "expected": previous.validated[0] / previous.validated[1],
-        "fall": drift.accuracy_fall(*previous.validated, right, rows),
-    }
+    return PreviousModel(
+        rows=rows,
+        unknown_rows=new.marginals.n - rows,
+        accuracy=right / rows,
+        interval=list(wilson_interval(right / rows, rows, alpha)),
+        expected=previous.validated[0] / previous.validated[1],
+        fall=ChangeFacts(**vars(drift.accuracy_fall(*previous.validated, right, rows))),
+    )
 
 
 def _section(study: Study, changes: Mapping[str, Any]) -> Section:

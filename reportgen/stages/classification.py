@@ -7,7 +7,10 @@ from reportgen.figures import bars, heatmaps
 from reportgen.fitting.study import Study
 from reportgen.fitting.validation import Folds
 from reportgen.results import Results
+from reportgen.results.classification import Classification, Confused, PerformanceFacts, Weakest
+from reportgen.results.record import plain
 from reportgen.stages.data import IMBALANCE
+from reportgen.stages.manova import means_differ
 from reportgen.stages.presentation import (
     PAGE_CLASSES,
     PAGE_ROWS,
@@ -48,35 +51,41 @@ def run(study: Study, results: Results) -> Section:
     selected = results.stepwise and not results.stepwise.too_strict
     flattered = selected or study.settings.subject is not None
     smallest = moments.counts.argmin()
-    facts = {
-        "method": method,
-        "costs": model.costs,
-        "scheme": validation.scheme,
-        "folds": len(folds.fits) if folds else moments.n,
-        "units": units,
-        "confusion": confusion,
-        "apparent": apparent,
-        "validated": validated,
-        "interval": interval,
-        "optimism": validated.error - apparent.error,
-        "overfit": validated.error - apparent.error >= OVERFIT,
-        "baseline": baseline,
-        "beats_baseline": interval[0] > baseline,
-        "below_baseline": interval[1] < baseline,
-        "baseline_cost": None if model.costs is None else (model.priors @ model.costs).min(),
-        "chance_p": chance_p,
-        "doubtful": bool(flattered and results.verdicts.separated and not beats_chance),
-        "swamped": model.priors.max() >= IMBALANCE * model.priors[smallest]
+    facts = Classification(
+        method=method,
+        costs=plain(model.costs),
+        scheme=validation.scheme,
+        folds=len(folds.fits) if folds else moments.n,
+        units=units,
+        confusion=confusion.tolist(),
+        apparent=PerformanceFacts(**vars(apparent)),
+        validated=PerformanceFacts(**vars(validated)),
+        interval=list(interval),
+        highest_error=1 - interval[0],
+        weighted_accuracy=1 - validated.weighted_error,
+        optimism=validated.error - apparent.error,
+        overfit=validated.error - apparent.error >= OVERFIT,
+        guessing=1 / moments.g,
+        baseline=baseline,
+        baseline_error=1 - baseline,
+        errors_avoided=1 - validated.error / (1 - baseline),
+        beats_baseline=interval[0] > baseline,
+        below_baseline=interval[1] < baseline,
+        baseline_cost=None if model.costs is None else (model.priors @ model.costs).min(),
+        chance_p=chance_p,
+        beats_chance=beats_chance,
+        doubtful=bool(flattered and means_differ(study) and not beats_chance),
+        swamped=model.priors.max() >= IMBALANCE * model.priors[smallest]
         and validated.recall[smallest] < 0.5
         and moments.counts[smallest] > 1
         and model.costs is None,
-        "weakest": {
-            "classes": named(study.classes, validated.recall == validated.recall.min()),
-            "recall": validated.recall.min(),
-        },
-        "missed": named(study.classes, validated.recall < 0.5),
-        "confused": _most_confused(study, confusion),
-    }
+        weakest=Weakest(
+            classes=named(study.classes, validated.recall == validated.recall.min()),
+            recall=validated.recall.min(),
+        ),
+        missed=named(study.classes, validated.recall < 0.5),
+        confused=_most_confused(study, confusion),
+    )
     closed_form = linear_leave_one_out if method == "lda" else quadratic_leave_one_out
     tables = {
         "validated_confusion": confusion_table(study, confusion, () if folds else (closed_form,)),
@@ -92,9 +101,11 @@ def run(study: Study, results: Results) -> Section:
     shown = study.largest(PAGE_ROWS)
     figures = {
         "confusion": Figure(heatmaps.confusion, (confusion, study.class_names)),
-        "allocation": Figure(bars.allocation, (confusion, study.class_names, shown)),
+        "allocation": Figure(
+            bars.allocation, (confusion, study.class_names, shown), classes=len(shown)
+        ),
     }
-    return Section({"classification": facts}, tables, figures, {"beats_chance": beats_chance})
+    return Section({"classification": facts}, tables, figures)
 
 
 def succeeds_on_second_look(study: Study, confusion: np.ndarray) -> bool:
@@ -103,7 +114,7 @@ def succeeds_on_second_look(study: Study, confusion: np.ndarray) -> bool:
     return p < study.settings.alpha / 2
 
 
-def _most_confused(study: Study, confusion: np.ndarray) -> dict | None:
+def _most_confused(study: Study, confusion: np.ndarray) -> Confused | None:
     swaps = np.triu(confusion + confusion.T, 1)
     if not swaps.any():
         return None
@@ -112,17 +123,18 @@ def _most_confused(study: Study, confusion: np.ndarray) -> dict | None:
     pair = named(study.classes, [int(a), int(b)])
     if confusion[a, b] < confusion[b, a]:
         a, b = b, a
-    return {
-        "classes": pair,
-        "source": study.classes[a],
-        "sink": study.classes[b],
-        "errors": swaps.max(),
-        "forth": confusion[a, b],
-        "back": confusion[b, a],
-        "lopsided": confusion[a, b] > LOPSIDED * confusion[b, a] + 1,
-        "tied": tied,
-        "dominant": not tied and swaps.max() >= max(DOMINANT * swaps.sum(), 2),
-    }
+    return Confused(
+        classes=pair,
+        source=study.classes[a],
+        sink=study.classes[b],
+        errors=swaps.max(),
+        share=swaps.max() / swaps.sum(),
+        forth=int(confusion[a, b]),
+        back=int(confusion[b, a]),
+        lopsided=confusion[a, b] > LOPSIDED * confusion[b, a] + 1,
+        tied=tied,
+        dominant=not tied and swaps.max() >= max(DOMINANT * swaps.sum(), 2),
+    )
 
 
 def _performance_table(apparent: Performance, validated: Performance, wide: bool) -> Table:

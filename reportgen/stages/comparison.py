@@ -3,6 +3,7 @@
 from reportgen.blocks import Column, Section, Table
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.classification import BetterRule, Comparison, Method, PerformanceFacts
 from reportgen.stages.classification import succeeds_on_second_look
 from reportgen.stages.presentation import confusion_table
 from reportgen.stats.accuracy import clustered_mcnemar, mcnemar, performance
@@ -15,7 +16,8 @@ def run(study: Study, results: Results) -> Section:
     (_, qda_only), (lda_only, _) = counts["right_by_rule"].tolist()
     by_subject = study.settings.subject is not None
     p = clustered_mcnemar(counts["qda_lead"]) if by_subject else mcnemar(lda_only, qda_only)
-    better = "neither" if p >= study.settings.alpha else "qda" if qda_only > lda_only else "lda"
+    ahead: Method = "qda" if qda_only > lda_only else "lda"
+    better: BetterRule = ahead if p < study.settings.alpha else "neither"
     apparent = [performance(counts[name], priors, costs) for name in ("lda", "qda")]
     lda, qda = validated = [
         performance(counts[name], priors, costs) for name in ("lda_cv", "qda_cv")
@@ -24,17 +26,17 @@ def run(study: Study, results: Results) -> Section:
     gain = lda.weighted_error - qda.weighted_error
     if lda.expected_cost is not None and qda.expected_cost is not None:
         gain = lda.expected_cost - qda.expected_cost
-    cheaper = "qda" if gain > 0 else "lda"
-    facts = {
-        "lda_only": lda_only,
-        "qda_only": qda_only,
-        "p": p,
-        "lda": lda,
-        "qda": qda,
-        "preferred": better if better == cheaper else None,
-        "other_succeeds": other == cheaper
-        and succeeds_on_second_look(study, counts[f"{other}_cv"]),
-    }
+    cheaper: Method = "qda" if gain > 0 else "lda"
+    facts = Comparison(
+        lda_only=lda_only,
+        qda_only=qda_only,
+        p=p,
+        lda=PerformanceFacts(**vars(lda)),
+        qda=PerformanceFacts(**vars(qda)),
+        better=better,
+        preferred=cheaper if better == cheaper else None,
+        other_succeeds=other == cheaper and succeeds_on_second_look(study, counts[f"{other}_cv"]),
+    )
     group = "Cross-validated"
     columns = [
         Column("Rule", ["LDA", "QDA"], "text"),
@@ -53,4 +55,4 @@ def run(study: Study, results: Results) -> Section:
         "comparison": Table(columns, computed_by=(clustered_mcnemar if by_subject else mcnemar,)),
         "other_confusion": confusion_table(study, counts[f"{other}_cv"], (source,)),
     }
-    return Section({"comparison": facts}, tables, verdicts={"better_rule": better})
+    return Section({"comparison": facts}, tables)

@@ -5,6 +5,7 @@ import numpy as np
 from reportgen.blocks import Column, Section
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.data import Contrast, Descriptives
 from reportgen.stages.presentation import column_classes, predictor_table, unit_steps
 from reportgen.stats.moments import centre, class_sds
 
@@ -14,27 +15,27 @@ def run(study: Study, results: Results) -> Section:
     sds = class_sds(moments)
     ranges = np.ptp(moments.means, axis=0) / moments.pooled_sd
 
-    def contrast(j: int) -> dict:
+    def contrast(j: int) -> Contrast:
         means = moments.means[:, j]
-        return {
-            "predictor": study.predictors[j],
-            "gap": ranges[j],
-            "low": study.classes[means.argmin()],
-            "high": study.classes[means.argmax()],
-            "low_mean": means.min(),
-            "high_mean": means.max(),
-        }
+        return Contrast(
+            predictor=study.predictors[j],
+            gap=ranges[j],
+            low=study.classes[means.argmin()],
+            high=study.classes[means.argmax()],
+            low_mean=means.min(),
+            high_mean=means.max(),
+        )
 
-    facts = {
-        "grand_mean": moments.grand_mean,
-        "total_sds": moments.total_sd,
-        "pooled_sds": moments.pooled_sd,
-        "means": moments.means,
-        "sds": sds,
-        "strongest": contrast(int(study.ranking[0])),
-        "widest": contrast(int(ranges.argmax())),
-        "narrowest": contrast(int(ranges.argmin())),
-    }
+    facts = Descriptives(
+        grand_mean=moments.grand_mean.tolist(),
+        total_sds=moments.total_sd.tolist(),
+        pooled_sds=moments.pooled_sd.tolist(),
+        means=moments.means.tolist(),
+        sds=sds.tolist(),
+        strongest=contrast(int(study.ranking[0])),
+        widest=contrast(int(ranges.argmax())),
+        narrowest=contrast(int(ranges.argmin())),
+    )
     groups = [*zip(study.class_names, moments.means, sds, strict=True)]
     columns = [
         Column(heading, values, group=name, steps=unit_steps(study))

@@ -1,11 +1,15 @@
 """A first look at the predictors: profiles, separations and correlations."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import curves, heatmaps, scatter
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.data import Exploration, Extreme, TestedCorrelation
+from reportgen.results.record import plain
 from reportgen.stages.presentation import (
     PAGE_CLASSES,
     PAGE_PREDICTORS,
@@ -16,7 +20,6 @@ from reportgen.stages.presentation import (
     plotted_points,
     predictor_table,
 )
-from reportgen.stats.anova import anova
 from reportgen.stats.correlations import strongest_correlations
 from reportgen.stats.moments import between, class_sds, moments_of, pooled, total
 from reportgen.stats.rank import correlation
@@ -28,16 +31,16 @@ MOST_PAIRS = 5_000
 
 def run(study: Study, results: Results) -> Section:
     moments, x, g = study.marginals, study.sample.x, study.marginals.g
-    sd, tests = moments.total_sd, anova(moments)
+    sd, tests = moments.total_sd, study.anova
     means = (moments.means - moments.grand_mean) / sd
     separations = None if moments.wide else study.functions.eigenvalues * moments.df / (g - 1)
     k, j = np.unravel_index(np.abs(means).argmax(), means.shape)
-    facts = {
-        "standardized_means": means,
-        "extreme": {"label": study.classes[k], "predictor": study.predictors[j], "z": means[k, j]},
-        "separations": separations,
-        "strongest": None,
-    }
+    facts = Exploration(
+        standardized_means=means,
+        extreme=Extreme(label=study.classes[k], predictor=study.predictors[j], z=means[k, j]),
+        separations=plain(separations),
+        strongest=None,
+    )
     scaled = [
         *columns_of(means.T, study.class_names, "fixed", 2, "Mean"),
         *columns_of((class_sds(moments) / sd).T, study.class_names, "fixed", 2, "SD"),
@@ -51,14 +54,21 @@ def run(study: Study, results: Results) -> Section:
     grid = (means[classes][:, rows].T, study.labels(rows), named(study.class_names, classes))
     profile = (x[:, lines] - moments.grand_mean[lines]) / sd[lines]
     figures = {
-        "standardized_means": Figure(heatmaps.grid, (*grid, "Standardized mean")),
-        "profile": Figure(curves.profile, (plotted_points(study, profile, study.labels(lines)),)),
+        "standardized_means": Figure(
+            heatmaps.grid, (*grid, "Standardized mean"), predictors=len(rows), classes=len(classes)
+        ),
+        "profile": Figure(
+            curves.profile,
+            (plotted_points(study, profile, study.labels(lines)),),
+            predictors=len(lines),
+        ),
     }
     if moments.p > 1:
-        facts["strongest"], tables["correlations"] = _correlations(study)
+        strongest, tables["correlations"] = _correlations(study)
+        facts = replace(facts, strongest=strongest)
         top = study.telling(4)
         points = plotted_points(study, x[:, top], study.labels(top))
-        figures["scatter_matrix"] = Figure(scatter.matrix, (points,))
+        figures["scatter_matrix"] = Figure(scatter.matrix, (points,), predictors=len(top))
     return Section({"exploration": facts}, tables, figures)
 
 
@@ -79,7 +89,7 @@ def _separations(
     return Table(columns, shown_rows=shown)
 
 
-def _correlations(study: Study) -> tuple[dict, Table]:
+def _correlations(study: Study) -> tuple[TestedCorrelation, Table]:
     sample, wide = study.sample, study.marginals.wide
     columns = study.telling(
         min(WIDE_PAIRED, max(study.marginals.df, 2)) if wide else study.marginals.p
@@ -91,15 +101,15 @@ def _correlations(study: Study) -> tuple[dict, Table]:
     top = slice(MOST_PAIRS)
     a, b = pairs = found.first[top], found.second[top]
     within_r = correlation(pooled(moments))[pairs]
-    strongest = {
-        "among": len(columns),
-        "predictors": named(study.predictors, columns[[a[0], b[0]]]),
-        "r": found.r[0],
-        "interval": (found.low[0], found.high[0]),
-        "p": found.p[0],
-        "within": within_r[0],
-        "from_classes": found.p[0] < study.settings.alpha and within_r[0] / found.r[0] < 0.5,
-    }
+    strongest = TestedCorrelation(
+        among=len(columns),
+        predictors=named(study.predictors, columns[[a[0], b[0]]]),
+        r=found.r[0],
+        interval=[found.low[0], found.high[0]],
+        p=found.p[0],
+        within=within_r[0],
+        from_classes=found.p[0] < study.settings.alpha and within_r[0] / found.r[0] < 0.5,
+    )
     table = Table(
         [
             Column("Predictor", study.labels(columns[a]), "text"),

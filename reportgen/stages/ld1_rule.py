@@ -5,17 +5,18 @@ import numpy as np
 from reportgen.blocks import Section
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.classification import Ld1Rule
 from reportgen.stages.presentation import confusion_table
 from reportgen.stats.canonical import allocate_by_cutoffs, midpoints
 
 
 def run(study: Study, results: Results) -> Section:
     n, confusion = study.moments.n, study.tally.counts["ld1"]
-    facts = {
-        "cutoffs": midpoints(study.functions.centroids[:, 0]),
-        "confusion": confusion,
-        "errors": n - np.trace(confusion),
-        "accuracy": np.trace(confusion) / n,
-    }
+    facts = Ld1Rule(
+        cutoffs=midpoints(study.functions.centroids[:, 0]).tolist(),
+        confusion=confusion.tolist(),
+        errors=n - np.trace(confusion),
+        accuracy=np.trace(confusion) / n,
+    )
     table = confusion_table(study, confusion, (midpoints, allocate_by_cutoffs))
     return Section({"ld1_rule": facts}, {"ld1_rule": table})

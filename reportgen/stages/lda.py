@@ -5,6 +5,7 @@ import numpy as np
 from reportgen.blocks import Column, Section, Table
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.classification import Example, Lda
 from reportgen.stages.presentation import (
     PAGE_PREDICTORS,
     column_classes,
@@ -19,18 +20,19 @@ from reportgen.stats.rules import classification_functions, linear_rule
 def run(study: Study, results: Results) -> Section:
     coefficients, constants = classification_functions(study.fit.lda, study.model.priors)
     scores = coefficients @ study.sample.x[0] + constants
-    facts = {
-        "priors": study.model.priors,
-        "coefficients": coefficients,
-        "constants": constants,
-        "example": {
-            "row": study.sample.row[0] + 1,
-            "scores": scores,
-            "winner": study.classes[scores.argmax()],
-        },
-        "confusion": study.tally.counts["lda"],
-        "loo_confusion": study.tally.counts["lda_cv"],
-    }
+    facts = Lda(
+        priors=study.model.priors.tolist(),
+        coefficients=coefficients.tolist(),
+        constants=constants.tolist(),
+        example=Example(
+            row=study.sample.row[0] + 1,
+            scores=scores,
+            runner_up=np.sort(scores)[-2],
+            winner=study.classes[scores.argmax()],
+        ),
+        confusion=study.tally.counts["lda"].tolist(),
+        loo_confusion=study.tally.counts["lda_cv"].tolist(),
+    )
     columns = [
         Column("Predictor", [*study.labels(), "(Constant)"], "text"),
         *columns_of(

@@ -5,6 +5,7 @@ import numpy as np
 from reportgen.blocks import Column, Section, Table
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.separation import Confirmation, FTestFacts, Manova
 from reportgen.stats.canonical import adjusted_separation, discriminants
 from reportgen.stats.manova import hotelling_lawley, pillai, roy, statsmodels_manova, wilks
 from reportgen.stats.moments import moments_of, within
@@ -24,20 +25,21 @@ STRONG, MODERATE = 0.5, 0.06
 def run(study: Study, results: Results) -> Section:
     moments, eigenvalues, alpha = study.moments, study.functions.eigenvalues, study.settings.alpha
     tests = {t.__name__: t(eigenvalues, moments.n, moments.p, moments.g) for t in TESTS.values()}
-    separated, theta = tests["wilks"].p < alpha, eigenvalues[0] / (1 + eigenvalues[0])
+    separated, theta = means_differ(study), eigenvalues[0] / (1 + eigenvalues[0])
     size = adjusted_separation(moments, study.functions.centroids[:, 0])
     confirmation = _confirmation(study)
-    facts = tests | {
-        "theta": theta,
-        "eta2": 1 - tests["wilks"].value ** (1 / len(eigenvalues)),
-        "strength": "strong" if size >= STRONG else "moderate" if size >= MODERATE else "weak",
-        "dissenting": [
+    facts = Manova(
+        **{name: FTestFacts(**vars(test)) for name, test in tests.items()},
+        theta=theta,
+        eta2=1 - tests["wilks"].value ** (1 / len(eigenvalues)),
+        strength="strong" if size >= STRONG else "moderate" if size >= MODERATE else "weak",
+        dissenting=[
             name
             for name, test in zip(TESTS, tests.values(), strict=True)
             if np.isfinite(test.p) and (test.p < alpha) != separated
         ],
-        "confirmation": confirmation,
-    }
+        confirmation=confirmation,
+    )
     rows = list(tests.values())
     columns = [
         Column("Statistic", list(TESTS), "text"),
@@ -47,15 +49,22 @@ def run(study: Study, results: Results) -> Section:
         Column("df₂", [test.df2 for test in rows], "fixed", int(tests["wilks"].df2 % 1 > 1e-9)),
         Column("p", [test.p for test in rows], "p"),
     ]
-    if confirmation and confirmation["rows"] == moments.n:
-        columns.insert(2, Column("statsmodels", confirmation["statistics"]))
+    if confirmation and confirmation.rows == moments.n:
+        columns.insert(2, Column("statsmodels", confirmation.statistics))
     table = Table(columns, computed_by=tuple(TESTS.values()))
-    top = study.predictors[np.abs(study.functions.standardized[:, 0]).argmax()]
-    verdicts = {"separated": separated, "top_predictor": top if separated else None}
-    return Section({"manova": facts}, {"manova": table}, verdicts=verdicts)
+    return Section({"manova": facts}, {"manova": table})
 
 
-def _confirmation(study: Study) -> dict | None:
+def means_differ(study: Study) -> bool | None:
+    """Whether Wilks' test rejects. Wide data has no such test."""
+    moments = study.marginals
+    if moments.wide:
+        return None
+    test = wilks(study.functions.eigenvalues, moments.n, moments.p, moments.g)
+    return bool(test.p < study.settings.alpha)
+
+
+def _confirmation(study: Study) -> Confirmation | None:
     """statsmodels needs raw rows, so on a large file both sides work from the sample."""
     sample, g = study.sample, study.marginals.g
     moments = moments_of(sample.x, sample.y, g)
@@ -68,4 +77,4 @@ def _confirmation(study: Study) -> dict | None:
     except ValueError:  # It refuses classes whose means are all equal.
         return None
     agrees = np.allclose(ours, theirs, rtol=1e-5, atol=1e-7)
-    return {"rows": moments.n, "statistics": theirs, "agrees": agrees}
+    return Confirmation(rows=moments.n, statistics=theirs.tolist(), agrees=agrees)

@@ -1,10 +1,13 @@
 """Covariance and correlation matrices, for looking up."""
 
+from typing import Any
+
 import numpy as np
 
 from reportgen.blocks import Column, Kind, Section, Table
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.data import Correlation, Matrices
 from reportgen.stages.presentation import (
     APPENDIX_MATRIX,
     PAGE_CLASSES,
@@ -27,7 +30,7 @@ MOST_CELLS = 1_000_000
 def run(study: Study, results: Results) -> Section:
     moments = study.moments
     overall, shared = total(moments) / (moments.n - 1), pooled(moments)
-    facts = {
+    found: dict[str, Any] = {
         "total_covariance": overall,
         "total_correlation": correlation(overall),
         "pooled_covariance": shared,
@@ -40,31 +43,30 @@ def run(study: Study, results: Results) -> Section:
     }
     tables = {
         name: predictor_matrix(study, matrix, sources.get(name, ()), *_style(name), APPENDIX_MATRIX)
-        for name, matrix in facts.items()
+        for name, matrix in found.items()
     }
     if moments.sscp.size <= MOST_CELLS:
         df = np.where(moments.counts > 1, moments.counts - 1, np.nan)
         varies = moments.squares[:, :, None] * moments.squares[:, None, :] > 0
-        facts["class_covariance"] = moments.sscp / df[:, None, None]
-        facts["class_correlation"] = np.where(
+        found["class_covariance"] = moments.sscp / df[:, None, None]
+        found["class_correlation"] = np.where(
             varies, [correlation(m) for m in moments.sscp], np.nan
         )
         for name in ("class_covariance", "class_correlation"):
-            tables[name] = _stacked(study, facts[name], *_style(name))
+            tables[name] = _stacked(study, found[name], *_style(name))
     if moments.p == 1:
         tables = {name: table for name, table in tables.items() if "covariance" in name}
-    return Section({"matrices": facts | _strongest(study, facts["pooled_correlation"])}, tables)
+    sizes = np.triu(np.abs(correlations := found["pooled_correlation"]), 1)
+    a, b = np.unravel_index(sizes.argmax(), sizes.shape)
+    pair = Correlation(predictors=named(study.predictors, [int(a), int(b)]), r=correlations[a, b])
+    facts = Matrices(
+        **found, strongest=pair if a != b else None, high=HIGH, high_pairs=(sizes > HIGH).sum()
+    )
+    return Section({"matrices": facts}, tables)
 
 
 def _style(name: str) -> tuple[Kind, int]:
     return ("fixed", 2) if name.endswith("correlation") else ("number", 4)
-
-
-def _strongest(study: Study, correlations: np.ndarray) -> dict:
-    sizes = np.triu(np.abs(correlations), 1)
-    a, b = np.unravel_index(sizes.argmax(), sizes.shape)
-    pair = {"predictors": named(study.predictors, [int(a), int(b)]), "r": correlations[a, b]}
-    return {"strongest": pair if a != b else None, "high": HIGH, "high_pairs": (sizes > HIGH).sum()}
 
 
 def _stacked(study: Study, matrices: np.ndarray, kind: Kind, digits: int) -> Table:

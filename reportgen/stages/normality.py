@@ -8,6 +8,7 @@ from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import distributions, quantiles
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.assumptions import LeastNormal, Normality
 from reportgen.stages.presentation import (
     class_table,
     column_classes,
@@ -16,7 +17,7 @@ from reportgen.stages.presentation import (
     predictor_table,
 )
 from reportgen.stats.moments import by_class, standardized_within
-from reportgen.stats.multiplicity import adjust
+from reportgen.stats.multiplicity import holm
 from reportgen.stats.normality import Mardia, chi2_distances, mardia, shapiro_wilk, sphere
 
 MILD_W = 0.95
@@ -35,55 +36,54 @@ def run(study: Study, results: Results) -> Section:
     skewness, chi2, df, skewness_p, kurtosis, expected, z_scores, kurtosis_p = np.array(
         [astuple(test) for test in tests]
     ).T
-    holm = adjust(np.array([skewness_p, kurtosis_p]), "holm")
-    rejected, untested = (holm < alpha).any(axis=0), np.isnan(holm).any(axis=0)
+    adjusted = holm(np.array([skewness_p, kurtosis_p]))
+    rejected, untested = (adjusted < alpha).any(axis=0), np.isnan(adjusted).any(axis=0)
     lowest_w = np.nan_to_num(w, nan=2).min(axis=0)
     order = np.argsort(lowest_w, kind="stable")
-    facts = {
-        "shapiro_w": w,
-        "shapiro_p": p,
-        "shapiro_tests": np.isfinite(p).sum(),
-        "shapiro_rejections": (p < alpha).sum(),
-        "shapiro_expected": np.isfinite(p).sum() * alpha,
-        "least_normal": _least_normal(study, w, p),
-        "mardia_skewness": skewness,
-        "mardia_kurtosis": kurtosis,
-        "mardia_skewness_p": holm[0],
-        "mardia_kurtosis_p": holm[1],
-        "rejected": named(study.classes, rejected),
-        "untested": named(study.classes, untested),
-    }
+    facts = Normality(
+        shapiro_w=w,
+        shapiro_p=p,
+        shapiro_tests=np.isfinite(p).sum(),
+        shapiro_rejections=(p < alpha).sum(),
+        shapiro_expected=np.isfinite(p).sum() * alpha,
+        least_normal=_least_normal(study, w, p),
+        mardia_skewness=skewness,
+        mardia_kurtosis=kurtosis,
+        mardia_skewness_p=adjusted[0],
+        mardia_kurtosis_p=adjusted[1],
+        rejected=named(study.classes, rejected),
+        untested=named(study.classes, untested),
+    )
     mardia_columns = [
         Column("b₁", skewness, "fixed", 2, "Skewness"),
         Column("χ²", chi2, "fixed", 1, "Skewness"),
         Column("df", df, "count", group="Skewness"),
-        Column("p", holm[0], "p", group="Skewness"),
+        Column("p", adjusted[0], "p", group="Skewness"),
         Column("b₂", kurtosis, "fixed", 2, "Kurtosis"),
         Column("Expected", expected, "fixed", 2, "Kurtosis"),
         Column("z", z_scores, "fixed", 2, "Kurtosis"),
-        Column("p", holm[1], "p", group="Kurtosis"),
+        Column("p", adjusted[1], "p", group="Kurtosis"),
     ]
     tables, figures = {}, {}
-    if facts["shapiro_tests"]:
+    if facts.shapiro_tests:
         tables["shapiro"] = _shapiro_table(study, w, p, order)
         figures["qq"] = _qq_figure(study, order[:3], distances)
     if not untested.all():
         tables["mardia"] = class_table(study, mardia_columns, (sphere, mardia))
-    normal = False if rejected.any() else None if untested.any() else True
-    return Section({"normality": facts}, tables, figures, {"normal": normal})
+    return Section({"normality": facts}, tables, figures)
 
 
-def _least_normal(study: Study, w: np.ndarray, p: np.ndarray) -> dict | None:
+def _least_normal(study: Study, w: np.ndarray, p: np.ndarray) -> LeastNormal | None:
     if np.isnan(w).all():
         return None
     k, j = np.unravel_index(np.nanargmin(w), w.shape)
-    return {
-        "label": study.classes[k],
-        "predictor": study.predictors[j],
-        "w": w[k, j],
-        "mild": w[k, j] > MILD_W,
-        "clear": w[k, j] <= MILD_W and p[k, j] * np.isfinite(p).sum() < study.settings.alpha,
-    }
+    return LeastNormal(
+        label=study.classes[k],
+        predictor=study.predictors[j],
+        w=w[k, j],
+        mild=w[k, j] > MILD_W,
+        clear=w[k, j] <= MILD_W and p[k, j] * np.isfinite(p).sum() < study.settings.alpha,
+    )
 
 
 def _shapiro_table(study: Study, w: np.ndarray, p: np.ndarray, order: np.ndarray) -> Table:
@@ -98,4 +98,8 @@ def _qq_figure(study: Study, columns: np.ndarray, distances: np.ndarray) -> Figu
     z = standardized_within(study.sample.x[:, columns], study.sample.y, study.marginals.g)
     points = plotted_points(study, z, study.labels(columns))
     shown = None if np.isnan(distances).all() else distances[study.plotted]
-    return Figure(distributions.qq, (points, quantiles.plots(points, shown, study.marginals.p)))
+    return Figure(
+        distributions.qq,
+        (points, quantiles.plots(points, shown, study.marginals.p)),
+        predictors=len(columns),
+    )

@@ -5,6 +5,7 @@ import numpy as np
 from reportgen.blocks import Column, Section, Table
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.separation import Difference, Pairwise
 from reportgen.stages.presentation import first, named, unit_steps
 from reportgen.stats.anova import pairwise
 
@@ -22,19 +23,17 @@ def run(study: Study, results: Results) -> Section:
     found = pairwise(study.marginals.select(columns), alpha)
     differs = found.p < alpha
     j, at = np.unravel_index(np.abs(found.d).argmax(), found.d.shape)
-    facts = {
-        "predictors": named(study.predictors, columns),
-        "contrasts": differs.size,
-        "significant": differs.sum(),
-        "split_all": named(study.predictors, columns[differs.all(axis=1)]),
-        "largest": {
-            "predictor": study.predictors[columns[j]],
-            "classes": named(
-                study.classes, [b[at], a[at]] if found.d[j, at] > 0 else [a[at], b[at]]
-            ),
-            "d": abs(found.d[j, at]),
-        },
-    }
+    facts = Pairwise(
+        predictors=named(study.predictors, columns),
+        contrasts=differs.size,
+        significant=differs.sum(),
+        split_all=named(study.predictors, columns[differs.all(axis=1)]),
+        largest=Difference(
+            predictor=study.predictors[columns[j]],
+            classes=named(study.classes, [b[at], a[at]] if found.d[j, at] > 0 else [a[at], b[at]]),
+            d=np.abs(found.d).max(),
+        ),
+    )
     difference, margin = found.difference.ravel(), found.margin.ravel()
     steps = np.repeat(unit_steps(study)[columns], len(a))
     table = Table(

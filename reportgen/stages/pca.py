@@ -6,6 +6,7 @@ from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import curves, scatter
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.data import Pca
 from reportgen.stages.presentation import (
     PAGE_PREDICTORS,
     columns_of,
@@ -31,17 +32,17 @@ def run(study: Study, results: Results) -> Section:
     shares = variances / moments.p
     cumulative = np.minimum(shares.cumsum().round(12), 1)
     between = ((moments.offsets / moments.total_sd @ loadings[:, 0]) ** 2).sum()
-    facts = {
-        "sdev": found.sdev,
-        "loadings": loadings,
-        "shares": shares,
-        "cumulative": cumulative,
-        "above_one": (variances > 1 + 1e-9).sum(),
-        "enough": ENOUGH,
-        "needed": np.searchsorted(cumulative, ENOUGH) + 1,
-        "leaders": named(study.predictors, np.argsort(-np.abs(loadings[:, 0]), kind="stable")[:2]),
-        "between_share": between / (variances[0] * (moments.n - 1)),
-    }
+    facts = Pca(
+        sdev=found.sdev.tolist(),
+        loadings=loadings.tolist(),
+        shares=shares,
+        cumulative=cumulative,
+        above_one=(variances > 1 + 1e-9).sum(),
+        enough=ENOUGH,
+        needed=int(np.searchsorted(cumulative, ENOUGH)) + 1,
+        leaders=named(study.predictors, np.argsort(-np.abs(loadings[:, 0]), kind="stable")[:2]),
+        between_share=between / (variances[0] * (moments.n - 1)),
+    )
     if len(variances) < 2:
         return Section({"pca": facts})
     names = function_names(len(variances), "PC")

@@ -6,6 +6,7 @@ from reportgen.blocks import Column, Figure, Section
 from reportgen.figures import curves, distributions, scatter
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.classification import Posteriors
 from reportgen.stages.presentation import PAGE_CLASSES, class_table, plotted_points, sample_points
 from reportgen.stats.accuracy import Roc, roc
 from reportgen.stats.rules import allocate, log_odds, posteriors
@@ -22,21 +23,21 @@ def run(study: Study, results: Results) -> Section:
     own, top = chances[y, np.arange(len(y))], chances.max(axis=0)
     rocs = [roc(odds, y == k, weights) for k, odds in enumerate(log_odds(scores))]
     auc, sure = np.array([curve.auc for curve in rocs]), top >= SURE
-    facts = {
-        "auc": auc,
-        "lowest_auc": study.classes[auc.argmin()],
-        "all_high": auc.min() > 0.999,
-        "some_low": auc.min() < 0.5,
-        "threshold": SURE,
-        "sure_rows": round(weights[sure].sum()),
-        "sure_share": np.average(sure, weights=weights),
-        "sure_accuracy": None,
-        "overconfident": False,
-    }
+    right = claimed = np.nan
     if sure.any():
         right = np.average((chances.argmax(axis=0) == y)[sure], weights=weights[sure])
         claimed = np.average(top[sure], weights=weights[sure])
-        facts |= {"sure_accuracy": right, "overconfident": claimed - right > OVERCONFIDENT}
+    facts = Posteriors(
+        auc=auc.tolist(),
+        lowest_auc=study.classes[auc.argmin()],
+        all_high=auc.min() > 0.999,
+        some_low=auc.min() < 0.5,
+        threshold=SURE,
+        sure_rows=round(weights[sure].sum()),
+        sure_share=np.average(sure, weights=weights),
+        sure_accuracy=right,
+        overconfident=claimed - right > OVERCONFIDENT,
+    )
     columns = [
         Column(
             "Mean posterior of the actual class", np.bincount(y, own) / np.bincount(y), "fixed", 3
@@ -47,13 +48,17 @@ def run(study: Study, results: Results) -> Section:
     fit = np.column_stack([study.functions.scores(study.sample.x, 1), own])
     fit_points = plotted_points(study, fit, ["LD1", "Posterior of the actual class"])
     shown = [1] if g == 2 else study.largest(PAGE_CLASSES)
+    boxed = study.largest(12)
     figures = {
         "posteriors": Figure(
             distributions.posteriors,
-            (sample_points(study, chances.T, study.class_names), study.largest(12)),
+            (sample_points(study, chances.T, study.class_names), boxed),
+            classes=len(boxed),
         ),
         "roc": Figure(
-            curves.roc, ([_corners(curve) for curve in rocs], auc, study.class_names, shown)
+            curves.roc,
+            ([_corners(curve) for curve in rocs], auc, study.class_names, shown),
+            classes=len(shown),
         ),
         "fit": Figure(scatter.fit, (fit_points, wrong[study.plotted])),
     }

@@ -10,6 +10,7 @@ from reportgen.figures import distributions, scatter
 from reportgen.figures.points import Points
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.separation import Separation
 from reportgen.stages.presentation import (
     PAGE_CLASSES,
     function_names,
@@ -32,27 +33,33 @@ def run(study: Study, results: Results) -> Section:
     names, shares = function_names(drawn), results.canonical.shares
     order = np.argsort(centroids[:, 0], kind="stable")
     gaps = np.diff(centroids[order, 0])
-    facts = {
-        "order": named(study.classes, order),
-        "tightest": named(study.classes, order[gaps.argmin() :][:2]),
-        "gap": gaps.min(),
-        "overlap": ndtr(-gaps.min() / 2),
-        "plane_share": min(round(sum(shares[:2]), 12), 1),
-        "flat": shares[0] >= FLAT,
-    }
+    facts = Separation(
+        order=named(study.classes, order),
+        tightest=named(study.classes, order[gaps.argmin() :][:2]),
+        gap=gaps.min(),
+        overlap=ndtr(-gaps.min() / 2),
+        plane_share=min(round(sum(shares[:2]), 12), 1),
+        flat=shares[0] >= FLAT,
+    )
     boxed, paired = study.ranking[:6], study.ranking[:3]
+    stacked, classes = study.largest(PAGE_CLASSES), study.largest(12)
     boxes = sample_points(study, study.sample.x[:, boxed], study.labels(boxed))
     figures = {
         "histograms": Figure(
             distributions.histograms,
-            (sample_points(study, scores, names), centroids, study.largest(PAGE_CLASSES)),
+            (sample_points(study, scores, names), centroids, stacked),
+            classes=len(stacked),
         ),
-        "boxes": Figure(distributions.boxes, (boxes, study.largest(12))),
+        "boxes": Figure(
+            distributions.boxes, (boxes, classes), predictors=len(boxed), classes=len(classes)
+        ),
     }
     if p > 1:
         points = plotted_points(study, study.sample.x[:, paired], study.labels(paired))
         figures["pairs"] = Figure(
-            scatter.pairs, (points, list(combinations(range(len(paired)), 2)))
+            scatter.pairs,
+            (points, list(combinations(range(len(paired)), 2))),
+            predictors=len(paired),
         )
     if drawn == 1:
         line = centroids[:, 0]
@@ -76,7 +83,11 @@ def _plane_figures(study: Study, points: Points, centroids: np.ndarray) -> dict[
     extent = (low[0], high[0], low[1], high[1])
     return {
         "scores": Figure(scatter.scores, (points, centroids)),
-        "biplot": Figure(scatter.biplot, (points, structure[longest], study.labels(longest))),
+        "biplot": Figure(
+            scatter.biplot,
+            (points, structure[longest], study.labels(longest)),
+            predictors=len(longest),
+        ),
         "territories": Figure(
             scatter.territories, (points, centroids, extent, regions.reshape(size, size))
         ),

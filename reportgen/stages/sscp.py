@@ -8,6 +8,7 @@ from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import heatmaps
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.separation import MostBetween, Sscp
 from reportgen.stages.presentation import (
     HEATMAP_PREDICTORS,
     column_classes,
@@ -29,15 +30,15 @@ def run(study: Study, results: Results) -> Section:
     log_dets = np.array([log_det_b, log_det(w), log_det(t)])
     ranks, traces = [rank, moments.p, moments.p], np.array([m.trace() for m in (b, w, t)])
     shares = np.diag(b) / np.diag(t)
-    facts = {
-        "between": b,
-        "within": w,
-        "total": t,
-        "traces": traces,
-        "ranks": ranks,
-        "log_dets": log_dets,
-        "most_between": {"predictor": study.predictors[shares.argmax()], "share": shares.max()},
-    }
+    facts = Sscp(
+        between=b.tolist(),
+        within=w.tolist(),
+        total=t.tolist(),
+        traces=traces.tolist(),
+        ranks=ranks,
+        log_dets=log_dets.tolist(),
+        most_between=MostBetween(predictor=study.predictors[shares.argmax()], share=shares.max()),
+    )
     determinants = np.exp(np.where(np.abs(log_dets) < 700, log_dets, np.nan))
     determinants[np.isnan(log_dets)] = 0
     summary = [
@@ -65,5 +66,9 @@ def run(study: Study, results: Results) -> Section:
     scale = np.sqrt(np.diag(t))[columns]
     scaled = np.array([m[np.ix_(columns, columns)] for m in (b, w, t)]) / np.outer(scale, scale)
     titles = ["Between, B", "Within, W", "Total, T"]
-    figure = Figure(heatmaps.matrices, (scaled, titles, study.labels(columns), "Scaled SSCP"))
+    figure = Figure(
+        heatmaps.matrices,
+        (scaled, titles, study.labels(columns), "Scaled SSCP"),
+        predictors=len(columns),
+    )
     return Section({"sscp": facts}, tables, {"sscp": figure} if moments.p > 1 else {})

@@ -6,8 +6,8 @@ from reportgen.blocks import Column, Section, Table
 from reportgen.fitting.study import Study
 from reportgen.fitting.validation import Folds
 from reportgen.results import Results
+from reportgen.results.separation import Stepwise
 from reportgen.stages.presentation import PAGE_PREDICTORS, PAGE_ROWS, named
-from reportgen.stats.anova import anova
 from reportgen.stats.stepwise import F_TO_ENTER, F_TO_REMOVE, stepwise
 
 
@@ -20,18 +20,18 @@ def run(study: Study, results: Results) -> Section:
     by_f = np.argsort(-selection.f_to_enter, kind="stable")
     left_out = [j for j in by_f if names[j] not in study.predictors]
     chosen_in = [sum(j in fit.columns for fit in validation.fits) for j in study.fit.columns]
-    facts = {
-        "candidates": names,
-        "entered": named(names, selection.kept),
-        "f": [f_on_entry[j] for j in selection.kept],
-        "removed": [names[step.column] for step in steps if not step.entered],
-        "left_out": named(names, left_out),
-        "too_strict": not steps and anova(study.marginals).p[0] * len(names) < study.settings.alpha,
-        "capped": selection.capped,
-        "f_to_enter": F_TO_ENTER,
-        "f_to_remove": F_TO_REMOVE,
-        "unstable": named(study.predictors, np.array(chosen_in) < len(validation.fits)),
-    }
+    facts = Stepwise(
+        candidates=names,
+        entered=named(names, selection.kept),
+        f=[f_on_entry[j] for j in selection.kept],
+        removed=[names[step.column] for step in steps if not step.entered],
+        left_out=named(names, left_out),
+        too_strict=not steps and study.anova.p[0] * len(names) < study.settings.alpha,
+        capped=selection.capped,
+        f_to_enter=F_TO_ENTER,
+        f_to_remove=F_TO_REMOVE,
+        unstable=named(study.predictors, np.array(chosen_in) < len(validation.fits)),
+    )
     tables = {}
     if steps:
         columns = [

@@ -1,8 +1,11 @@
 """How the rule does on a test file or on the rows held out."""
 
+from dataclasses import replace
+
 from reportgen.blocks import Column, Section
 from reportgen.fitting.study import Study
 from reportgen.results import Results
+from reportgen.results.classification import PerformanceFacts, Test
 from reportgen.stages.presentation import class_table, confusion_table
 from reportgen.stats.accuracy import performance, wilson_interval
 
@@ -13,16 +16,15 @@ def run(study: Study, results: Results) -> Section:
         return Section()
     confusion, predicted = counts["test_confusion"], counts["test_predicted"]
     rows, labelled = int(predicted.sum()), int(confusion.sum())
-    facts = {
-        "name": source.name if source else None,
-        "checksum": source.checksum if source else None,
-        "rows": rows,
-        "rows_labelled": labelled,
-        "rows_incomplete": source.rows_read - rows if source else 0,
-        "predicted": predicted,
-        "atypical": counts["test_atypical"],
-        **dict.fromkeys(["confusion", "performance", "interval", "against_validation"]),
-    }
+    facts = Test(
+        name=source.name if source else None,
+        checksum=source.checksum if source else None,
+        rows=rows,
+        rows_labelled=labelled,
+        rows_incomplete=source.rows_read - rows if source else 0,
+        predicted=predicted.tolist(),
+        atypical=int(counts["test_atypical"]),
+    )
     tables = {}
     if labelled:
         found = performance(confusion, study.model.priors, study.model.costs)
@@ -30,12 +32,13 @@ def run(study: Study, results: Results) -> Section:
             found.accuracy, study.held_units or labelled, study.settings.alpha
         )
         least, most = results.classification.interval
-        facts |= {
-            "confusion": confusion,
-            "performance": found,
-            "interval": (low, high),
-            "against_validation": "lower" if high < least else "higher" if low > most else "alike",
-        }
+        facts = replace(
+            facts,
+            confusion=confusion.tolist(),
+            performance=PerformanceFacts(**vars(found)),
+            interval=[low, high],
+            against_validation="lower" if high < least else "higher" if low > most else "alike",
+        )
         tables["test_confusion"] = confusion_table(study, confusion, ())
     if labelled < rows:
         columns = [

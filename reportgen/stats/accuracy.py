@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtr, ndtr
+from scipy.special import bdtr, ndtr, ndtri
 
 
 def confusion_matrix(actual: np.ndarray, predicted: np.ndarray, g: int) -> np.ndarray:
@@ -54,9 +54,10 @@ def performance(confusion: np.ndarray, priors: np.ndarray, costs: np.ndarray | N
 
 def wilson_interval(rate: float, n: int, alpha: float) -> tuple[float, float]:
     """Wilson's (1927) interval for a proportion of n independent trials."""
-    from statsmodels.stats.proportion import proportion_confint
-
-    low, high = proportion_confint(rate * n, n, alpha, method="wilson")
+    z = -ndtri(alpha / 2)
+    middle = (rate + z**2 / (2 * n)) / (1 + z**2 / n)
+    margin = z * np.sqrt(rate * (1 - rate) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
+    low, high = middle - margin, middle + margin
     return (0.0 if rate == 0 else float(low)), (1.0 if rate == 1 else float(high))
 
 

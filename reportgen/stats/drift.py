@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtrc, stdtr
 
 from reportgen.stats.moments import Marginals
+from reportgen.stats.multiplicity import bonferroni
 
 # A scheduled test is repeated for ever, so its level is stricter than a report's alpha.
 LEVEL = 0.01
@@ -59,7 +60,7 @@ def shifts(before: Marginals, after: Marginals) -> Shifts:
 
 
 def _bonferroni(t: np.ndarray, df: np.ndarray) -> np.ndarray:
-    return np.minimum(2 * stdtr(df, -np.abs(t)) * np.count_nonzero(~np.isnan(t)), 1)
+    return bonferroni(2 * stdtr(df, -np.abs(t)))
 
 
 @dataclass(frozen=True)

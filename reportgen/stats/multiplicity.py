@@ -3,11 +3,14 @@
 import numpy as np
 
 
-def adjust(p: np.ndarray, method: str) -> np.ndarray:
-    """Adjust by `holm` or `bonferroni`, over the tests that could be made."""
-    from statsmodels.stats.multitest import multipletests
+def bonferroni(p: np.ndarray) -> np.ndarray:
+    """Each p times the number of tests that could be made."""
+    return np.asarray(np.minimum(p * np.count_nonzero(~np.isnan(p)), 1))
 
-    adjusted, made = np.full(p.shape, np.nan), ~np.isnan(p)
-    if made.any():
-        adjusted[made] = multipletests(p[made], method=method)[1]
+
+def holm(p: np.ndarray) -> np.ndarray:
+    """The smallest p times the number of tests, the next times one fewer, and so on."""
+    made = np.count_nonzero(~np.isnan(p))
+    order, adjusted = np.argsort(p, axis=None)[:made], np.full(p.shape, np.nan)
+    adjusted.flat[order] = np.maximum.accumulate(p.flat[order] * np.arange(made, 0, -1)).clip(max=1)
     return adjusted

@@ -18,8 +18,8 @@ _PLAIN = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789", ",")
 def in_values(theirs: Any, ours: Any, path: str = "", scale: float = 0.0) -> Iterator[str]:
     """One sentence for each differing value of two JSON documents."""
     if isinstance(theirs, dict) and isinstance(ours, dict):
-        for key in {**theirs, **ours}:
-            yield from in_values(theirs.get(key), ours.get(key), f"{path}.{key}".lstrip("."))
+        for key in theirs:  # A later release may have more names.
+            yield from in_values(theirs[key], ours.get(key), f"{path}.{key}".lstrip("."))
     elif isinstance(theirs, list) and isinstance(ours, list) and len(theirs) == len(ours):
         scale = scale or max(map(abs, _floats(ours)), default=0.0)
         if theirs != ours:

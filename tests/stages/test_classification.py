@@ -55,7 +55,7 @@ def quick_verdict(frame, options):
     settings = Settings.parse({"target": "group", **options})
     stages = [stage for stage in pipeline.STAGES if stage.name in ("stepwise", "classification")]
     with fetched(frame) as source, read(source, settings) as dataset:
-        return pipeline.run(dataset, settings, stages).verdicts.beats_chance
+        return pipeline.run(dataset, settings, stages).classification.beats_chance
 
 
 @pytest.mark.parametrize("stepwise", [False, True])

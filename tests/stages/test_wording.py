@@ -1,13 +1,15 @@
 """The report's sentences, over data sets that reach every one of them."""
 
 import re
-from pathlib import Path
+from typing import get_type_hints
 
 import pytest
+from declared import PAGE, mistyped_blocks
 from situations import situations
 from wording import Reader
 
 from reportgen.publish.provenance import Provenance
+from reportgen.results import Blocks
 
 SLIPS = {
     "a number that is none": r"\b(nan|NaN|inf|None(?! differs| of))\b|—",
@@ -90,31 +92,16 @@ def test_the_hard_cases_say_the_right_thing(read, name, says, never):
     assert never not in text
 
 
-def test_the_docs_list_every_name(read):
-    page = (Path(__file__).parents[2] / "docs/names.md").read_text(encoding="utf-8")
-    listed = {
-        row[1]: set(re.findall(r"`(\w+)`", row[2]))
-        for row in re.finditer(r"^\| `(\w+)` \|(.*)$", page.partition("## Tables")[0], re.MULTILINE)
-    }
+def test_the_facts_have_their_declared_types(read):
+    for name, (results, _) in read[1].items():
+        assert results.facts.keys() == get_type_hints(Blocks).keys()
+        assert list(mistyped_blocks(results)) == [], name
+
+
+def test_the_docs_list_every_table_and_figure(read):
+    page = PAGE.read_text(encoding="utf-8")
     tables, _, figures = page.partition("## Tables")[2].partition("## Figures")
     every = [results for results, _ in read[1].values()]
-    for block in every[0].facts.keys() - {"changes"}:
-        names = set().union(*(keys(results[block]) for results in every))
-        assert names - listed[block] == set(), block
     for kind, text in (("tables", tables), ("figures", figures)):
         names = set().union(*(getattr(results, kind) for results in every))
         assert set(re.findall(r"`(\w+)`", text)) == names
-
-
-def keys(value):
-    """Every key at any depth, except those of the mappings whose keys come from the data."""
-    if isinstance(value, list):
-        return keys(value[0]) if value else set()
-    if not isinstance(value, dict):
-        return set()
-    fixed = {
-        k: v
-        for k, v in value.items()
-        if k not in ("labels", "missing", "merged", "levels", "short_names")
-    }
-    return set(value).union(*map(keys, fixed.values()))

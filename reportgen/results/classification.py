@@ -1,0 +1,187 @@
+"""The facts on the rules, and on how well they classify."""
+
+from typing import Literal
+
+from reportgen.results.record import Confusion, Counts, Matrix, PartialVector, Record, Vector
+
+Method = Literal["lda", "qda"]
+BetterRule = Literal["lda", "qda", "neither"]
+Scheme = Literal["leave_one_out", "folds", "subjects", "subject_folds"]
+
+
+class Example(Record):
+    row: int
+    scores: Vector
+    runner_up: float
+    winner: str
+
+
+class Lda(Record):
+    """`coefficients` are class × predictor. `loo_confusion` follows `classification.scheme`."""
+
+    priors: Vector
+    coefficients: Matrix
+    constants: Vector
+    example: Example
+    confusion: Confusion
+    loo_confusion: Confusion
+
+
+class Qda(Record):
+    log_dets: Vector
+    confusion: Confusion
+    loo_confusion: Confusion | None
+
+
+class PerformanceFacts(Record):
+    accuracy: float
+    error: float
+    errors: int
+    recall: PartialVector
+    precision: PartialVector
+    balanced_accuracy: float
+    weighted_error: float | None
+    kappa: float | None
+    expected_cost: float | None
+
+
+class Weakest(Record):
+    classes: list[str]
+    recall: float
+
+
+class Confused(Record):
+    classes: list[str]
+    source: str
+    sink: str
+    errors: int
+    share: float
+    forth: int
+    back: int
+    lopsided: bool
+    tied: bool
+    dominant: bool
+
+
+class Classification(Record):
+    """`confusion` is cross-validated. `baseline` is the accuracy of always choosing the largest
+    class, and `guessing` the balanced accuracy of chance. `doubtful`: the test of the means is
+    flattered and not borne out. `swamped`: the priors hide the smallest class. Of the most
+    `confused` pair, `forth` counts the errors from `source` to `sink`.
+    """
+
+    method: Method
+    costs: Matrix | None
+    scheme: Scheme
+    folds: int
+    units: int
+    confusion: Confusion
+    apparent: PerformanceFacts
+    validated: PerformanceFacts
+    interval: Vector
+    highest_error: float
+    weighted_accuracy: float
+    optimism: float
+    overfit: bool
+    guessing: float
+    baseline: float
+    baseline_error: float
+    errors_avoided: float
+    beats_baseline: bool
+    below_baseline: bool
+    baseline_cost: float | None
+    chance_p: float
+    beats_chance: bool
+    doubtful: bool
+    swamped: bool
+    weakest: Weakest
+    missed: list[str]
+    confused: Confused | None
+
+
+class Hotelling(Record):
+    t2: float
+    f: float
+    p: float
+    df1: int
+    df2: int
+
+
+class TwoClasses(Record):
+    """Fisher's `vector` and `cutoff`, and the `rule_cutoff` under the priors and costs."""
+
+    negative: str
+    positive: str
+    vector: Vector
+    cutoff: float
+    rule_cutoff: float | None
+    shifted: bool
+    sensitivity: float | None
+    specificity: float | None
+    hotelling: Hotelling | None
+
+
+class Rival(Record):
+    intensity: float
+    confusion: Confusion
+    accuracy: float
+    better: Literal["shrunk", "classical", "neither"]
+    succeeds: bool
+
+
+class Shrinkage(Record):
+    """Where rows are scarce, a shrunk `rival` is tried. It `succeeds` if it beats chance."""
+
+    intensity: float
+    estimated: bool
+    rival: Rival | None
+
+
+class Comparison(Record):
+    """All cross-validated. The `better` rule is `preferred` if the priors and costs agree."""
+
+    lda_only: int
+    qda_only: int
+    p: float
+    lda: PerformanceFacts
+    qda: PerformanceFacts
+    better: BetterRule
+    preferred: Method | None
+    other_succeeds: bool
+
+
+class Posteriors(Record):
+    """A row is sure if its largest posterior reaches `threshold`."""
+
+    auc: Vector
+    lowest_auc: str
+    all_high: bool
+    some_low: bool
+    threshold: float
+    sure_rows: int
+    sure_share: float
+    sure_accuracy: float | None
+    overconfident: bool
+
+
+class Ld1Rule(Record):
+    cutoffs: Vector
+    confusion: Confusion
+    errors: int
+    accuracy: float
+
+
+class Test(Record):
+    """The test file or the rows held out. `predicted` counts rows by class."""
+
+    name: str | None
+    checksum: str | None
+    rows: int
+    rows_labelled: int
+    rows_incomplete: int
+    predicted: Counts
+    atypical: int
+    confusion: Confusion | None = None
+    performance: PerformanceFacts | None = None
+    interval: Vector | None = None
+    against_validation: Literal["lower", "alike", "higher"] | None = None

@@ -1,0 +1,143 @@
+"""The facts on the data itself, before any test or rule."""
+
+from reportgen.results.record import Counts, Matrix, PartialMatrix, Record, Vector
+
+
+class DroppedFacts(Record):
+    column: str
+    reason: str
+
+
+class Data(Record):
+    """`predictors` are those of the final model, and `df` is N − g. `incomplete` counts rows by
+    class, and `missing` cells by column. `merged` has spellings, `levels` those of text predictors,
+    and `short_names` the names of over 48 characters.
+    """
+
+    name: str
+    checksum: str
+    target: str
+    predictors: list[str]
+    labels: dict[str, str]
+    classes: list[str]
+    class_names: list[str]
+    short_names: dict[str, str]
+    short_names_listed: int
+    predictors_listed: bool
+    counts: Counts
+    shares: Vector
+    p: int
+    g: int
+    df: int
+    rows_read: int
+    rows_used: int
+    rows_incomplete: int
+    rows_unlabelled: int
+    rows_held_out: int
+    rows_sampled: int
+    rows_plotted: int
+    incomplete: Counts
+    incomplete_share: float
+    missing: dict[str, int]
+    dropped: list[DroppedFacts]
+    automatic: bool
+    code_like: list[str]
+    merged: dict[str, str]
+    levels: dict[str, list[str]]
+    largest: str
+    smallest: str
+    imbalanced: bool
+    many_rows: bool
+    wide: bool
+
+
+class Contrast(Record):
+    predictor: str
+    gap: float
+    low: str
+    high: str
+    low_mean: float
+    high_mean: float
+
+
+class Descriptives(Record):
+    """Matrices are class × predictor. The `strongest` predictor has the largest F. The means of the
+    `widest` and `narrowest` differ most and least, by `gap` pooled SDs.
+    """
+
+    grand_mean: Vector
+    total_sds: Vector
+    pooled_sds: Vector
+    means: Matrix
+    sds: PartialMatrix
+    strongest: Contrast
+    widest: Contrast
+    narrowest: Contrast
+
+
+class Extreme(Record):
+    label: str
+    predictor: str
+    z: float
+
+
+class Correlation(Record):
+    predictors: list[str]
+    r: float
+
+
+class TestedCorrelation(Correlation):
+    among: int
+    interval: Vector
+    p: float
+    within: float
+    from_classes: bool
+
+
+class Exploration(Record):
+    """`separations` are the functions' ratios of variance between and within classes."""
+
+    standardized_means: Matrix
+    extreme: Extreme
+    separations: Vector | None
+    strongest: TestedCorrelation | None
+
+
+class Pca(Record):
+    """`needed` components reach the share `enough`. `leaders` and `between_share` describe PC1."""
+
+    sdev: Vector
+    loadings: Matrix
+    shares: Vector
+    cumulative: Vector
+    above_one: int
+    enough: float
+    needed: int
+    leaders: list[str]
+    between_share: float
+
+
+class Matrices(Record):
+    """The classes' own have up to a million numbers. `strongest` and `high_pairs` are pooled."""
+
+    total_covariance: Matrix
+    total_correlation: Matrix
+    pooled_covariance: Matrix
+    pooled_correlation: Matrix
+    between_covariance: Matrix
+    class_covariance: list[PartialMatrix] | None = None
+    class_correlation: list[PartialMatrix] | None = None
+    strongest: Correlation | None
+    high: float
+    high_pairs: int
+
+
+class Cases(Record):
+    """The first three hold up to 1,000 row numbers each."""
+
+    misclassified: list[int]
+    outliers: list[int]
+    unlabelled: list[int]
+    unlabelled_predicted: Counts | None
+    unlabelled_atypical: int
+    atypical_level: float

@@ -1,0 +1,50 @@
+"""What the report concludes."""
+
+from typing import Literal
+
+from reportgen.results.classification import BetterRule
+from reportgen.results.record import Record
+
+Story = Literal[
+    "separates",  # The means differ, and the rule beats chance.
+    "rule_only",  # The rule beats chance, though the means are not shown to differ.
+    "shrunk_rule",  # From here on the rule does not beat chance. A shrunk one does.
+    "other_rule",  # The other of LDA and QDA does.
+    "doubtful",  # The test of the means is significant, but flattered.
+    "swamped",  # The means differ, but the priors outweigh that.
+    "means_only",
+    "nothing",
+]
+Means = Literal["differ", "doubtful", "not_shown", "untested"]
+MixUps = Literal["none", "single", "one_pair", "scattered", "recurring"]
+
+
+class Verdicts(Record):
+    """[Methods](methods.md#verdicts) defines each."""
+
+    separated: bool | None
+    functions: int | None
+    top_predictor: str | None
+    normal: bool | None
+    equal_covariances: bool | None
+    beats_chance: bool
+    better_rule: BetterRule | None
+
+
+class OutcomeFacts(Record):
+    """The findings, discussion and conclusion choose their sentences by these. `story` weighs the
+    test of the `means` against cross-validation. The last two describe the smallest class: its AUC,
+    and the percentage points by which one row moves its recall.
+    """
+
+    story: Story
+    means: Means
+    mix_ups: MixUps
+    ranks_predictors: bool
+    ranking_unstable: bool
+    priors_hide_class: bool
+    unequal_spread: bool
+    spread_untested: bool
+    closest_confused: bool
+    smallest_auc: float
+    recall_step: float

@@ -1,0 +1,74 @@
+"""The verdicts, and the one story that the findings, discussion and conclusion tell."""
+
+from reportgen.blocks import Section
+from reportgen.fitting.study import Study
+from reportgen.results import Results
+from reportgen.results.classification import Classification
+from reportgen.results.outcome import Means, MixUps, OutcomeFacts, Story, Verdicts
+from reportgen.stages.manova import means_differ
+
+
+def run(study: Study, results: Results) -> Section:
+    data, classification, verdicts = results.data, results.classification, _verdicts(study, results)
+    means, confused = _means(verdicts, classification), classification.confused
+    collinear = results.diagnostics.collinear if results.diagnostics else []
+    closest = results.distances.closest.classes if results.distances else []
+    outcome = OutcomeFacts(
+        story=_story(means, results),
+        means=means,
+        mix_ups=_mix_ups(classification),
+        ranks_predictors=means == "differ" and data.p > 1,
+        ranking_unstable=verdicts.top_predictor in collinear,
+        priors_hide_class=means == "differ" and classification.swamped,
+        unequal_spread=results.box_m is not None and results.box_m.unequal,
+        spread_untested=results.box_m is None and not data.wide,
+        closest_confused=confused is not None and confused.classes == closest,
+        smallest_auc=results.posteriors.auc[data.classes.index(data.smallest)],
+        recall_step=100 / min(data.counts),
+    )
+    return Section({"verdicts": verdicts, "outcome": outcome})
+
+
+def _verdicts(study: Study, results: Results) -> Verdicts:
+    separated, normality, box_m = means_differ(study), results.normality, results.box_m
+    normal = None
+    if normality and (normality.rejected or not normality.untested):
+        normal = not normality.rejected
+    return Verdicts(
+        separated=separated,
+        functions=results.canonical.significant,
+        top_predictor=results.canonical.readings[0].leaders[0] if separated else None,
+        normal=normal,
+        equal_covariances=box_m.p >= box_m.level if box_m else None,
+        beats_chance=results.classification.beats_chance,
+        better_rule=results.comparison.better if results.comparison else None,
+    )
+
+
+def _means(verdicts: Verdicts, classification: Classification) -> Means:
+    if verdicts.separated is None:
+        return "untested"
+    if classification.doubtful:
+        return "doubtful"
+    return "differ" if verdicts.separated else "not_shown"
+
+
+def _story(means: Means, results: Results) -> Story:
+    if results.classification.beats_chance:
+        return "separates" if means == "differ" else "rule_only"
+    if results.shrinkage.rival and results.shrinkage.rival.succeeds:
+        return "shrunk_rule"
+    if results.comparison and results.comparison.other_succeeds:
+        return "other_rule"
+    if means == "differ":
+        return "swamped" if results.classification.swamped else "means_only"
+    return "doubtful" if means == "doubtful" else "nothing"
+
+
+def _mix_ups(classification: Classification) -> MixUps:
+    confused, errors = classification.confused, classification.validated.errors
+    if confused is None:
+        return "none"
+    if confused.errors == errors:
+        return "single" if errors == 1 else "one_pair"
+    return "scattered" if confused.errors == 1 else "recurring"

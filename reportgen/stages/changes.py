@@ -128,7 +128,7 @@ def _classes(before: Snapshot, now: Snapshot, later: Marginals) -> ClassTurnover
     labels = [*now.classes, *classes.removed]
 
     def counts(marginals: Marginals, names: Sequence[str]) -> np.ndarray:
-        return np.append(marginals.counts, 0)[positions(labels, names)]
+        return np.append(marginals.counts, 0).take(positions(labels, names))
 
     earlier = counts(before.marginals, before.classes)
     shares = drift.share_change(earlier, counts(later, now.classes))

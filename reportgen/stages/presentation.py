@@ -53,14 +53,14 @@ def columns_of(
 
 def unit_steps(study: Study) -> np.ndarray:
     """The rounding that suits values in each predictor's own units."""
-    return study.marginals.pooled_sd / 300
+    return np.asarray(study.marginals.pooled_sd / 300)
 
 
 def weight_steps(study: Study) -> np.ndarray:
     """Rounding of each predictor's weight that moves a score by under 0.005, then a constant's."""
     moments = study.marginals
     sizes = np.maximum(np.abs(moments.grand_mean) + 3 * moments.total_sd, 10 * moments.total_sd)
-    return 0.005 / np.append(sizes, 10)
+    return np.asarray(0.005 / np.append(sizes, 10))
 
 
 def with_stub(shown: Sequence[int] | np.ndarray, stub: int = 1) -> list[int]:

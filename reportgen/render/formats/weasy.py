@@ -25,7 +25,7 @@ def is_available() -> bool:
 def printed(html: str, files: Lookup) -> bytes:
     import weasyprint
 
-    class Fetcher(weasyprint.URLFetcher):
+    class Fetcher(weasyprint.URLFetcher):  # type: ignore[misc]
         def fetch(self, url: str, headers: Any = None) -> Any:
             if (found := files(url)) is None:
                 return super().fetch(url, headers)

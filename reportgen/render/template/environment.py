@@ -73,6 +73,7 @@ def _filtered(
 
 class _Loader(jinja2.BaseLoader):
     def load(self, environment: Any, name: str, globals: Any = None) -> jinja2.Template:
+        assert isinstance(environment, Environment)
         text = environment.files.find(name)
         if text is None:
             raise jinja2.TemplateNotFound(name)

@@ -5,11 +5,13 @@ import pickle
 import re
 from dataclasses import FrozenInstanceError
 
+import pandas as pd
 import pytest
-from declared import PAGE, current_page
+from declared import PAGE, current_page, mistyped_blocks
 
 import reportgen
 from reportgen.pipeline import STAGES
+from reportgen.stages import changes
 
 SCRIPT = """\
 from dataclasses import replace
@@ -62,3 +64,16 @@ def test_late_stages_keep_their_place_and_precede_a_users_own(datasets):
     names, tables = [stage.name for stage in STAGES], list(results.tables)
     assert [name for name in results.facts if name in names] == names
     assert tables.index("shapiro") < tables.index("box_m") < tables.index("manova")
+
+
+def test_what_changed_has_its_declared_types(datasets):
+    iris, seen = pd.read_csv(datasets / "iris.csv"), []
+    first = reportgen.analyze(
+        iris[::2], target="Species", stages=[changes.stage(None, seen.append)]
+    )
+    previous = changes.Previous(1, seen[0], first.model, first.verdicts, (73, 75))
+    iris.iloc[1::2, 0] += 2
+    stages = [changes.stage(previous, seen.append)]
+    results = reportgen.analyze(iris, target="Species", stages=stages)
+    assert results.changes.drift
+    assert list(mistyped_blocks(results)) == []

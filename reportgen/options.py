@@ -9,7 +9,16 @@ Names = str | Iterable[Any] | None
 Pairs = str | Mapping[Any, Any] | None
 
 
-class Options(TypedDict, total=False):
+class ReadingOptions(TypedDict, total=False):
+    missing: Names
+    label_case: Literal["keep", "merge"] | None
+    sep: str | None
+    decimal: Literal[".", ","] | None
+    encoding: str | None
+    sheet: str | None
+
+
+class Options(ReadingOptions, total=False):
     """`reportgen build --help` describes each. None means that a setting is not given."""
 
     data: Any
@@ -27,12 +36,6 @@ class Options(TypedDict, total=False):
     holdout: float | None
     subject: str | None
     seed: int | None
-    missing: Names
-    label_case: Literal["keep", "merge"] | None
-    sep: str | None
-    decimal: Literal[".", ","] | None
-    encoding: str | None
-    sheet: str | None
     scheduler: str | None
     format: Names
     out: File

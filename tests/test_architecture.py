@@ -67,7 +67,7 @@ def test_no_two_classes_share_a_name():
 
 
 def test_every_setting_is_a_keyword_that_an_editor_knows():
-    assert list(Options.__annotations__) == [item.name for item in fields(Settings)]
+    assert Options.__annotations__.keys() == {item.name for item in fields(Settings)}
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 from scipy.special import betaincinv
@@ -12,6 +12,7 @@ from scipy.special import betaincinv
 from reportgen.data.columns.schema import Schema
 from reportgen.errors import InputError
 from reportgen.model.predict import predict_frame
+from reportgen.options import ReadingOptions
 from reportgen.settings import Settings
 from reportgen.stats import rules
 from reportgen.stats.atypicality import Atypicality
@@ -40,8 +41,15 @@ class Model:
     def method(self) -> Literal["lda", "qda"]:
         return "lda" if isinstance(self.rule, rules.LinearRule) else "qda"
 
-    def predict(self, data: "DataFrame | str | os.PathLike[str]", **options: Any) -> "DataFrame":
-        """Classify a DataFrame or a file, matching columns by name. Options are as for `build`."""
+    def predict(
+        self, data: "DataFrame | str | os.PathLike[str]", **options: Unpack[ReadingOptions]
+    ) -> "DataFrame":
+        """The rows of `data`, with the predicted class, the scores and the posteriors added.
+
+        Args:
+            data: A DataFrame or a file. Columns are matched by name.
+            **options: The settings for reading a file, such as `sep` and `missing`.
+        """
         return predict_frame(self, data, Settings.parse(options))
 
     def allocate(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -90,7 +98,11 @@ def _plain(value: Any) -> Any:
 
 
 def load_model(path: "str | os.PathLike[str]") -> Model:
-    """Read the `model.json` of a build, given the file or its folder."""
+    """Read the rule that a build stored.
+
+    Args:
+        path: Its `model.json`, or the folder that holds it.
+    """
     path = Path(path) / "model.json" if Path(path).is_dir() else Path(path)
     try:
         stored = json.loads(path.read_bytes())

@@ -4,7 +4,7 @@ import base64
 import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
-from functools import cached_property, partial
+from functools import partial
 
 from reportgen.blocks import Figure, Picture
 from reportgen.figures import Kind
@@ -28,18 +28,15 @@ class Drawings(ExitStack):
     def __init__(self, kinds: tuple[Kind, ...]) -> None:
         super().__init__()
         self.kinds = kinds
+        self.worker: Worker | None = None
         self._tasks: dict[tuple[int, Kind], Task[bytes]] = {}
 
-    @cached_property
-    def worker(self) -> Worker:
-        """Starts on first use, and loads Matplotlib and the fonts before the first figure comes."""
-        worker = self.enter_context(Worker())
-        worker.submit(_warm_up)
-        return worker
-
-    @property
-    def has_worker(self) -> bool:
-        return "worker" in vars(self)
+    def start(self) -> Worker:
+        """The worker loads Matplotlib and the fonts before the first figure comes."""
+        if self.worker is None:
+            self.worker = self.enter_context(Worker())
+            self.worker.submit(_warm_up)
+        return self.worker
 
     def order(self, figure: Figure, kinds: tuple[Kind, ...] | None = None) -> None:
         """A user's own figure is drawn here: in the worker, its module would run again."""
@@ -47,7 +44,7 @@ class Drawings(ExitStack):
         for kind in kinds or self.kinds:
             if (id(figure), kind) not in self._tasks:
                 work = partial(drawn, figure, kind)
-                self._tasks[id(figure), kind] = self.worker.submit(work) if ours else Task(work)
+                self._tasks[id(figure), kind] = self.start().submit(work) if ours else Task(work)
 
     def order_all(self, figures: Mapping[str, Figure]) -> None:
         for figure in figures.values():

@@ -3,7 +3,6 @@
 Jinja and Markdown load on first use, so that the second process gets its start before them.
 """
 
-import marshal
 from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING
 from reportgen.document import Document
 from reportgen.document.execute.kernel import ResultsNeeded
 from reportgen.document.execute.session import Session
-from reportgen.document.files import Files, Text, stock_names
+from reportgen.document.files import Files
 from reportgen.errors import InputError, ReportError
 from reportgen.figures import Kind
 from reportgen.progress import track
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from reportgen.render.markdown.manuscript import Manuscript
-    from reportgen.render.template.environment import Compiled
     from reportgen.render.template.expansion import Expander
     from reportgen.results import Results
 
@@ -50,7 +48,7 @@ class Rendering:
 
 
 class Renderer(ExitStack):
-    """Keeps the drawn figures and the compiled templates for as long as it is open.
+    """Keeps the drawn figures for as long as it is open.
 
     `files` has the author's files that the latest reading used or looked for.
     """
@@ -66,8 +64,8 @@ class Renderer(ExitStack):
         self.drawings = self.enter_context(Drawings(kinds))
         self.files = Files(None)
         self.notes: list[str] = []
-        self._compiled: Compiled = {}
-        self._stock = self.drawings.worker.submit(_stock_code) if kinds and analyses else None
+        if kinds and analyses:
+            self.drawings.start()
 
     def prepare(
         self, document: Document, session: Session | None, provenance: object
@@ -91,9 +89,6 @@ class Renderer(ExitStack):
         """Run the remaining chunks, and fill in, parse and number the whole document."""
         from reportgen.render.markdown.manuscript import manuscript
 
-        if self._stock and self._stock.is_done:  # Otherwise compiling here is quicker.
-            for name, content, code in marshal.loads(self._stock.result()):
-                self._compiled[Text(name, content, stock=True)] = code
         if session and results:
             session.resume(results)
         expander = self._expander(document, results, session)
@@ -123,26 +118,10 @@ class Renderer(ExitStack):
     ) -> "Expander":
         from reportgen.render.template.expansion import Expander
 
-        expander = Expander(document, results, self.drawings, session, self._compiled)
+        expander = Expander(document, results, self.drawings, session)
         self.files = expander.files
         return expander
 
 
 def _write(name: str, rendering: Rendering, folder: Path) -> None:
     import_module(f"reportgen.render.formats.{name}").write(rendering, folder)
-
-
-def _stock_code() -> bytes:
-    """The stock sections and captions, compiled."""
-    from reportgen.render.template import captions
-    from reportgen.render.template.environment import Environment
-
-    environment = Environment(Files(None))
-    texts = [Files.stock(name) for name in stock_names() if name.endswith(".md")]
-    for caption in captions.read(environment.files).values():
-        sources = [source for source in (caption.words, caption.alt) if "{" in source]
-        texts += [Text(caption.file.name, source, stock=True) for source in sources]
-    for text in filter(None, texts):
-        environment.template(text)
-    compiled = environment.compiled.items()
-    return marshal.dumps([(text.name, text.content, code) for text, code in compiled])

@@ -39,7 +39,7 @@ class Record(Facts):
     """
 
     def __init_subclass__(cls) -> None:
-        dataclass(cls, frozen=True, kw_only=True, eq=False)
+        dataclass(cls, frozen=True, kw_only=True, eq=False, repr=False)
 
     def __post_init__(self) -> None:
         self.update({name: plain(value) for name, value in vars(self).items()})

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pandas as pd
-from jinja2 import defaults, nodes
+from jinja2 import FileSystemBytecodeCache, defaults, nodes
 
 import reportgen
 from reportgen.document import load
@@ -18,7 +18,9 @@ class Reader:
     """`branches` describes both outcomes of each test in the templates seen so far."""
 
     def __init__(self, folder, monkeypatch):
-        self.folder, self.compiled = folder, {}
+        self.folder = folder
+        cache = FileSystemBytecodeCache(str(folder))
+        monkeypatch.setattr("reportgen.render.template.environment._CACHE", cache)
         self.branches, self.taken = {}, set()
         parse = Environment.parse
 
@@ -56,7 +58,7 @@ class Reader:
                 value.to_csv(options[name], index=False)
         results = reportgen.analyze(frame, **options)
         document = replace(load("data", {}), settings=results.settings)
-        expander = Expander(document, results, Drawings(()), None, self.compiled)
+        expander = Expander(document, results, Drawings(()))
         markdown = expander.expand(provenance)
         text = manuscript(markdown, expander.placed, expander.files, results.settings)
         return results, [plain([token]) for token in text.parts["body"] if token.type == "inline"]

@@ -25,10 +25,10 @@ class _WeasyWriter(Writer):
     def __init__(self, manuscript: Manuscript, drawings: Drawings) -> None:
         """A worker that is there for the figures sets the formulas while WeasyPrint loads."""
         super().__init__(manuscript, drawings, "print")
-        tokens = walk(manuscript.parts["body"]) if drawings.has_worker else ()
+        tokens = walk(manuscript.parts["body"]) if drawings.worker else ()
         formulas = ((t.content, t.type != "math_inline") for t in tokens if t.type[:5] == "math_")
         self._formulas = {
-            formula: drawings.worker.submit(partial(maths.drawn, *formula))
+            formula: drawings.start().submit(partial(maths.drawn, *formula))
             for formula in dict.fromkeys(formulas)
         }
 

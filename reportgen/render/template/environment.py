@@ -1,10 +1,12 @@
 """Jinja, set up for documents: one escaping rule, live names, and errors with their line."""
 
 import re
+import sys
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from types import CodeType
 from typing import Any
 
@@ -15,14 +17,16 @@ from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import missing
 from jinja2.visitor import NodeTransformer
 
-from reportgen.document.files import Files, Text, stock_names, where
+from reportgen import __version__
+from reportgen.document.files import STOCK, Files, Text, stock_names, where
 from reportgen.document.syntax import as_jinja
 from reportgen.errors import InputError, ReportError, suggestion
 from reportgen.render.markup import Markup
 from reportgen.render.template.filters import FILTERS, shown
 
 _JINJA_NAMES = {"loop", "caller", "varargs", "kwargs", "self", "super"}
-Compiled = dict[Text, CodeType]
+_CACHE = jinja2.FileSystemBytecodeCache(str(STOCK / "__pycache__"))
+"""Stock texts are compiled once, and kept beside their source as Python keeps its own."""
 
 
 class _Rewriter(NodeTransformer):
@@ -85,12 +89,7 @@ class _Loader(jinja2.BaseLoader):
 class Environment(SandboxedEnvironment):
     """Sandboxed, so that a document without chunks runs no code of its own."""
 
-    def __init__(
-        self,
-        files: Files,
-        compiled: Compiled | None = None,
-        markdown: bool = True,
-    ) -> None:
+    def __init__(self, files: Files, markdown: bool = True) -> None:
         super().__init__(
             loader=_Loader(),
             undefined=jinja2.StrictUndefined,
@@ -103,7 +102,6 @@ class Environment(SandboxedEnvironment):
         self.files = files
         self.variables: Mapping[str, Any] = {}  # Those of the chunks, as they stand now.
         self.advice = ""  # Added to the message about an unknown name.
-        self.compiled = {} if compiled is None else compiled
         self.filters.update(FILTERS, _live=self._live)
         self.texts: dict[str, Text] = {}
         self.markdown = markdown
@@ -130,15 +128,26 @@ class Environment(SandboxedEnvironment):
 
     def template(self, text: Text) -> jinja2.Template:
         self.texts[text.name] = text
-        if text not in self.compiled:
-            source = as_jinja(text) if self.markdown else text.content
-            tree = self.parse(source, text.name, text.name)
-            if "~" in source or "caption" in source:
-                tree = _Rewriter().visit(tree)
-            if not text.stock:
-                tree = _Live(tree, text.override).visit(tree)
-            self.compiled[text] = self.compile(tree, text.name, text.name)
-        return self.template_class.from_code(self, self.compiled[text], self.globals)
+        source = as_jinja(text) if self.markdown else text.content
+        code = self._cached(source, text) if text.stock else self._compiled(source, text)
+        return self.template_class.from_code(self, code, self.globals)
+
+    def _cached(self, source: str, text: Text) -> CodeType:
+        key = f"{__version__} {jinja2.__version__} {sys.version} {source}"
+        bucket = _CACHE.get_bucket(self, text.name, key, source)
+        if bucket.code is None:
+            bucket.code = self._compiled(source, text)
+            with suppress(OSError):  # The package may be installed read-only.
+                Path(_CACHE.directory).mkdir(exist_ok=True)
+                _CACHE.set_bucket(bucket)
+        return bucket.code
+
+    def _compiled(self, source: str, text: Text) -> CodeType:
+        tree = _Rewriter().visit(self.parse(source, text.name, text.name))
+        if not text.stock:
+            tree = _Live(tree, text.override).visit(tree)
+        code: CodeType = self.compile(tree, text.name, text.name)
+        return code
 
     def render(self, text: Text, **context: Any) -> Markup:
         """The text as Markdown. It must never be rendered a second time."""

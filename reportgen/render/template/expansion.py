@@ -18,7 +18,7 @@ from reportgen.render.listings import Listing, source_of
 from reportgen.render.markup import Markup
 from reportgen.render.pictures import Drawings
 from reportgen.render.template import captions
-from reportgen.render.template.environment import Compiled, Environment, TemplateFault
+from reportgen.render.template.environment import Environment, TemplateFault
 
 if TYPE_CHECKING:
     from reportgen.document.execute.session import Session
@@ -46,13 +46,12 @@ class Expander:
         results: "Results | None",
         drawings: Drawings,
         session: "Session | None" = None,
-        compiled: Compiled | None = None,
     ) -> None:
         self.document, self.files = document, document.files()
         self.placed: list[Placed] = []
         self.notes: list[str] = []
         self._results, self._drawings, self._session = results, drawings, session
-        self._environment = Environment(self.files, compiled)
+        self._environment = Environment(self.files)
         if results is not None:
             parts = {name: getattr(results, name) for name in ("unavailable", "tables", "figures")}
             self._environment.globals.update(results.facts, results=results, **parts)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reportgen.figures import marks, theme
+from reportgen.figures import marks, off_scale, theme
 from reportgen.figures.layout.grid import Panel, lay_out
 from reportgen.figures.layout.keys import Entry, class_legend, legend
 from reportgen.figures.layout.scales import NumberScale, around, number
@@ -52,22 +52,24 @@ def roc(
 def profile(points: Points) -> Figure:
     """Each standardized column against the rows, grouped by class, with the class means."""
     order = np.argsort(points.y, kind="stable")
-    x, y = points.x[order], points.y[order]
+    points = points.rows(order)
+    x, y = points.x, points.y
     rows = np.arange(1, len(y) + 1)
     along = replace(around("Rows, grouped by class", rows, margin=0.01), whole=True)
-    scale = around("z-score", x, margin=0.08)
+    scale = around("z-score", points.usual.x, margin=0.08)
     last = len(points.axes) - 1
     panels = [
         Panel(replace(along, labelled=at == last), scale, name)
         for at, name in enumerate(points.axes)
     ]
     mean = Entry("Class mean", {"color": "black", "linewidth": 0.9})
-    key = class_legend(points.classes, points.present(), mean)
+    planes = [replace(points, x=np.column_stack([rows, column])) for column in x.T]
+    key = class_legend(points.classes, points.present(), mean, *off_scale.key(panels, planes))
     figure, grid = lay_out(panels, max(130 / len(panels), 38), key)
     spans = [np.flatnonzero(y == index) for index in points.present()]
-    for axes, column in zip(grid, x.T, strict=True):
-        marks.dots(axes, replace(points, x=np.column_stack([rows, column]), y=y), 2.9)
-        levels = [(span, column[span].mean()) for span in spans]
+    for axes, plane in zip(grid, planes, strict=True):
+        marks.dots(axes, plane, 2.9)
+        levels = [(span, plane.x[span, 1].mean()) for span in spans]
         means = [[(span[0] + 0.5, level), (span[-1] + 1.5, level)] for span, level in levels]
         marks.lines(axes, means, zorder=3, **mean.look)
     return figure

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.figures import marks, theme
+from reportgen.figures import marks, off_scale, theme
 from reportgen.figures.layout.grid import Panel, lay_out
 from reportgen.figures.layout.keys import Entry, class_legend, legend
 from reportgen.figures.layout.scales import NameScale, NumberScale, around
@@ -27,10 +27,11 @@ _MEDIAN = Entry("Median", {**_BLACK, "marker": "|", "ms": 8, "mew": 1.3})
 def qq(points: Points, plots: Sequence[tuple[str, Points]]) -> Figure:
     """A panel for each of the `quantiles.plots` of these points."""
     panels = [
-        Panel(around(plot.axes[0], plot.x[:, 0]), around(plot.axes[1], plot.x[:, 1]), heading)
+        Panel(around(plot.axes[0], plot.x[:, 0]), around(plot.axes[1], plot.usual.x[:, 1]), heading)
         for heading, plot in plots
     ]
-    key = class_legend(points.classes, points.present())
+    beyond = off_scale.key(panels, [plot for _, plot in plots])
+    key = class_legend(points.classes, points.present(), *beyond)
     height, columns = {1: (150, 1), 2: (135, 2), 3: (115, 3)}.get(len(plots), (92, 2))
     figure, grid = lay_out(panels, height, key, columns=columns, width=260)
     for axes, (_, plot) in zip(grid, plots, strict=True):
@@ -43,13 +44,15 @@ def qq(points: Points, plots: Sequence[tuple[str, Points]]) -> Figure:
 def histograms(points: Points, centroids: np.ndarray, shown: Sequence[int]) -> Figure:
     """A histogram per class and column, on common bins. Each is scaled to its own tallest bar."""
     rows = _rows(points, shown)
-    values = points.x[np.isin(points.y, shown)]
+    values = points.rows(np.isin(points.y, shown)).usual.x
     panels = [
         Panel(around(name, values[:, at], centroids[shown, at]), replace(rows, labelled=at == 0))
         for at, name in enumerate(points.axes)
     ]
     height = rows.length(min(52, 250 / len(shown)))
-    figure, grid = lay_out(panels, height, legend({}, marks.CENTROID), columns=2)
+    planes = [off_scale.in_rows(points, at, shown) for at in range(len(panels))]
+    key = legend({}, marks.CENTROID, *off_scale.key(panels, planes))
+    figure, grid = lay_out(panels, height, key, columns=2)
     bins = int(np.clip(2.2 * len(values) ** 0.5, 12, 64 / len(grid) ** 0.6))
     for at, axes in enumerate(grid):
         edges = np.linspace(*axes.get_xlim(), bins + 1)
@@ -60,6 +63,7 @@ def histograms(points: Points, centroids: np.ndarray, shown: Sequence[int]) -> F
             outlines.append(np.column_stack([np.repeat(edges, 2), row + 0.32 - 0.72 * tops]))
             marks.centroid(axes, index, centroids[index, at], row + 0.32, 6)
         marks.shapes(axes, outlines, **_filled(shown))
+        off_scale.mark(axes, planes[at])
         marks.rows_only(axes)
     return figure
 
@@ -68,8 +72,9 @@ def histograms(points: Points, centroids: np.ndarray, shown: Sequence[int]) -> F
 def strip(points: Points, centroids: np.ndarray, cutoffs: Sequence[float]) -> Figure:
     """One score, in a jittered row per class, with the centroids and the rule's cut-offs."""
     rows = NameScale(points.classes)
-    panel = Panel(around(points.axes[0], points.x, centroids, cutoffs), rows)
-    key = legend({}, marks.CENTROID, *[Entry("Cut-off", marks.REFERENCE)] * bool(len(cutoffs)))
+    panel = Panel(around(points.axes[0], points.usual.x, centroids, cutoffs), rows)
+    cutoff = [Entry("Cut-off", marks.REFERENCE)] * bool(len(cutoffs))
+    key = legend({}, marks.CENTROID, *cutoff, *off_scale.key([panel], [points]))
     height = min(rows.length(max(130 / len(rows.names), 12)), 320)
     figure, (axes,) = lay_out([panel], height, key)
     # Multiples of the golden ratio spread evenly, and need no random numbers.
@@ -86,9 +91,14 @@ def strip(points: Points, centroids: np.ndarray, cutoffs: Sequence[float]) -> Fi
 def boxes(points: Points, shown: Sequence[int]) -> Figure:
     """A panel per column, with a box per class."""
     samples = [[points.of(k)[:, at] for k in shown] for at in range(len(points.axes))]
-    scales = [around(name, *group) for name, group in zip(points.axes, samples, strict=True)]
+    planes = [off_scale.in_rows(points, at, shown) for at in range(len(samples))]
+    scales = [
+        around(name, plane.usual.x[:, 0]) for name, plane in zip(points.axes, planes, strict=True)
+    ]
     columns = 2 if len(samples) == 4 else 3
-    return _box_grid(samples, scales, [""] * len(samples), _rows(points, shown), shown, columns)
+    return _box_grid(
+        samples, scales, [""] * len(samples), _rows(points, shown), shown, columns, planes
+    )
 
 
 @theme.styled
@@ -128,16 +138,21 @@ def _box_grid(
     rows: NameScale,
     classes: Sequence[int],
     columns: int,
+    planes: Sequence[Points] = (),
 ) -> Figure:
+    """`planes` has each panel's rows, where some may be off the scale."""
     panels = [
         Panel(scale, replace(rows, labelled=at % columns == 0), heading)
         for at, (scale, heading) in enumerate(zip(scales, headings, strict=True))
     ]
     tiers = -(-len(panels) // columns)
     height = min(rows.length(np.clip(150 / tiers / len(classes), 12, 32)), 400 / tiers)
-    figure, grid = lay_out(panels, height, legend({}, _MEDIAN, _MEAN), columns=columns)
+    beyond = off_scale.key(panels[: len(planes)], planes)
+    figure, grid = lay_out(panels, height, legend({}, _MEDIAN, _MEAN, *beyond), columns=columns)
     for axes, group in zip(grid, samples, strict=True):
         _boxes(axes, group, classes)
+    for axes, plane in zip(grid, planes, strict=False):
+        off_scale.mark(axes, plane)
     return figure
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reportgen.figures import theme
+from reportgen.figures import off_scale, theme
 from reportgen.figures.layout.keys import Entry
 from reportgen.figures.points import Points
 
@@ -32,6 +32,7 @@ def dots(axes: Axes, points: Points, size: float = 4.2, strength: float = 1.0) -
         look = theme.symbol(index, size / own**0.16)
         alpha = strength * 0.85 / own**0.17
         axes.plot(rows[:, 0], rows[:, 1], alpha=alpha, zorder=2, **look)
+    off_scale.mark(axes, points)
 
 
 def centroid(axes: Axes, index: int, x: float, y: float, size: float = 7.5) -> None:
@@ -46,9 +47,9 @@ def centroid(axes: Axes, index: int, x: float, y: float, size: float = 7.5) -> N
 def ellipses(points: Points) -> dict[int, np.ndarray]:
     """Outlines that hold 90% of a normal distribution fitted to each class of 3 rows or more."""
     angle = np.linspace(0, 2 * np.pi, 61)
-    outlines = {}
-    for index in points.present():
-        rows = points.of(index)
+    outlines, usual = {}, points.usual
+    for index in usual.present():
+        rows = usual.of(index)
         if len(rows) >= 3:
             mean, sd = rows.mean(axis=0), rows.std(axis=0, ddof=1)
             z = (rows - mean) / np.where(sd > 0, sd, 1)

@@ -1,7 +1,7 @@
 """The rows that a figure shows, with their classes and the names of their columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,13 +10,24 @@ import numpy as np
 class Points:
     """`x` is (n, d), `y` indexes `classes`, and `axes` names the d columns.
 
-    A class may have one row or none.
+    A class may have one row or none. `gross` marks the rows that must not set the axes.
     """
 
     x: np.ndarray
     y: np.ndarray
     classes: Sequence[str]
     axes: Sequence[str]
+    gross: np.ndarray | None = None
+
+    @property
+    def usual(self) -> "Points":
+        """The rows that set the axes."""
+        return self if self.gross is None or self.gross.all() else self.rows(~self.gross)
+
+    def rows(self, which: np.ndarray) -> "Points":
+        """The rows at some positions, or where a mask is true."""
+        gross = None if self.gross is None else self.gross[which]
+        return Points(self.x[which], self.y[which], self.classes, self.axes, gross)
 
     def of(self, index: int) -> np.ndarray:
         """The rows of one class."""
@@ -25,7 +36,7 @@ class Points:
     def columns(self, indices: Sequence[int]) -> "Points":
         """The same rows with only these columns."""
         names = [self.axes[index] for index in indices]
-        return Points(self.x[:, list(indices)], self.y, self.classes, names)
+        return replace(self, x=self.x[:, list(indices)], axes=names)
 
     def present(self) -> list[int]:
         """The classes that have rows, largest first, so that small ones are drawn on top."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reportgen.figures import marks, theme
+from reportgen.figures import marks, off_scale, theme
 from reportgen.figures.layout import tags
 from reportgen.figures.layout.grid import Panel, lay_out
 from reportgen.figures.layout.keys import Entry, class_legend
@@ -27,8 +27,9 @@ def scores(points: Points, centroids: np.ndarray | None) -> Figure:
     """Two scores, with each class's 90% normal ellipse and, if given, its centroid."""
     outlines = marks.ellipses(points)
     extras, reach = ([], []) if centroids is None else ([marks.CENTROID], [centroids])
-    key = class_legend(points.classes, points.present(), *extras)
-    figure, (axes,) = lay_out([_plane(points, *outlines.values(), *reach)], _HEIGHT, key)
+    panels = [_plane(points, *outlines.values(), *reach)]
+    key = class_legend(points.classes, points.present(), *extras, *off_scale.key(panels, [points]))
+    figure, (axes,) = lay_out(panels, _HEIGHT, key)
     marks.dots(axes, points)
     _outline(axes, outlines)
     if centroids is not None:
@@ -43,7 +44,7 @@ def pairs(points: Points, pairs: Sequence[tuple[int, int]]) -> Figure:
     outlines = [marks.ellipses(plane) for plane in planes]
     panels = [_plane(p, *o.values()) for p, o in zip(planes, outlines, strict=True)]
     height = {1: _HEIGHT, 2: 155, 3: 120}.get(len(pairs), 110)
-    key = class_legend(points.classes, points.present())
+    key = class_legend(points.classes, points.present(), *off_scale.key(panels, planes))
     figure, grid = lay_out(panels, height, key, columns=3 if len(pairs) == 3 else 2)
     for axes, plane, outline in zip(grid, planes, outlines, strict=True):
         marks.dots(axes, plane, 4.2 if len(pairs) == 1 else 3.4)
@@ -55,7 +56,7 @@ def pairs(points: Points, pairs: Sequence[tuple[int, int]]) -> Figure:
 def matrix(points: Points) -> Figure:
     """Every pair of two or more columns once, as the lower triangle of a grid."""
     side = len(points.axes) - 1
-    scales = [around(name, points.x[:, at]) for at, name in enumerate(points.axes)]
+    scales = [around(name, points.usual.x[:, at]) for at, name in enumerate(points.axes)]
     cells = [(x, y) for y in range(1, side + 1) for x in range(side)]
     panels = [
         Panel(replace(scales[x], labelled=y == side), replace(scales[y], labelled=x == 0))
@@ -63,10 +64,11 @@ def matrix(points: Points) -> Figure:
         else None
         for x, y in cells
     ]
-    key = class_legend(points.classes, points.present())
+    planes = [points.columns((x, y)) for x, y in cells if x < y]
+    key = class_legend(points.classes, points.present(), *off_scale.key(panels, planes))
     figure, grid = lay_out(panels, {1: _HEIGHT, 2: 120}.get(side, 88), key, columns=side)
-    for axes, pair in zip(grid, [(x, y) for x, y in cells if x < y], strict=True):
-        marks.dots(axes, points.columns(pair), 4.2 if side == 1 else 3.1)
+    for axes, plane in zip(grid, planes, strict=True):
+        marks.dots(axes, plane, 4.2 if side == 1 else 3.1)
     return figure
 
 
@@ -77,11 +79,12 @@ def biplot(points: Points, arrows: np.ndarray, names: Sequence[str]) -> Figure:
     Both axes have the same scale, so that angles are true, and names stand clear of the points.
     """
     half, radius = np.array([205.0, 105.0]), 100.0
-    to_data = np.abs(points.x).max() / radius or 1.0
+    to_data = np.abs(points.usual.x).max() / radius or 1.0
     x, y = (
         NumberScale(-end, end, name) for end, name in zip(half * to_data, points.axes, strict=True)
     )
-    key = class_legend(points.classes, points.present(), Entry("Correlation of 1", marks.REFERENCE))
+    extras = Entry("Correlation of 1", marks.REFERENCE), *off_scale.key([Panel(x, y)], [points])
+    key = class_legend(points.classes, points.present(), *extras)
     figure, (axes,) = lay_out([Panel(x, y)], 2 * half[1], key, width=2 * half[0])
     marks.dots(axes, points, 3.4, strength=0.6)
     angle = np.linspace(0, 2 * np.pi, 91)
@@ -103,7 +106,8 @@ def territories(
 
     x0, x1, y0, y1 = extent
     panel = Panel(NumberScale(x0, x1, points.axes[0]), NumberScale(y0, y1, points.axes[1]))
-    key = class_legend(points.classes, points.present(), marks.CENTROID)
+    extras = marks.CENTROID, *off_scale.key([panel], [points])
+    key = class_legend(points.classes, points.present(), *extras)
     figure, (axes,) = lay_out([panel], _HEIGHT, key)
     for index in np.unique(regions):
         borders = [Path(line, closed=True) for line in _borders(regions == index, extent)]
@@ -124,8 +128,10 @@ def fit(points: Points, wrong: np.ndarray) -> Figure:
         "color": "black",
     }
     entry = Entry("Misclassified", {**ring, "markersize": 7, "markeredgewidth": 0.7})
-    key = class_legend(points.classes, points.present(), *[entry] * bool(wrong.any()))
-    panel = Panel(around(points.axes[0], points.x[:, 0]), NumberScale(-0.04, 1.04, points.axes[1]))
+    scale = around(points.axes[0], points.usual.x[:, 0])
+    panel = Panel(scale, NumberScale(-0.04, 1.04, points.axes[1]))
+    extras = *[entry] * bool(wrong.any()), *off_scale.key([panel], [points])
+    key = class_legend(points.classes, points.present(), *extras)
     figure, (axes,) = lay_out([panel], 170, key)
     marks.dots(axes, points)
     size, weight = (7, 0.7) if wrong.sum() <= 60 else (5.2, 0.4)
@@ -136,7 +142,7 @@ def fit(points: Points, wrong: np.ndarray) -> Figure:
 
 def _plane(points: Points, *more: np.ndarray) -> Panel:
     """A panel that holds the points, and `more` coordinates."""
-    x, y = np.concatenate([points.x, *more]).T
+    x, y = np.concatenate([points.usual.x, *more]).T
     return Panel(around(points.axes[0], x, margin=0.04), around(points.axes[1], y, margin=0.04))
 
 

@@ -11,6 +11,7 @@ from reportgen.data.batches import Batch
 from reportgen.data.dataset import Dataset
 from reportgen.fitting.fit import Fit
 from reportgen.fitting.rows import Rows, thin
+from reportgen.fitting.screening import Screening, screen_rows
 from reportgen.fitting.short_names import short_names
 from reportgen.fitting.tally import Classifier, Tally
 from reportgen.model.stored import Model
@@ -105,11 +106,24 @@ class Study:
         """The predictors, from the largest univariate F to the smallest."""
         return np.argsort(-self.anova.f, kind="stable")
 
+    @cached_property
+    def screening(self) -> Screening:
+        """Its columns are those of `candidate_sample`."""
+        return screen_rows(self._rows, self.candidate_sample, self.marginals.counts)
+
+    @cached_property
+    def gross(self) -> np.ndarray:
+        """Which rows of `sample` hold a gross outlier."""
+        return np.isin(self.sample.row, self.screening.gross_rows)
+
+    @property
+    def _rows(self) -> Rows:
+        held_out = self.classifier.held_out
+        return Rows(self.dataset, None if held_out is None else ~held_out)
+
     def fitted_rows(self) -> Batch:
         """Every row that the model was fitted to, in memory. This takes a pass over the data."""
-        held_out = self.classifier.held_out
-        rows = Rows(self.dataset, None if held_out is None else ~held_out).gather()
-        return self._narrow(rows)
+        return self._narrow(self._rows.gather())
 
     def _narrow(self, rows: Batch) -> Batch:
         return Batch(self.fit.narrow(rows.x), rows.y, rows.row, None)

@@ -151,9 +151,9 @@ def confusion_table(study: Study, confusion: np.ndarray, computed_by: Sources) -
 
 def sample_points(study: Study, x: np.ndarray, axes: Sequence[str]) -> Points:
     """Columns computed from the sample, for a figure that summarizes them."""
-    return Points(x, study.sample.y, study.class_names, axes)
+    return Points(x, study.sample.y, study.class_names, axes, study.gross)
 
 
 def plotted_points(study: Study, x: np.ndarray, axes: Sequence[str]) -> Points:
     """Columns computed from the sample, thinned for a figure that draws each row."""
-    return Points(x[study.plotted], study.sample.y[study.plotted], study.class_names, axes)
+    return sample_points(study, x, axes).rows(study.plotted)

@@ -74,7 +74,7 @@ def run(study: Study, results: Results) -> Section:
 def _plane_figures(study: Study, points: Points, centroids: np.ndarray) -> dict[str, Figure]:
     structure = study.functions.structure[:, :2]
     longest = np.argsort(-(structure**2).sum(axis=1), kind="stable")[:8]
-    low, high = points.x.min(axis=0), points.x.max(axis=0)
+    low, high = points.usual.x.min(axis=0), points.usual.x.max(axis=0)
     low, high = low - 0.05 * (high - low), high + 0.05 * (high - low)
     size = GRID if len(centroids) <= 30 else GRID // 2
     across, up = np.meshgrid(*np.linspace(low, high, size).T)

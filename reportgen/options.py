@@ -24,8 +24,11 @@ class Options(ReadingOptions, total=False):
     data: Any
     target: str | None
     predictors: Names
+    include: Names
     exclude: Names
     id: str | None
+    drop_rows: Names | int
+    copies: Literal["once", "keep"] | None
     priors: Pairs
     alpha: float | None
     method: Literal["lda", "qda"] | None

@@ -17,6 +17,7 @@ from reportgen.settings import Settings
 from reportgen.stages import (
     Stage,
     anova,
+    audit,
     box_m,
     canonical,
     cases,
@@ -52,6 +53,7 @@ __all__ = ["STAGES", "Stage", "run"]
 # figures of the others can be drawn. The outcome needs them all.
 STAGES = (
     Stage("data", data.run),
+    Stage("audit", audit.run),
     Stage("descriptives", descriptives.run),
     Stage("normality", normality.run, late=True),
     Stage("box_m", box_m.run),

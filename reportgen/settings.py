@@ -31,6 +31,13 @@ def _names(value: Any) -> tuple[str, ...]:
     return _texts(list(value) if hasattr(value, "__iter__") else value)
 
 
+def _rows(value: Any) -> tuple[int, ...]:
+    try:
+        return tuple(sorted(set(map(_whole(1), _names(value)))))
+    except ValueError:
+        raise ValueError("row numbers from 1, such as 12,40") from None
+
+
 def _pairs(value: Any) -> dict[str, str]:
     if isinstance(value, Mapping):
         return {_text(key): _text(item) for key, item in value.items()}
@@ -109,7 +116,7 @@ def _setting(
     """Traits: a `path` is relative to the document, `repeat` may be given more than once, and
     `numbers` can change what the analysis finds in a given file.
     """
-    traits["list"] = parse in (_names, _pairs)
+    traits["list"] = parse in (_names, _pairs, _rows)
     described = {"group": group, "parse": parse, "metavar": metavar, "help": help}
     return field(default=default, metadata=described | traits)
 
@@ -132,8 +139,17 @@ class Settings:
     predictors: tuple[str, ...] | None = _column(
         _names, "A,B", "Columns to predict from. Default: every usable numeric column."
     )
+    include: tuple[str, ...] = _column(
+        _names, "A,B|all", "Add text columns, or ones that were left out, to the predictors.", ()
+    )
     exclude: tuple[str, ...] = _column(_names, "A,B", "Columns to leave out.", ())
     id: str | None = _column(_text, "COLUMN", "The column that names each row in case lists.")
+    drop_rows: tuple[int, ...] = _column(_rows, "12,40", "Rows to leave out, by number.", ())
+    copies: str | None = _column(
+        _one_of("once", "keep"),
+        "once|keep",
+        "Repeated rows. Default: once, unless coarse values explain them.",
+    )
 
     priors: str | dict[str, float] = _analysis(
         _priors, "PRIORS", "proportional, equal, or a=0.2,b=0.8.", "proportional"
@@ -152,12 +168,12 @@ class Settings:
     test: str | None = _analysis(_text, "FILE", "Further rows to classify and score.", path=True)
     holdout: float | None = _analysis(_fraction, "SHARE", "Keep this share of rows for testing.")
     subject: str | None = _analysis(
-        _text, "COLUMN", "Rows with the same value here are left out together in validation."
+        _text, "COLUMN", 'The column that groups rows. Detected unless given; "" for none.'
     )
     seed: int = _analysis(_whole(0), "N", "The seed of samples, folds and the holdout.", 0)
 
     missing: tuple[str, ...] | None = _reading(
-        _names, "MARKS", 'The marks for a missing value, such as NA,-999. "" for none.'
+        _names, "MARKS", 'Marks for a missing value, such as NA,-999 or COLUMN=0. "" for none.'
     )
     label_case: str | None = _reading(
         _one_of("keep", "merge"), "keep|merge", "What to do with labels that differ only by case."

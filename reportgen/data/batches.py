@@ -1,14 +1,16 @@
 """From the parts of a scan to the batches of numbers that the analysis takes."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
 from reportgen.data.columns.labels import NO_LABEL
 from reportgen.data.columns.schema import Schema
+from reportgen.data.filters import Filtered, RowTest
+from reportgen.data.hashing import cell_hashes
 from reportgen.data.scan import Part, Plan
 from reportgen.data.spool import Parts
 from reportgen.progress import track
@@ -34,6 +36,7 @@ class Encoder:
     levels: np.ndarray
     target: int | None
     indices: Mapping[int, Mapping[str, int]]
+    subject: int | None = None  # The column of a subject that was found after the scan.
 
     @classmethod
     def of(cls, schema: Schema, plan: Plan, indices: Mapping[int, Mapping[str, int]]) -> "Encoder":
@@ -46,7 +49,8 @@ class Encoder:
     def positions(self, part: Part, column: int) -> np.ndarray:
         """Each row's position in the levels of a text column, or a negative number."""
         cells, index = part.texts[column], self.indices[column]
-        return np.array([index[text] for text in cells.texts], dtype=np.intp).take(cells.codes)
+        found = [index.get(text, NO_LABEL) for text in cells.texts]  # Some rows may be gone.
+        return np.array(found, dtype=np.intp).take(cells.codes)
 
     def labels(self, part: Part) -> np.ndarray:
         if self.target is None:
@@ -69,11 +73,19 @@ class Encoder:
 
     def batch(self, part: Part, first_row: int) -> Batch:
         values, labels = self.values(part), self.labels(part)
+        positions = part.positions(first_row)
+        subject = part.subject if self.subject is None else self._subjects(part, positions)
         rows = np.flatnonzero(~np.isnan(values).any(axis=0))
         if len(rows) == part.rows:
-            return Batch(values.T, labels, rows + first_row, part.subject)
-        subject = None if part.subject is None else part.subject[rows]
-        return Batch(values.take(rows, axis=1).T, labels[rows], rows + first_row, subject)
+            return Batch(values.T, labels, positions, subject)
+        subject = None if subject is None else subject[rows]
+        return Batch(values.take(rows, axis=1).T, labels[rows], positions[rows], subject)
+
+    def _subjects(self, part: Part, positions: np.ndarray) -> np.ndarray:
+        """A row with none is a subject of its own, under a negative number."""
+        cells = part.cells()[self.subject or 0]
+        keys = (cell_hashes(cells, 0) >> np.uint64(1)).view(np.int64)
+        return np.asarray(np.where(np.isnan(cells), -1 - positions, keys))
 
 
 def _on_batch(function: Callable[[Batch], T], encoder: Encoder, part: Part, row: int) -> list[T]:
@@ -91,6 +103,10 @@ class ScannedData:
     rows_read: int
     _parts: Parts
     _encoder: Encoder
+
+    def where(self, keep: RowTest) -> Self:
+        """Only the rows that pass, under their own numbers."""
+        return replace(self, _parts=Filtered(self._parts, keep))
 
     def map(self, fn: Callable[[Batch], T], label: str) -> Iterator[T]:
         """One pass, with results in row order. `fn` must be picklable and safe in threads."""

@@ -1,14 +1,18 @@
 """Read a source for analysis: its classes, its predictors, and what was left out."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from reportgen.data import limits
+from reportgen.data.audit.copies import find_copies
+from reportgen.data.audit.giveaways import Giveaway, find_giveaways
+from reportgen.data.audit.sample import RowSample, sample_rows, sample_size
+from reportgen.data.audit.subjects import find_subject
 from reportgen.data.batches import Encoder, ScannedData
 from reportgen.data.columns.checks import check_ending, check_numbers, check_summary_rows
 from reportgen.data.columns.labels import Levels, find_levels
@@ -23,8 +27,9 @@ from reportgen.data.columns.roles import (
     unfit_reason,
 )
 from reportgen.data.columns.schema import Schema, dummy_name
-from reportgen.data.columns.selection import select_predictors
+from reportgen.data.columns.selection import Predictors, select_predictors
 from reportgen.data.columns.targets import check_classes
+from reportgen.data.filters import Without, filtered, numbered
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawTable
 from reportgen.data.scan import Plan
@@ -36,7 +41,7 @@ from reportgen.settings import Settings
 
 @dataclass(frozen=True)
 class Dropped:
-    """`reason` is identifier, text, empty, constant, collinear or label_copy."""
+    """`reason` is one of those in docs/data.md."""
 
     column: str
     reason: str
@@ -56,8 +61,24 @@ class Dataset(ScannedData):
     code_like: tuple[str, ...]
     merged: dict[str, str]  # Rare spellings, and the label that each joined.
     labels: dict[str, str]  # By exact column name: `--labels`, over those stored in the file.
+    subject: str | None  # The column that groups the rows, as `Batch.subject` does.
+    subject_detected: bool
+    copies: int  # Rows left out as copies of earlier ones.
+    rows_dropped: int  # Rows that the settings leave out.
+    giveaways: dict[str, Giveaway]  # Columns that give the class away, or a declared weight.
     _table: RawTable
     _id: int | None
+    subject_unused: str | None = None  # A detected subject that the analysis could not respect.
+
+    def without_subject(self) -> "Dataset":
+        """The same rows, taken as independent after all."""
+        return replace(
+            self,
+            subject=None,
+            subject_detected=False,
+            subject_unused=self.subject,
+            _encoder=replace(self._encoder, subject=None),
+        )
 
     def ids(self, rows: Sequence[int]) -> list[str] | None:
         """What `--id`, or else a column found to be an identifier, calls these few rows."""
@@ -84,7 +105,13 @@ def read(source: Source, settings: Settings, checksum: str | None = None) -> Ite
     with scanned as (parts, profile):
         if profile is None:
             raise table.no_rows()
-        yield _Reading(table, roles, plan, profile, settings).dataset(source.name, checksum, parts)
+        check_ending(profile, plan)
+        if settings.drop_rows:
+            parts, profile = filtered(parts, profile, numbered(settings.drop_rows, profile.rows))
+        copies = find_copies(parts, profile.rows, len(plan.names), settings.copies)
+        if copies is not None:
+            parts, profile = filtered(parts, profile, Without.marked(copies))
+        yield _Reading(table, roles, plan, profile, parts, settings).dataset(source.name, checksum)
 
 
 def _check_size_early(table: RawTable, plan: Plan) -> None:
@@ -103,31 +130,41 @@ class _Reading:
     roles: Roles
     plan: Plan
     profile: Profile
+    parts: Parts
     settings: Settings
 
-    def dataset(self, name: str, checksum: str, parts: Parts) -> Dataset:
+    def dataset(self, name: str, checksum: str) -> Dataset:
         names, target = self.plan.names, self.roles.target
         levels = {index: self._text_levels(index) for index in self.plan.texts}
         classes, totals = self._classes()
         unfit = self._unfit(levels)
-        usable = [index for index in self.roles.candidates if index not in unfit]
-        check_numbers(self.profile, self.plan, [it for it in usable if it not in levels])
         indices = {index: it.index for index, it in {**levels, target: classes}.items()}
         encode = partial(Encoder.of, plan=self.plan, indices=indices)
-        missing = {names[it]: gaps for it in usable if (gaps := self._missing(it, levels))}
-        candidates = self._schema(classes, usable, levels)
-        chosen = select_predictors(candidates, parts, encode, totals, missing)
-        dropped = self._dropped(unfit, candidates, chosen.left_out)
+        share = sample_size(len(names)) / self.profile.rows
+        draw = partial(sample_rows, self.parts, encode(self._schema(classes, [], {})), share)
+        sample = draw()
+        subject = self._subject(sample, draw)
+        numeric = [it for it in self.roles.candidates if it not in unfit and it not in levels]
+        giveaways = find_giveaways(sample, {it: names[it] for it in numeric if it != subject})
+        guarded = self._guarded(subject, giveaways)
+        select = partial(self._select, classes, totals, levels, encode)
+        chosen, dropped, missing = select(unfit | guarded)
+        if not chosen.schema.predictors and guarded:  # A report with a warning is better than none.
+            chosen, dropped, missing = select(unfit | self._guarded(subject, {}))
+        if not chosen.schema.predictors and subject is not None:
+            subject, (chosen, dropped, missing) = None, select(unfit)
         if not chosen.schema.predictors:
             raise _no_predictors(self.table, dropped)
         used = set(chosen.schema.columns)
         automatic = self.settings.predictors is None
+        grouping = self.roles.subject if subject is None else subject
+        rows_read, rows_dropped = sum(self.parts.sizes), len(self.settings.drop_rows)
         return Dataset(
             name=name,
             checksum=checksum,
             schema=chosen.schema,
             counts=tuple(chosen.complete[:-1].tolist()),
-            rows_read=self.profile.rows,
+            rows_read=rows_read,
             rows_unlabelled=int(chosen.complete[-1]),
             incomplete=tuple(chosen.incomplete.tolist()),
             missing={column: gaps for column, gaps in missing.items() if column in used},
@@ -135,20 +172,61 @@ class _Reading:
             automatic=automatic,
             code_like=tuple(
                 names[it]
-                for it in usable
-                if automatic and names[it] in used and looks_like_code(names[it], self.profile, it)
+                for it in numeric
+                if it not in self.roles.asked
+                and names[it] in used
+                and looks_like_code(names[it], self.profile, it)
             ),
             merged={k: v for it in (*levels.values(), classes) for k, v in it.merged.items()},
             labels=self._labels(),
+            subject=None if grouping is None else names[grouping],
+            subject_detected=subject is not None,
+            copies=rows_read - rows_dropped - self.profile.rows,
+            rows_dropped=rows_dropped,
+            giveaways={names[index]: kind for index, kind in giveaways.items()}
+            | {names[index]: "weight" for index, reason in unfit.items() if reason == "weight"},
             _table=self.table,
-            _parts=parts,
-            _encoder=encode(chosen.schema),
+            _parts=self.parts,
+            _encoder=replace(encode(chosen.schema), subject=subject),
             _id=self._id_column(),
         )
 
+    def _subject(self, sample: RowSample, draw: Callable[[int], RowSample]) -> int | None:
+        """A column that the user asked for as a predictor is not the subject."""
+        if self.settings.subject is not None:
+            return None
+        roles = self.roles
+        return find_subject(sample, draw, self.plan.names, self.profile, roles.asked, roles.target)
+
+    def _guarded(self, subject: int | None, giveaways: Iterable[int]) -> dict[int, str]:
+        """The candidates that the audit leaves out."""
+        unasked = [it for it in giveaways if not (it in self.roles.asked or self.roles.include_all)]
+        reasons = dict.fromkeys(unasked, "defines_class")
+        if subject is not None and subject in self.roles.candidates:
+            reasons[subject] = "identifier"
+        return reasons
+
+    def _select(
+        self,
+        classes: Levels,
+        totals: np.ndarray,
+        levels: Mapping[int, Levels],
+        encode: Callable[[Schema], Encoder],
+        unfit: Mapping[int, str],
+    ) -> tuple[Predictors, tuple[Dropped, ...], dict[str, int]]:
+        """The predictors, the columns left out, and the missing cells of each usable column."""
+        usable = [index for index in self.roles.candidates if index not in unfit]
+        check_numbers(self.profile, self.plan, [it for it in usable if it not in levels])
+        names = self.plan.names
+        missing = {names[it]: gaps for it in usable if (gaps := self._missing(it, levels))}
+        candidates = self._schema(classes, usable, levels)
+        chosen = select_predictors(candidates, self.parts, encode, totals, missing)
+        return chosen, self._dropped(unfit, candidates, chosen.left_out), missing
+
     def _levels(self, index: int) -> Levels:
         cells = self.profile.texts[index]
-        return find_levels(self.plan.names[index], cells, self.profile.marks, self.settings)
+        settings = replace(self.settings, missing=self.plan.missing(index))
+        return find_levels(self.plan.names[index], cells, self.profile.marks, settings)
 
     def _counts(self, index: int, levels: Levels) -> np.ndarray:
         """The rows of each level, and last those with none."""
@@ -162,7 +240,6 @@ class _Reading:
         classes = self._levels(target)
         totals = self._counts(target, classes)
         check_classes(self.table, target, dict(zip(classes.names, totals.tolist(), strict=False)))
-        check_ending(self.profile, self.plan)
         check_summary_rows(self.profile, target, classes.names)
         return classes, totals
 
@@ -173,7 +250,7 @@ class _Reading:
             raise InputError(
                 f"The text column {quoted(self.plan.names[index])} has at least {count:,} "
                 f"different values, such as {quoted(levels.names[0])}. A text predictor needs "
-                f"values that recur, and at most {limits.LEVELS}. Take it out of --predictors."
+                f"values that recur, and at most {limits.LEVELS}. Leave it out of the predictors."
             )
         return levels
 
@@ -185,10 +262,12 @@ class _Reading:
                 reason: str | None = "identifier"
             elif index in levels:
                 reason = {0: "empty", 1: "constant"}.get(len(levels[index].names))
-            elif self.settings.predictors is None:
-                reason = unfit_reason(self.table, self.profile, index)
-            else:
+            elif index in self.roles.asked:
                 reason = "empty" if self.profile.empty[index] else None
+            elif self.plan.names[index] == self.table.weight and not self.roles.include_all:
+                reason = "weight"
+            else:
+                reason = unfit_reason(self.table, self.profile, index)
             if reason:
                 reasons[index] = reason
         return reasons
@@ -210,13 +289,13 @@ class _Reading:
             if count > 1:
                 raise InputError(f"{quoted(name)} names a column and a dummy. Rename the column.")
         limits.check_size(self.profile.rows, len(predictors))
-        missing = self.settings.missing
         return Schema(
             names[self.roles.target],
             classes.names,
             tuple(predictors),
             {names[index]: levels[index].names for index in usable if index in levels},
-            None if missing is None else tuple(dict.fromkeys(missing)),
+            self.plan.marks.general,
+            dict(self.plan.marks.own),
         )
 
     def _dropped(
@@ -255,5 +334,5 @@ def _no_predictors(table: RawTable, dropped: Sequence[Dropped]) -> InputError:
     left_out = f" Left out: {reasons}{', ...' * (len(dropped) > 8)}." if dropped else ""
     return InputError(
         f"{table.name} has no usable predictor.{left_out} The analysis needs a column that varies "
-        "within the classes. To use a text column, name it in --predictors."
+        "within the classes. To use a text column, name it in --include."
     )

@@ -5,12 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
+from reportgen.data.audit.overlap import Overlap, unseen_rows
 from reportgen.data.batches import Encoder, ScannedData
 from reportgen.data.columns.checks import check_ending, check_numbers
 from reportgen.data.columns.labels import UNKNOWN, match_levels
+from reportgen.data.columns.marks import Marks, find_marks
 from reportgen.data.columns.names import Columns, listed, quoted
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.schema import Schema
+from reportgen.data.dataset import Dataset
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawTable, selected
 from reportgen.data.scan import Plan
@@ -33,7 +36,7 @@ class NewRows:
         """Check the cells that were profiled, and match their texts to levels and classes."""
         check_numbers(profile, self.plan, self.plan.numeric, excludable=False)
         indices = {
-            index: match_levels(cells, self.levels(index), self.plan.missing)
+            index: match_levels(cells, self.levels(index), self.plan.missing(index))
             for index, cells in profile.texts.items()
         }
         return Encoder.of(self.schema, self.plan, indices)
@@ -58,8 +61,9 @@ def open_new_rows(source: Source, schema: Schema, settings: Settings, labelled: 
         raise InputError(f"{table.name} has one column where the model needs {listed(alike)}.")
     numeric = tuple(index for index, name in enumerate(names) if name not in schema.levels)
     texts = tuple(index for index, name in enumerate(names) if name in schema.levels)
-    given = [marks for marks in (schema.missing, settings.missing) if marks is not None]
-    plan = Plan(names, numeric, texts, None, missing=sum(given, ()) if given else None)
+    given = find_marks(settings.missing, (*names, schema.target), table.name, strict=False)
+    marks = Marks(schema.missing, schema.column_marks).joined(given)
+    plan = Plan(names, numeric, texts, None, marks=marks, for_testing=True)
     target = columns.find(schema.target) if labelled else None
     if target is not None and target not in order:
         plan = replace(plan, names=(*names, schema.target), target=len(names))
@@ -68,21 +72,38 @@ def open_new_rows(source: Source, schema: Schema, settings: Settings, labelled: 
 
 
 @contextmanager
-def read_test(source: Source, schema: Schema, settings: Settings) -> Iterator[ScannedData]:
+def read_test(
+    source: Source, schema: Schema, training: Dataset, settings: Settings
+) -> Iterator[tuple[ScannedData, Overlap]]:
     """Read and check a test file, in which every label must be one of the classes."""
     rows = open_new_rows(source, schema, settings, labelled=True)
+    rows, subject = _with_subject(rows, training)
     checksum = source.checksum()
     blocks = (partial(selected, block, rows.order) for block in rows.table.blocks())
     with spooled(blocks, rows.plan) as (parts, profile):
         if profile is None:
             raise rows.table.no_rows()
         check_ending(profile, rows.plan, schema.classes)
-        encoder = rows.encoder(profile)
+        encoder = replace(rows.encoder(profile), subject=subject)
         _check_known(rows, profile, encoder)
         test = ScannedData(source.name, checksum, profile.rows, parts, encoder)
         if next(test.map(lambda batch: True, "Reading"), None) is None:
             raise InputError(f"Every row of {rows.table.name} lacks a predictor. Fill them in.")
-        yield test
+        columns = [training.schema.predictors.index(name) for name in schema.predictors]
+        yield unseen_rows(test, training, columns, keep=settings.copies == "keep")
+
+
+def _with_subject(rows: NewRows, training: Dataset) -> tuple[NewRows, int | None]:
+    """Read the subjects too, if there are any, as the training's were. For the column of a detected
+    one, see `Encoder.subject`.
+    """
+    column = Columns(rows.table.names, rows.table.name).find(training.subject or "")
+    if column is None:
+        return rows, None
+    at, detected = len(rows.order), training.subject_detected
+    names = (*rows.plan.names, rows.table.names[column])
+    plan = replace(rows.plan, names=names, subject=None if detected else at, whole_rows=detected)
+    return replace(rows, order=[*rows.order, column], plan=plan), at if detected else None
 
 
 def _check_known(rows: NewRows, profile: Profile, encoder: Encoder) -> None:

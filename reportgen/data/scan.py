@@ -2,14 +2,15 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
 from reportgen.data import limits
-from reportgen.data.columns.cells import Coded, coded, numbers
+from reportgen.data.columns.cells import Coded, coded, comparable, numbers
 from reportgen.data.columns.labels import spelling
+from reportgen.data.columns.marks import Marks
 from reportgen.data.columns.names import tidy
 from reportgen.data.columns.profile import Profile, profile_of
 from reportgen.data.readers.table import Block, RawRows
@@ -27,7 +28,13 @@ class Plan:
     texts: tuple[int, ...]  # Text predictors.
     target: int | None
     subject: int | None = None
-    missing: tuple[str, ...] | None = None
+    marks: Marks = field(default_factory=Marks)
+    whole_rows: bool = False  # Keep every column in a form that lets rows be compared.
+    for_testing: bool = False  # Rows that are only classified need no subject.
+
+    def missing(self, column: int) -> tuple[str, ...] | None:
+        """The marks that were given for a column."""
+        return self.marks.of(self.names[column])
 
 
 @dataclass(frozen=True)
@@ -39,11 +46,35 @@ class Part:
     values: np.ndarray  # A row for each of them, with NaN for a missing value.
     texts: dict[int, Coded]
     subject: np.ndarray | None
+    others: dict[int, np.ndarray]  # With `whole_rows`, the columns that `values` does not hold.
+    offsets: np.ndarray | None = None  # The rows' places in the block, if some were left out.
+
+    def cells(self) -> list[np.ndarray]:
+        """Every column, as numbers that are equal for equal cells."""
+        found = dict(zip(self.columns.tolist(), self.values, strict=True)) | self.others
+        return [found[index] for index in sorted(found)]
+
+    def positions(self, first_row: int) -> np.ndarray:
+        """Among the rows read, given that of the block's first."""
+        return (np.arange(self.rows) if self.offsets is None else self.offsets) + first_row
+
+    def where(self, keep: np.ndarray) -> "Part":
+        if keep.all():
+            return self
+        return Part(
+            int(np.count_nonzero(keep)),
+            self.columns,
+            self.values.compress(keep, axis=1),
+            {index: replace(it, codes=it.codes[keep]) for index, it in self.texts.items()},
+            None if self.subject is None else self.subject[keep],
+            {index: cells[keep] for index, cells in self.others.items()},
+            self.positions(0)[keep],
+        )
 
 
 def examine(raw: RawRows, plan: Plan) -> tuple[Part, Profile]:
     """Read the cells of a block that has rows."""
-    read = [numbers(column, raw.notation, plan.missing or ()) for column in raw.columns]
+    read = [numbers(it, raw.notation, plan.missing(at) or ()) for at, it in enumerate(raw.columns)]
     values = np.stack([column.values for column in read])
     text_columns = [index for index in (plan.target, *plan.texts) if index is not None]
     texts = {index: coded(raw.columns[index]) for index in text_columns}
@@ -52,19 +83,27 @@ def examine(raw: RawRows, plan: Plan) -> tuple[Part, Profile]:
     kept = np.array(plan.numeric, dtype=np.intp)
     kept = kept[profile.numbers[kept] > 0]
     subject = None if plan.subject is None else _subjects(raw, plan, plan.subject)
-    return Part(len(raw), kept, values[kept], texts, subject), profile
+    others = {}
+    if plan.whole_rows:
+        held, largest = set(kept.tolist()), np.fmax(-profile.low, profile.high)
+        for index, column in enumerate(read):
+            cells = comparable(raw.columns[index], column, largest[index])
+            if index not in held or cells is not column.values:
+                others[index] = cells
+    return Part(len(raw), kept, values[kept], texts, subject, others), profile
 
 
 def _subjects(raw: RawRows, plan: Plan, index: int) -> np.ndarray:
     """A number for each subject that is the same in every block and on every machine."""
     column = coded(raw.columns[index])
     names = [tidy(text).removesuffix(".0") for text in column.texts]
-    absent = {"", *(("NA", "NaN", "N/A", "#N/A") if plan.missing is None else plan.missing)}
+    marks = plan.missing(index)
+    absent = {"", *(("NA", "NaN", "N/A", "#N/A") if marks is None else marks)}
     unknown = np.array([name in absent for name in names])[column.codes]
     if plan.target is not None and unknown.any():
         labels = coded(raw.columns[plan.target])
         unknown &= np.array([tidy(text) not in absent for text in labels.texts])[labels.codes]
-    if unknown.any():
+    if unknown.any() and not plan.for_testing:
         raise InputError(
             f"Column {plan.names[index]!r} (--subject) has no value on "
             f"{raw.where(int(unknown.argmax()))}. Give every labelled row its subject."

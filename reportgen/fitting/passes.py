@@ -35,7 +35,19 @@ from reportgen.stats.support import Unsupported
 
 
 def run_passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source]) -> Study:
-    """Make every pass that the settings call for. `sources` has their `costs` and `test` files."""
+    """Make every pass that the settings call for. `sources` has their `costs` and `test` files.
+
+    A subject that nobody asked for gives way where the settings cannot be met with it.
+    """
+    try:
+        return _passes(dataset, settings, sources)
+    except InputError:
+        if not dataset.subject_detected:
+            raise
+    return _passes(dataset.without_subject(), settings, sources)
+
+
+def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source]) -> Study:
     classes, counts = dataset.schema.classes, np.array(dataset.counts)
     names = display_names(settings, classes)
     costs = read_costs(sources["costs"], classes, settings) if settings.costs else None
@@ -72,7 +84,9 @@ def run_passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Sourc
         rival = (rival_classifier, rival_tally.counts[f"{settings.method}_cv"])
     test_file = None
     if settings.test:
-        test_file, test_tally = _classify_test_file(sources["test"], classifier.model, settings)
+        test_file, test_tally = _classify_test_file(
+            sources["test"], classifier.model, dataset, settings
+        )
         tally += test_tally
     return Study(
         dataset, settings, names, chosen, sample, classifier, tally, rival, test_file, held_units
@@ -119,12 +133,14 @@ def _atypicality(fit: Fit, validation: Validation, method: str, sample: Batch) -
     return exact(fit.counts, len(fit.columns))
 
 
-def _classify_test_file(source: Source, model: Model, settings: Settings) -> tuple[TestFile, Tally]:
-    with read_test(source, model.schema, settings) as test:
+def _classify_test_file(
+    source: Source, model: Model, dataset: Dataset, settings: Settings
+) -> tuple[TestFile, Tally]:
+    with read_test(source, model.schema, dataset, settings) as (test, overlap):
         tally = sum(test.map(partial(classify_new, model, "test"), "Testing"), Tally())
         if not np.any(tally.counts.get("test_predicted", 0)):
             raise InputError(f"No row of {test.name} has a value for every predictor.")
-        return TestFile(test.name, test.checksum, test.rows_read), tally
+        return TestFile(test.name, test.checksum, test.rows_read, overlap), tally
 
 
 def _check_holdout(held_out: np.ndarray, counts: np.ndarray, classes: tuple[str, ...]) -> None:

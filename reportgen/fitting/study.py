@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.blocks import Name
+from reportgen.data.audit.overlap import Overlap
 from reportgen.data.batches import Batch
 from reportgen.data.dataset import Dataset
 from reportgen.fitting.fit import Fit
@@ -30,6 +31,7 @@ class TestFile:
     name: str
     checksum: str
     rows_read: int
+    overlap: Overlap
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def predict_frame(
     added = table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
     own = source.frame
     if own is None:
-        own = frame_of(rows.table, parsed, replace(settings, missing=rows.plan.missing))
+        own = frame_of(rows.table, parsed, settings, rows.plan.marks)
     own = own.set_axis(_own_names(list(own.columns), list(added.columns)), axis=1)
     return pd.concat([own.reset_index(drop=True), added], axis=1).set_axis(own.index)
 

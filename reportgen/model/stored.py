@@ -20,7 +20,8 @@ from reportgen.stats.atypicality import Atypicality
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds marks for single columns. A model without any is still written as format 1."""
 ATYPICAL = 0.99
 """A row is flagged when its atypicality exceeds this for every class."""
 
@@ -89,7 +90,8 @@ class Model:
 
     def to_json(self) -> str:
         names = "method", "schema", "priors", "costs", "centre", "functions", "rule", "atypicality"
-        stored = {"format": FORMAT} | {name: getattr(self, name) for name in names}
+        version = FORMAT if self.schema.column_marks else 1
+        stored = {"format": version} | {name: getattr(self, name) for name in names}
         return json.dumps(stored, ensure_ascii=False, allow_nan=False, default=_plain) + "\n"
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.blocks import Displayable, Figure, Table, Unavailable
 from reportgen.results.assumptions import BoxMFacts, Diagnostics, Normality
+from reportgen.results.audit import Audit
 from reportgen.results.changes import Changes
 from reportgen.results.classification import (
     Classification,
@@ -45,6 +46,7 @@ class Blocks:
 
     changes: Changes | None
     data: Data
+    audit: Audit
     descriptives: Descriptives
     normality: Normality | None
     box_m: BoxMFacts | None

@@ -11,7 +11,8 @@ class DroppedFacts(Record):
 class Data(Record):
     """`predictors` are those of the final model, and `df` is N − g. `incomplete` counts rows by
     class, and `missing` cells by column. `merged` has spellings, `levels` those of text predictors,
-    and `short_names` the names of over 48 characters.
+    and `short_names` the names of over 48 characters. `rows_unlabelled` are those of the
+    `rows_without_class` that have every predictor.
     """
 
     name: str
@@ -33,6 +34,7 @@ class Data(Record):
     rows_used: int
     rows_incomplete: int
     rows_unlabelled: int
+    rows_without_class: int
     rows_held_out: int
     rows_sampled: int
     rows_plotted: int

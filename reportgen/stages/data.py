@@ -39,11 +39,13 @@ def run(study: Study, results: Results) -> Section:
         rows_used=moments.n,
         rows_incomplete=sum(dataset.incomplete),
         rows_unlabelled=dataset.rows_unlabelled,
+        rows_without_class=dataset.rows_unlabelled + dataset.incomplete[-1],
         rows_held_out=held_out.sum(),
         rows_sampled=len(study.sample.y),
         rows_plotted=len(study.plotted),
         incomplete=list(dataset.incomplete[:-1]),
-        incomplete_share=sum(dataset.incomplete) / dataset.rows_read,
+        incomplete_share=sum(dataset.incomplete)
+        / (dataset.rows_read - dataset.copies - dataset.rows_dropped),
         missing=dataset.missing,
         dropped=[
             *(DroppedFacts(**vars(each)) for each in dataset.dropped),

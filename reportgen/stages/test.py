@@ -21,7 +21,7 @@ def run(study: Study, results: Results) -> Section:
         checksum=source.checksum if source else None,
         rows=rows,
         rows_labelled=labelled,
-        rows_incomplete=source.rows_read - rows if source else 0,
+        rows_incomplete=source.rows_read - source.overlap.rows - rows if source else 0,
         predicted=predicted.tolist(),
         atypical=int(counts["test_atypical"]),
     )

@@ -94,7 +94,9 @@ def test_a_column_that_is_no_predictor_is_left_out_and_costs_no_rows(
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_measurements_stay_and_codes_are_pointed_out(tmp_path, name, values, code_like):
-    data = load(save(tmp_path, with_column(iris(), name, values)), target="Species").data
+    """Beside sorted classes a sorted column is a cut, which `all` overrides, but no identifier."""
+    path = save(tmp_path, with_column(iris(), name, values))
+    data = load(path, target="Species", include="all" if (np.diff(values) >= 0).all() else ()).data
     assert data.schema.predictors == (*MEASURES, name)
     assert data.code_like == (name,) * code_like
 

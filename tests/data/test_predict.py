@@ -195,7 +195,7 @@ def test_a_test_file_is_matched_by_name_and_spelling(tmp_path):
     rows = with_cells(iris(), str.upper, [4])
     with_cell(with_cell(rows, 2, 4, "NA"), 3, 0, "")
     path = save(tmp_path, text_of([row[::-1] for row in rows], ";"))
-    confusion = reportgen.analyze(IRIS, test=path).test.confusion
+    confusion = reportgen.analyze(IRIS, test=path, copies="keep").test.confusion
     assert confusion == [[48, 0, 0], [0, 48, 2], [0, 1, 49]]
     save(tmp_path, with_cell(iris(), 9, 4, "sibirica"))
     with pytest.raises(InputError, match=r"'sibirica' on line 9 .* 'setosa'"):

@@ -238,7 +238,7 @@ def test_a_spoilt_file_is_refused_with_its_cause(tmp_path, text, parts):
 
 def test_a_file_of_many_blocks_keeps_its_rows_and_line_numbers(tmp_path):
     text = PLAIN + BODY * 1999
-    loaded = load(save(tmp_path, text), target="Species")
+    loaded = load(save(tmp_path, text), target="Species", copies="keep")
     np.testing.assert_array_equal(loaded.x, np.tile(IRIS_X, (2000, 1)))
     np.testing.assert_array_equal(loaded.row, np.arange(300_000))
     late = save(tmp_path, text + "\n5,3,oops,1,setosa\n")

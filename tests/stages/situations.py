@@ -82,6 +82,15 @@ def repeated(seed=0):
     return frame
 
 
+def leaky():
+    """A class that is the sign of a column, another model's output, and some rows twice."""
+    frame = normal([40, 40], 3, shift=0)
+    frame["group"] = np.where(frame.x0 > 0, "up", "down")
+    frame["score"] = (frame.x0 > 0) * 0.99 + np.random.default_rng(0).uniform(0, 0.01, 80)
+    frame = changed(changed(frame, [20, 21], "group", ""), [21], "x1", 0.0)
+    return pd.concat([frame, frame[:10]])
+
+
 def long_names(p):
     stem = "mean_concentration_of_the_serum_marker_at_the_first_visit_"
     frame = normal([60, 60], p, shift=2).rename(columns=lambda name: name.replace("x", stem))
@@ -178,8 +187,16 @@ def situations():
             normal([60, 60], 2, 1), test=normal([40, 40], 2, 1, spread=[0.1, 0.1])
         ),
         "partly labelled test": grouped(
-            two, test=changed(two, [1, 2], ["x0", "group"], [30.0, ""])
+            two, test=changed(two, [1, 2], ["x0", "group"], [30.0, ""]), copies="keep"
         ),
+        "leaks": grouped(leaky(), include="x0", missing="x1=0", drop_rows="30,31"),
+        "copies once": grouped(
+            changed(leaky(), [20], "x2", np.nan), copies="once", missing="x1=0", drop_rows=30
+        ),
+        "found subjects": grouped(
+            repeated(), test=pd.concat([repeated()[:9], repeated(1)[::5]], ignore_index=True)
+        ),
+        "too few subjects": grouped(repeated().query("who not in (3, 4)"), holdout=0.05),
         "unlabelled test": grouped(two, test=two.drop(columns="group")),
     }
     for sizes, p, shift, seed, options in BORDERLINE:

@@ -17,6 +17,7 @@ from reportgen.data.columns.notation import (
     plain_pattern,
     read_number,
 )
+from reportgen.data.hashing import text_numbers
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Numeric:
     odd: np.ndarray | None = None  # The words, and numbers that are infinite or in doubt.
     marks: frozenset[str] = frozenset()  # The marks that were met.
     codes: np.ndarray | None = None  # Of a column that is not plain numbers: equal for equal cells.
+    texts: pa.Array | None = None  # What the codes stand for, trimmed.
 
 
 def is_text(column: pa.Array) -> bool:
@@ -67,6 +69,20 @@ def numbers(column: pa.Array, notation: Notation, missing: tuple[str, ...] = ())
     return found
 
 
+def comparable(column: pa.Array, read: Numeric, largest: float) -> np.ndarray:
+    """A number for each cell, equal only for equal cells, and NaN for a missing one.
+
+    Words get a hash, and so do numbers with more digits than a float holds.
+    """
+    cells = read.values
+    if read.odd is not None and read.texts is not None:
+        cells = np.where(read.odd, text_numbers(read.texts)[read.codes], cells)
+    if largest >= 2**53:
+        exact = text_numbers(column.cast(pa.string()))
+        cells = np.where(np.abs(read.values) >= 2**53, exact, cells)
+    return cells
+
+
 def _from_typed(column: pa.Array) -> Numeric:
     values = to_numpy(column).astype(float, copy=False)
     infinite = np.isinf(values)
@@ -91,7 +107,8 @@ def _from_text(column: pa.Array, notation: Notation, missing: tuple[str, ...]) -
     values[marked | unusable] = np.nan
     odd = (words | unusable)[codes]
     met = frozenset(select(texts, marked).to_pylist())
-    return Numeric(values[codes], int(words[codes].sum()), odd if odd.any() else None, met, codes)
+    count = int(words[codes].sum())
+    return Numeric(values[codes], count, odd if odd.any() else None, met, codes, texts)
 
 
 def all_plain(column: pa.Array, notation: Notation) -> np.ndarray | None:

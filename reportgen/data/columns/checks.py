@@ -27,7 +27,7 @@ def check_numbers(
             count = int(profile.words[cell.column] + profile.unusable[cell.column])
             raise _odd_cell(cell, plan.names[cell.column], count, excludable)
     for cell in profile.sentinels.values():
-        if cell.column in used and plan.missing is None:
+        if cell.column in used and plan.missing(cell.column) is None:
             raise InputError(
                 f"{_found(cell, plan.names[cell.column])}, far from its other values. Give "
                 f"--missing={cell.text.strip()} if that marks a missing value, "

@@ -81,8 +81,9 @@ def listed(texts: Iterable[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def as_argument(text: str) -> str:
-    """One name as it is typed after a flag that takes a list."""
-    if re.fullmatch(r"[\w./+-]+", text):
-        return text
-    return f"'\"{text}\"'" if "," in text else quoted(text)
+def as_argument(*texts: str) -> str:
+    """Names as they are typed after a flag that takes a list."""
+    if all(re.fullmatch(r"[\w./+-]+", text) for text in texts):
+        return ",".join(texts)
+    joined = ",".join(f'"{text}"' if "," in text else text for text in texts)
+    return quoted(joined) if len(texts) == 1 else repr(joined)

@@ -116,7 +116,7 @@ def profile_of(
         frozenset().union(*(it.marks for it in marked if not it.words)),
         {index: cell(index, int(cells.argmax())) for index, cells in odd.items()},
         {index: cell(index, row) for index, row in _sentinels(values, low, high)},
-        {index: _counts(column) for index, column in texts.items()},
+        {index: text_counts(column) for index, column in texts.items()},
         {index: _first_seen(column, raw) for index, column in texts.items()},
         tuple(cell(0, row) for row in _lone_last_rows(read[0], texts, target)),
         () if raw.open_column is None else (cell(raw.open_column, len(raw) - 1),),
@@ -161,9 +161,11 @@ def _lone_last_rows(first: Numeric, texts: Mapping[int, Coded], target: int | No
     ]
 
 
-def _counts(column: Coded) -> Counter[str]:
+def text_counts(column: Coded) -> Counter[str]:
+    """The rows that hold each text."""
     counts: Counter[str] = Counter()
-    for text, count in zip(column.texts, np.bincount(column.codes).tolist(), strict=True):
+    rows = np.bincount(column.codes, minlength=len(column.texts))
+    for text, count in zip(column.texts, rows.tolist(), strict=True):
         counts[text] += count
     return counts
 

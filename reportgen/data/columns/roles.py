@@ -4,8 +4,11 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
-from reportgen.data.columns.cells import numbers
+from reportgen.data import limits
+from reportgen.data.columns.cells import coded, numbers
+from reportgen.data.columns.marks import find_marks
 from reportgen.data.columns.names import Columns, quoted
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.targets import infer_target, is_date
@@ -21,6 +24,10 @@ _NAMES_ROWS = re.compile(
 )
 _MAY_NAME_ROWS = re.compile(rf"{_THING}|observation|index|idx|number|nr|code|key|#|")
 _MAY_COUNT = re.compile(r"(.* )?(no|nr|number|code|key|#)")  # "Student number", but "Seed number".
+_NAMES_CLIENTS = re.compile(
+    r"(client|cust|customer|account|acct|member|policy|order|invoice|card|user|employee|phone)"
+    r" ?(id|no|nr|num|number|code|key|ref)|mrn|ssn|phone"
+)
 _NAMES_CODES = re.compile(
     r"(.* )?(code|zip|zipcode|postcode|type|group|sex|gender|site|batch|cluster|category|region"
     r"|year|month|date|timestamp|fold|block|plot|rep|replicate)"
@@ -35,6 +42,8 @@ class Roles:
     id: int | None
     subject: int | None
     candidates: tuple[int, ...]  # Named predictors in their order, else all free columns.
+    asked: frozenset[int]  # Those that --predictors or --include names.
+    include_all: bool
 
 
 def assign_roles(table: RawTable, settings: Settings) -> Roles:
@@ -52,24 +61,35 @@ def assign_roles(table: RawTable, settings: Settings) -> Roles:
         return list(dict.fromkeys(found))
 
     target = one(settings.target, "target")
-    identifier, subject = one(settings.id, "id"), one(settings.subject, "subject")
+    identifier, subject = one(settings.id, "id"), one(settings.subject or None, "subject")
     excluded = set(several(settings.exclude, "exclude"))
     named = several(settings.predictors or (), "predictors")
+    include_all = settings.include == ("all",) and columns.find("all") is None
+    included = [] if include_all else several(settings.include, "include")
     for typed in settings.labels or ():
         columns.require(typed, "labels")
     if target is None:
         others = {it for it in (identifier, subject) if it is not None}
-        target = infer_target(table, {*others, *excluded, *named})
+        target = infer_target(table, {*others, *excluded, *named, *included})
     taken = {identifier: "--id", subject: "--subject"}
     if target in taken:
         raise _two_roles(table.names[target], "--target", taken[target])
     taken[target] = "--target"
-    for index in named:
+    for index in (*named, *included):
         if index in taken:
-            raise _two_roles(table.names[index], taken[index], "--predictors")
-    pool = range(len(table.names)) if settings.predictors is None else named
+            option = "--predictors" if index in named else "--include"
+            raise _two_roles(table.names[index], taken[index], option)
+    for index in excluded.intersection(included):
+        raise _two_roles(table.names[index], "--include", "--exclude")
+    if include_all and settings.predictors is not None:
+        raise InputError(
+            "--include all adds to the automatic predictors, which --predictors replaces. "
+            "Give one of them."
+        )
+    asked = dict.fromkeys([*named, *included])
+    pool = range(len(table.names)) if settings.predictors is None else asked
     candidates = tuple(index for index in pool if index != target and index not in excluded)
-    return Roles(target, identifier, subject, candidates)
+    return Roles(target, identifier, subject, candidates, frozenset(asked), include_all)
 
 
 def _two_roles(name: str, first: str, second: str) -> InputError:
@@ -78,25 +98,33 @@ def _two_roles(name: str, first: str, second: str) -> InputError:
 
 def make_plan(table: RawTable, roles: Roles, settings: Settings) -> Plan:
     """A named predictor is text if its format says so, or its first rows are mostly words."""
-    texts = []
-    if settings.predictors and (head := next(table.parsed(), None)):
+    texts, marks = [], find_marks(settings.missing, table.names, table.name)
+    if (roles.asked or roles.include_all) and (head := next(table.parsed(), None)):
         for index in roles.candidates:
-            read = numbers(head.columns[index], head.notation, settings.missing or ())
+            name, cells = table.names[index], head.columns[index]
+            if index not in roles.asked and not (roles.include_all and _is_category(name, cells)):
+                continue
+            read = numbers(cells, head.notation, marks.of(name) or ())
             usable = read.values[~np.isnan(read.values)]
             unusable = 0 if read.odd is None else np.count_nonzero(read.odd) - read.words
             # Many different numbers among the words are a measurement with odd cells.
             worded = read.words >= max(1, len(usable) + unusable) and len(np.unique(usable)) <= 5
-            if worded or table.names[index] in table.nominal:
+            if (worded or name in table.nominal) and index not in (roles.id, roles.subject):
                 texts.append(index)
     others = {*texts, roles.id, roles.subject}
     numeric = [it for it in roles.candidates if it not in others]
     numeric = [it for it in numeric if table.names[it] not in table.nominal]
-    return Plan(
-        table.names, tuple(numeric), tuple(texts), roles.target, roles.subject, settings.missing
-    )
+    return Plan(table.names, tuple(numeric), tuple(texts), roles.target, roles.subject, marks, True)
 
 
-def _words(name: str) -> str:
+def _is_category(name: str, cells: pa.Array) -> bool:
+    """Values that recur, and are neither dates nor identifiers."""
+    texts = coded(cells).texts
+    few = len(texts) <= min(limits.LEVELS, len(cells) / 2)
+    return few and not any(map(is_date, texts)) and not _NAMES_ROWS.fullmatch(name_words(name))
+
+
+def name_words(name: str) -> str:
     """`PassengerId` as `passenger id`."""
     return " ".join(
         re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z][dD]\b)", " ", name))
@@ -108,7 +136,7 @@ def unfit_reason(table: RawTable, profile: Profile, index: int) -> str | None:
     if profile.empty[index]:
         return "empty"
     name = table.names[index]
-    words = "" if name in table.unnamed else _words(name)
+    words = "" if name in table.unnamed else name_words(name)
     if not profile.numeric[index] or name in table.nominal:
         if profile.mirrors[index]:
             return "label_copy"
@@ -128,7 +156,7 @@ def _numbers_rows(words: str, profile: Profile, index: int) -> bool:
         return True
     if not profile.distinct[index] or span < count:
         return False
-    if _MAY_NAME_ROWS.fullmatch(words):
+    if _MAY_NAME_ROWS.fullmatch(words) or _is_client_number(words, profile, index):
         return True
     one_length = profile.low[index] >= 10_000 and profile.high[index] < 2 * profile.low[index]
     if _MAY_COUNT.fullmatch(words) and (one_length or span <= 3 * count):
@@ -139,19 +167,33 @@ def _numbers_rows(words: str, profile: Profile, index: int) -> bool:
     )
 
 
+def _is_client_number(words: str, profile: Profile, index: int) -> bool:
+    """Long numbers that never repeat. Amounts that large seldom all have the same length."""
+    digits = [len(f"{abs(it[index]):.0f}") for it in (profile.low, profile.high)]
+    if profile.low[index] < 0 or is_calendar(profile, index):
+        return False
+    if _NAMES_CLIENTS.fullmatch(words):
+        return digits[1] >= 6 and digits[1] - digits[0] <= 2
+    return bool(digits[0] == digits[1] >= 9 and profile.numbers[index] >= 30)
+
+
+def is_calendar(profile: Profile, index: int) -> bool:
+    """Whole numbers in the range of years, of dates such as 20260301, or of times since 1970."""
+    low, high = profile.low[index], profile.high[index]
+    dates = any(1900 * unit <= low and high < 2100 * unit for unit in (1, 100, 10_000))
+    return dates or any(unit <= low and high < 2 * unit for unit in (1e9, 1e12))
+
+
 def looks_like_code(name: str, profile: Profile, index: int) -> bool:
     """Whole numbers that may stand for categories or dates, as a year or a 1/2 for sex."""
     if not profile.whole[index]:
         return False
     low, high = profile.low[index], profile.high[index]
-    calendar = any(1900 * unit <= low and high < 2100 * unit for unit in (1, 100, 10_000))
-    clock = any(unit <= low and high < 2 * unit for unit in (1e9, 1e12))  # Time since 1970.
     count = profile.numbers[index]
     serial = profile.distinct[index] and count >= 30 and count <= high - low + 1 <= 5 * count
     return bool(
-        calendar
-        or clock
+        is_calendar(profile, index)
         or serial
         or (low >= -1 and high <= 3)
-        or _NAMES_CODES.fullmatch(_words(name))
+        or _NAMES_CODES.fullmatch(name_words(name))
     )

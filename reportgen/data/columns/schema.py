@@ -12,13 +12,16 @@ def dummy_name(column: str, level: str) -> str:
 
 @dataclass(frozen=True)
 class Schema:
-    """`levels` has the reference level first. `missing` is `--missing`, if it was given."""
+    """`levels` has the reference level first. `missing` has the marks that `--missing` gave for
+    all columns, if it gave any, and `column_marks` those that it gave for one.
+    """
 
     target: str
     classes: tuple[str, ...]
     predictors: tuple[str, ...]
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
     missing: tuple[str, ...] | None = None
+    column_marks: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def terms(self) -> list[tuple[str, int | None]]:
@@ -39,7 +42,13 @@ class Schema:
         """Only these predictors, in this order."""
         chosen = replace(self, predictors=tuple(self.predictors[index] for index in indices))
         used = set(chosen.columns)
-        return replace(chosen, levels={key: it for key, it in self.levels.items() if key in used})
+        return replace(
+            chosen,
+            levels={key: it for key, it in self.levels.items() if key in used},
+            column_marks={
+                key: it for key, it in self.column_marks.items() if key in (*used, self.target)
+            },
+        )
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Schema":
@@ -50,6 +59,10 @@ class Schema:
             _names(data["predictors"], "predictors", 1),
             {column: _names(it, "levels", 2) for column, it in dict(data["levels"]).items()},
             None if data["missing"] is None else _names(data["missing"], "missing", 0),
+            {
+                column: _names(marks, "column_marks", 1)
+                for column, marks in dict(data.get("column_marks", {})).items()
+            },
         )
 
 

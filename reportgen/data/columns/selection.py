@@ -15,6 +15,8 @@ from reportgen.data.scan import Part
 from reportgen.data.spool import Parts
 from reportgen.errors import InputError
 
+_MOST_NAMED = 60
+
 
 @dataclass(frozen=True)
 class Predictors:
@@ -48,8 +50,11 @@ def select_predictors(
         # Once a column with gaps is gone its rows are back, and the others are judged on those.
         found = {index: found[index] for index in gappy if index in found} or found
         if not found or not set(found) & set(gappy):
-            by_column = {schema.terms[at][0]: row for at, row in zip(gappy, lost[1:], strict=True)}
-            _check_losses(schema.classes, totals[:-1], lost[0, :-1], by_column)
+            by_column = {schema.terms[at][0]: at for at in gappy}
+            costs = {schema.terms[at][0]: row for at, row in zip(gappy, lost[1:], strict=True)}
+            if _ruinous(totals[:-1], lost[0, :-1]):
+                losses = partial(_losses_without, schema, parts, encode, by_column)
+                raise _too_many_lost(schema.classes, totals[:-1], lost[0, :-1], costs, losses)
         if not found:
             _check_rows(schema, int(df))
             return Predictors(schema, left_out, complete, lost[0])
@@ -66,26 +71,56 @@ def _gaps(encoder: Encoder, classes: int, part: Part, _: int) -> np.ndarray:
     return np.array([np.bincount(labels[row], minlength=classes + 1) for row in rows])
 
 
-def _check_losses(
-    classes: Sequence[str], totals: np.ndarray, lost: np.ndarray, gaps: Mapping[str, np.ndarray]
-) -> None:
-    gone = np.flatnonzero(lost == totals)
+def _ruinous(totals: np.ndarray, lost: np.ndarray) -> bool:
+    return bool(2 * lost.sum() > totals.sum() or (lost == totals).any())
+
+
+def _losses_without(
+    schema: Schema,
+    parts: Parts,
+    encode: Callable[[Schema], Encoder],
+    predictors: Mapping[str, int],
+    columns: Sequence[str],
+) -> np.ndarray:
+    """By class, the labelled rows still lost without the first column, the first two, and so on."""
+    encoder = encode(schema.select([predictors[column] for column in columns]))
+    return np.asarray(sum(parts.map(partial(_later_gaps, encoder, len(schema.classes)))))[:, :-1]
+
+
+def _later_gaps(encoder: Encoder, classes: int, part: Part, _: int) -> np.ndarray:
+    later = np.logical_or.accumulate(np.isnan(encoder.values(part))[::-1])[::-1]
+    labels = encoder.labels(part) % (classes + 1)
+    rows = [*later[1:], np.zeros(part.rows, dtype=bool)]
+    return np.array([np.bincount(labels[row], minlength=classes + 1) for row in rows])
+
+
+def _too_many_lost(
+    classes: Sequence[str],
+    totals: np.ndarray,
+    lost: np.ndarray,
+    gaps: Mapping[str, np.ndarray],
+    losses: Callable[[Sequence[str]], np.ndarray],
+) -> InputError:
+    """It names enough columns that leaving them out ends the refusal."""
+    among = np.flatnonzero(lost == totals)
+    loss = f"every row of class {listed(classes[index] for index in among.tolist())}"
     if 2 * lost.sum() > totals.sum():
         among = np.arange(len(classes))
         loss = f"{lost.sum():,} of the {totals.sum():,} labelled rows"
-    elif len(gone):
-        among = gone
-        loss = f"every row of class {listed(classes[index] for index in gone.tolist())}"
-    else:
-        return
-    costs = {column: int(row[among].sum()) for column, row in gaps.items() if row[among].any()}
-    worst = sorted(costs, key=lambda column: -costs[column])[:8]
-    named = ", ".join(f"{quoted(column)} ({costs[column]:,})" for column in worst)
-    more = f" and {len(costs) - len(worst):,} more" * (len(costs) > len(worst))
-    raise InputError(
+    costs = {column: int(row[among].sum()) for column, row in gaps.items()}
+    worst = sorted(costs, key=lambda column: -costs[column])
+    left = losses(worst)
+    enough = 1 + next(at for at, still in enumerate(left) if not _ruinous(totals, still))
+    enough = max(enough, sum(4 * cost > int(totals[among].sum()) for cost in costs.values()))
+    worst, kept = worst[:enough], totals.sum() - left[enough - 1].sum()
+    named = ", ".join(f"{quoted(column)} ({costs[column]:,})" for column in worst[:12])
+    more = f" and {enough - 12:,} more" * (enough > 12)
+    remedy = f"keep {kept:,} rows with --exclude {as_argument(*worst)}"
+    if enough > _MOST_NAMED:
+        remedy = "name the fuller columns in --predictors"
+    return InputError(
         f"Missing values would cost {loss}. The columns responsible, with their missing cells in "
-        f"those rows: {named}{more}. Fill them in, remove those rows, or leave columns out, as in "
-        f"--exclude {as_argument(worst[0])}."
+        f"those rows: {named}{more}. Fill them in, remove those rows, or {remedy}."
     )
 
 

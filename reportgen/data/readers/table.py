@@ -78,6 +78,7 @@ class RawTable:
     unnamed: frozenset[str] = frozenset()  # Columns whose cell in the header is empty.
     nominal: frozenset[str] = frozenset()  # Columns that the format declares to be categories.
     labels: Mapping[str, str] = field(default_factory=dict)  # Variable labels that it stores.
+    weight: str | None = None  # The column by which the format says that cases are weighted.
     # For a text file: its first row, and a count of its rows up to some number, without parsing.
     glance: Callable[[int], tuple[Sequence[str], int]] | None = None
 

@@ -1,9 +1,9 @@
 """Read data whose columns have types: DataFrames, Parquet, and SPSS, Stata and SAS files."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 LABELS = "variable_labels"  # The key of `DataFrame.attrs` under which a frame keeps them.
+WEIGHT = "weight_variable"
 PACKAGE_READERS = {
     ".sav": "read_sav",
     ".zsav": "read_sav",
@@ -74,7 +75,9 @@ def open_frame(frame: "DataFrame", name: str, settings: Settings) -> RawTable:
 
     nominal = frozenset(column for column, kind in kinds.items() if kind.name == "category")
     labels = {key: it for key, it in frame.attrs.get(LABELS, {}).items() if key in kinds}
-    return RawTable(name, names, blocks, nominal=nominal, labels=labels)
+    return RawTable(
+        name, names, blocks, nominal=nominal, labels=labels, weight=frame.attrs.get(WEIGHT)
+    )
 
 
 def _from_series(series: "Series", notation: Notation) -> pa.Array:
@@ -165,4 +168,20 @@ def open_package_file(path: Path, suffix: str, settings: Settings) -> RawTable:
         if category or meta.column_names.index(column) == target:
             frame[column] = frame[column].astype(object).replace(labels).astype("category")
     frame.attrs[LABELS] = {name: it for name, it in meta.column_names_to_labels.items() if it}
+    if PACKAGE_READERS[suffix] == "read_sav":
+        frame.attrs[WEIGHT] = _spss_weight(path, meta.variable_storage_width)
     return open_frame(frame, path.name, settings)
+
+
+def _spss_weight(path: Path, widths: Mapping[str, int]) -> str | None:
+    """pyreadstat does not report it. The header gives its place in a case, in units of 8 bytes."""
+    with path.open("rb") as file:
+        header = file.read(80)
+    order: Literal["little", "big"] = "little" if header[64] else "big"
+    wanted, place = int.from_bytes(header[76:], order), 1
+    for name, width in widths.items():
+        if place == wanted:
+            return name
+        extra_segments = (width - 1) // 252 if width > 256 else 0  # Each pads 252 bytes to 256.
+        place += -(-(width + 4 * extra_segments) // 8)
+    return None

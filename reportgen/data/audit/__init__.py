@@ -1,0 +1,1 @@
+"""Checks that find what would make a correct analysis say something false."""

@@ -1,0 +1,30 @@
+"""The facts on what was found in the data before it was analysed."""
+
+from typing import Literal
+
+from reportgen.results.record import Record
+
+
+class GiveawayFacts(Record):
+    column: str
+    kind: Literal["cut", "output", "near_copy", "weight"]
+    used: bool
+    argument: str
+
+
+class Audit(Record):
+    """`subject` groups the rows, given or detected. `subject_unused` was detected, but the settings
+    could not be met with it. `copies` and `rows_dropped` count rows left out. A giveaway's
+    `argument` is its name as typed after a flag. `test_copies` were left out of the test file, and
+    `test_subject_rows` of the rest come from subjects of the training rows.
+    """
+
+    subject: str | None
+    subject_detected: bool
+    subject_unused: str | None
+    copies: int
+    rows_dropped: int
+    giveaways: list[GiveawayFacts]
+    column_marks: dict[str, list[str]]
+    test_copies: int
+    test_subject_rows: int

@@ -1,0 +1,29 @@
+"""What was found in the data that would have misled the analysis, and what was done about it."""
+
+from reportgen.blocks import Section
+from reportgen.data.audit.overlap import Overlap
+from reportgen.data.columns.names import as_argument
+from reportgen.fitting.study import Study
+from reportgen.results import Results
+from reportgen.results.audit import Audit, GiveawayFacts
+
+
+def run(study: Study, results: Results) -> Section:
+    dataset = study.dataset
+    overlap = study.test_file.overlap if study.test_file else Overlap(0, 0)
+    used = dataset.schema.columns
+    facts = Audit(
+        subject=dataset.subject,
+        subject_detected=dataset.subject_detected,
+        subject_unused=dataset.subject_unused,
+        copies=dataset.copies,
+        rows_dropped=dataset.rows_dropped,
+        giveaways=[
+            GiveawayFacts(column=name, kind=kind, used=name in used, argument=as_argument(name))
+            for name, kind in dataset.giveaways.items()
+        ],
+        column_marks={name: list(marks) for name, marks in dataset.schema.column_marks.items()},
+        test_copies=overlap.rows,
+        test_subject_rows=overlap.subject_rows,
+    )
+    return Section({"audit": facts})

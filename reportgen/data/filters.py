@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from typing import TypeVar
 
 import numpy as np
 
-from reportgen.data.columns.profile import Profile, text_counts
+from reportgen.data.columns.profile import Profile, as_counters, text_counts
 from reportgen.data.scan import Part
 from reportgen.data.spool import Parts
 from reportgen.errors import SettingError
@@ -64,20 +64,47 @@ def numbered(numbers: Sequence[int], rows: int) -> Without:
     return Without.marked(unwanted)
 
 
+@dataclass(frozen=True)
+class _Recount:
+    """The entries of a profile that depend on which rows there are. Arrays are by column."""
+
+    rows: int
+    filled: np.ndarray
+    steps: np.ndarray
+    distinct: np.ndarray
+    texts: dict[int, Counter[str]]
+
+    def merge(self, later: "_Recount") -> "_Recount":
+        return _Recount(
+            self.rows + later.rows,
+            self.filled + later.filled,
+            self.steps + later.steps,
+            self.distinct & later.distinct,
+            {index: counts + later.texts[index] for index, counts in self.texts.items()},
+        )
+
+
 def filtered(parts: Parts, profile: Profile, keep: RowTest) -> tuple[Parts, Profile]:
-    """The rows that pass, and the profile with its counts of rows, numbers and texts made anew."""
+    """The rows that pass, and the profile with its counts made anew."""
     kept = Filtered(parts, keep)
-    rows, gaps = 0, np.zeros_like(profile.numbers)
-    texts: dict[int, Counter[str]] = {index: Counter() for index in profile.texts}
-    for part_rows, part_gaps, part_texts in kept.map(_counts):
-        rows, gaps = rows + part_rows, gaps + part_gaps
-        for index, counts in part_texts.items():
-            texts[index] += counts
-    numbers = np.where(profile.numeric, rows - gaps, 0)
-    words = np.where(profile.numeric, np.minimum(profile.words, numbers - 1), rows - gaps)
-    return kept, replace(profile, rows=rows, numbers=numbers, words=words.clip(0), texts=texts)
+    found = reduce(_Recount.merge, filter(None, kept.map(_recount)))
+    return kept, replace(
+        profile,
+        rows=found.rows,
+        numbers=np.where(profile.numeric, found.filled, 0),
+        words=np.where(profile.numeric, np.minimum(profile.words, found.filled // 2), found.filled),
+        steps=found.steps,
+        distinct=found.distinct,
+        texts={index: +counts for index, counts in found.texts.items()},
+    )
 
 
-def _counts(part: Part, _: int) -> tuple[int, np.ndarray, dict[int, Counter[str]]]:
-    gaps = np.array([np.count_nonzero(np.isnan(cells)) for cells in part.cells()])
-    return part.rows, gaps, {index: text_counts(it) for index, it in part.texts.items()}
+def _recount(part: Part, _: int) -> _Recount | None:
+    if not part.rows:
+        return None
+    cells = np.array(part.cells())
+    filled = np.count_nonzero(~np.isnan(cells), axis=1)
+    spans = np.fmax.reduce(cells, axis=1) - np.fmin.reduce(cells, axis=1)
+    steps, distinct = as_counters(cells, filled, spans)[1:]
+    texts = {index: text_counts(column) for index, column in part.texts.items()}
+    return _Recount(part.rows, filled, steps, distinct, texts)

@@ -73,6 +73,7 @@ class Loaded:
     x: np.ndarray
     y: np.ndarray
     row: np.ndarray
+    subject: np.ndarray | None
 
     @property
     def dropped(self):
@@ -81,8 +82,10 @@ class Loaded:
 
 def load(source, **options):
     with fetched(source) as found, read(found, Settings.parse(options)) as data:
-        batches = list(data.map(lambda batch: (batch.x, batch.y, batch.row), "Test"))
-    return Loaded(data, *map(np.concatenate, zip(*batches, strict=True)))
+        batches = list(data.map(lambda it: (it.x, it.y, it.row, it.subject), "Test"))
+    *columns, subjects = zip(*batches, strict=True)
+    subject = None if subjects[0] is None else np.concatenate(subjects)
+    return Loaded(data, *map(np.concatenate, columns), subject)
 
 
 def assert_iris(loaded, predictors=MEASURES, classes=SPECIES):

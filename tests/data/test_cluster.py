@@ -8,7 +8,8 @@ import sys
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from samples import DATASETS, assert_says, refusal
+from samples import DATASETS, assert_says, load, refusal
+from test_audit import visits
 
 import reportgen
 from reportgen.data import cluster
@@ -107,3 +108,15 @@ def test_an_unreachable_scheduler_gets_one_line(cli, folder, here, monkeypatch):
         result = cli("build", folder, "--target", "species", "--scheduler", address, expect=1)
     (line,) = result.stderr.splitlines()
     assert_says(line, address, "--scheduler")
+
+
+def test_the_audit_finds_the_same_on_a_cluster(scheduler, workers, tmp_path):
+    frame = visits(40)
+    (folder := tmp_path / "visits").mkdir()
+    for number, rows in enumerate([frame[:90], frame[90:], frame[:90]]):
+        rows.to_csv(folder / f"{number}.csv", index=False)
+    options = {"target": "kind", "drop_rows": 200}
+    here, there = (load(folder, **options, scheduler=it) for it in (None, scheduler))
+    assert (there.data.subject, there.data.copies) == ("who", 90)
+    assert there.row.tolist() == list(range(199))
+    assert there.subject.tolist() == here.subject.tolist()

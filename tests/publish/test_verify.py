@@ -142,7 +142,7 @@ def test_what_cannot_be_verified_is_refused(cli, here):
         ("title: Telling *grades* apart\nabstract: We use {{ data.rows_used }} rows.", []),
         ("title: From the *document*", ["--title", "From a *flag*"]),
         ("method: qda\nstepwise: true\nalpha: 0.01", ["--method", "lda", "--no-stepwise"]),
-        ("holdout: 0.3", ["--test", "student/data.csv"]),
+        ("holdout: 0.3", ["--test", "student/data.csv", "--copies", "keep"]),
         ("", ["--data", "student/*.csv"]),
     ],
     ids=["Markdown", "plain text", "flags that restore defaults", "rivals", "a pattern"],

@@ -136,7 +136,7 @@ def situations():
             normal([30, 4], 3, shift=3).assign(who=np.arange(34) % 5), subject="who"
         ),
         "small classes": grouped(normal([40, 8, 8], 2, shift=3)),
-        "too far apart for statsmodels": grouped(normal([20] * 3, 2, shift=1e8)),
+        "too far apart for statsmodels": grouped(normal([20] * 3, 2, shift=1e8), include="x0"),
         "between two tests": grouped(normal([3] * 3, 4, shift=2), alpha=0.1),
         "two of three functions": grouped(in_a_plane()),
         "many pairs": grouped(scattered([3] * 200, 4, 5)),

@@ -94,7 +94,7 @@ def profile_of(
     unusable = np.zeros_like(words)
     unusable[list(odd)] = [np.count_nonzero(cells) - words[index] for index, cells in odd.items()]
     low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-    whole, steps, distinct = _as_counters(values, numbers, high - low)
+    whole, steps, distinct = as_counters(values, numbers, high - low)
     labels = np.empty(0) if target is None else texts[target].codes
     mirrors = np.zeros(len(read), dtype=bool)
     for index, column in enumerate(read):
@@ -133,7 +133,7 @@ def _sentinels(values: np.ndarray, low: np.ndarray, high: np.ndarray) -> Iterato
                 yield index, int(coded.argmax())
 
 
-def _as_counters(
+def as_counters(
     values: np.ndarray, numbers: np.ndarray, spans: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Whether each column is whole numbers, how often it steps by one, and if it never repeats."""

@@ -1,7 +1,6 @@
 """Read a source for analysis: its classes, its predictors, and what was left out."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,9 +12,9 @@ from reportgen.data.audit.copies import find_copies
 from reportgen.data.audit.giveaways import Giveaway, find_giveaways
 from reportgen.data.audit.sample import RowSample, sample_rows, sample_size
 from reportgen.data.audit.subjects import find_subject
-from reportgen.data.batches import Encoder, ScannedData
-from reportgen.data.columns.checks import check_ending, check_numbers, check_summary_rows
-from reportgen.data.columns.labels import Levels, find_levels
+from reportgen.data.batches import ScannedData
+from reportgen.data.columns.candidates import Candidates, Dropped
+from reportgen.data.columns.checks import check_ending
 from reportgen.data.columns.names import Columns, quoted
 from reportgen.data.columns.notation import is_number
 from reportgen.data.columns.profile import Profile
@@ -26,9 +25,7 @@ from reportgen.data.columns.roles import (
     make_plan,
     unfit_reason,
 )
-from reportgen.data.columns.schema import Schema, dummy_name
-from reportgen.data.columns.selection import Predictors, select_predictors
-from reportgen.data.columns.targets import check_classes
+from reportgen.data.columns.schema import Schema
 from reportgen.data.filters import Without, filtered, numbered
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawTable
@@ -37,14 +34,6 @@ from reportgen.data.sources.source import Source
 from reportgen.data.spool import Parts, spooled
 from reportgen.errors import InputError
 from reportgen.settings import Settings
-
-
-@dataclass(frozen=True)
-class Dropped:
-    """`reason` is one of those in docs/data.md."""
-
-    column: str
-    reason: str
 
 
 @dataclass(frozen=True)
@@ -134,26 +123,22 @@ class _Reading:
     settings: Settings
 
     def dataset(self, name: str, checksum: str) -> Dataset:
-        names, target = self.plan.names, self.roles.target
-        levels = {index: self._text_levels(index) for index in self.plan.texts}
-        classes, totals = self._classes()
-        unfit = self._unfit(levels)
-        indices = {index: it.index for index, it in {**levels, target: classes}.items()}
-        encode = partial(Encoder.of, plan=self.plan, indices=indices)
+        names = self.plan.names
+        columns = Candidates(self.table, self.roles, self.plan, self.profile, self.settings)
+        levels, classes, unfit = columns.levels, columns.classes, columns.unfit()
         share = sample_size(len(names)) / self.profile.rows
-        draw = partial(sample_rows, self.parts, encode(self._schema(classes, [], {})), share)
+        draw = partial(sample_rows, self.parts, columns.encoder(), share)
         sample = draw()
-        subject = self._subject(sample, draw)
+        found = self._subject(sample, draw)
         numeric = [it for it in self.roles.candidates if it not in unfit and it not in levels]
-        giveaways = find_giveaways(sample, {it: names[it] for it in numeric if it != subject})
-        guarded = self._guarded(subject, giveaways)
-        select = partial(self._select, classes, totals, levels, encode)
-        chosen, dropped, missing = select(unfit | guarded)
-        if not chosen.schema.predictors and guarded:  # A report with a warning is better than none.
-            chosen, dropped, missing = select(unfit | self._guarded(subject, {}))
-        if not chosen.schema.predictors and subject is not None:
-            subject, (chosen, dropped, missing) = None, select(unfit)
-        if not chosen.schema.predictors:
+        giveaways = find_giveaways(sample, {it: names[it] for it in numeric if it != found})
+        # No guard costs the last predictor: a report with a warning is better than none.
+        for subject, guarded in (found, giveaways), (found, {}), (None, {}):
+            left_out = unfit | self._guarded(subject, guarded)
+            chosen, dropped, missing = columns.select(self.parts, left_out)
+            if chosen.schema.predictors:
+                break
+        else:
             raise _no_predictors(self.table, dropped)
         used = set(chosen.schema.columns)
         automatic = self.settings.predictors is None
@@ -187,7 +172,7 @@ class _Reading:
             | {names[index]: "weight" for index, reason in unfit.items() if reason == "weight"},
             _table=self.table,
             _parts=self.parts,
-            _encoder=replace(encode(chosen.schema), subject=subject),
+            _encoder=replace(columns.encoder(chosen.schema), subject=subject),
             _id=self._id_column(),
         )
 
@@ -205,109 +190,6 @@ class _Reading:
         if subject is not None and subject in self.roles.candidates:
             reasons[subject] = "identifier"
         return reasons
-
-    def _select(
-        self,
-        classes: Levels,
-        totals: np.ndarray,
-        levels: Mapping[int, Levels],
-        encode: Callable[[Schema], Encoder],
-        unfit: Mapping[int, str],
-    ) -> tuple[Predictors, tuple[Dropped, ...], dict[str, int]]:
-        """The predictors, the columns left out, and the missing cells of each usable column."""
-        usable = [index for index in self.roles.candidates if index not in unfit]
-        check_numbers(self.profile, self.plan, [it for it in usable if it not in levels])
-        names = self.plan.names
-        missing = {names[it]: gaps for it in usable if (gaps := self._missing(it, levels))}
-        candidates = self._schema(classes, usable, levels)
-        chosen = select_predictors(candidates, self.parts, encode, totals, missing)
-        return chosen, self._dropped(unfit, candidates, chosen.left_out), missing
-
-    def _levels(self, index: int) -> Levels:
-        cells = self.profile.texts[index]
-        settings = replace(self.settings, missing=self.plan.missing(index))
-        return find_levels(self.plan.names[index], cells, self.profile.marks, settings)
-
-    def _counts(self, index: int, levels: Levels) -> np.ndarray:
-        """The rows of each level, and last those with none."""
-        counts = np.zeros(len(levels.names) + 1, dtype=int)
-        for cell, count in self.profile.texts[index].items():
-            counts[levels.index[cell]] += count
-        return counts
-
-    def _classes(self) -> tuple[Levels, np.ndarray]:
-        target = self.roles.target
-        classes = self._levels(target)
-        totals = self._counts(target, classes)
-        check_classes(self.table, target, dict(zip(classes.names, totals.tolist(), strict=False)))
-        check_summary_rows(self.profile, target, classes.names)
-        return classes, totals
-
-    def _text_levels(self, index: int) -> Levels:
-        levels = self._levels(index)
-        count = len(levels.names)
-        if count > limits.LEVELS or count == self.profile.rows > 2:
-            raise InputError(
-                f"The text column {quoted(self.plan.names[index])} has at least {count:,} "
-                f"different values, such as {quoted(levels.names[0])}. A text predictor needs "
-                f"values that recur, and at most {limits.LEVELS}. Leave it out of the predictors."
-            )
-        return levels
-
-    def _unfit(self, levels: Mapping[int, Levels]) -> dict[int, str]:
-        """Columns that are left out whatever the others hold."""
-        reasons = {}
-        for index in self.roles.candidates:
-            if index in (self.roles.id, self.roles.subject):
-                reason: str | None = "identifier"
-            elif index in levels:
-                reason = {0: "empty", 1: "constant"}.get(len(levels[index].names))
-            elif index in self.roles.asked:
-                reason = "empty" if self.profile.empty[index] else None
-            elif self.plan.names[index] == self.table.weight and not self.roles.include_all:
-                reason = "weight"
-            else:
-                reason = unfit_reason(self.table, self.profile, index)
-            if reason:
-                reasons[index] = reason
-        return reasons
-
-    def _missing(self, index: int, levels: Mapping[int, Levels]) -> int:
-        if index in levels:
-            return int(self._counts(index, levels[index])[-1])
-        return self.profile.rows - int(self.profile.numbers[index])
-
-    def _schema(self, classes: Levels, usable: list[int], levels: Mapping[int, Levels]) -> Schema:
-        names, predictors = self.plan.names, []
-        for index in usable:
-            if index in levels:
-                predictors += [dummy_name(names[index], it) for it in levels[index].names[1:]]
-            else:
-                predictors.append(names[index])
-        references = [dummy_name(names[it], levels[it].names[0]) for it in usable if it in levels]
-        for name, count in Counter(predictors + references).most_common(1):
-            if count > 1:
-                raise InputError(f"{quoted(name)} names a column and a dummy. Rename the column.")
-        limits.check_size(self.profile.rows, len(predictors))
-        return Schema(
-            names[self.roles.target],
-            classes.names,
-            tuple(predictors),
-            {names[index]: levels[index].names for index in usable if index in levels},
-            self.plan.marks.general,
-            dict(self.plan.marks.own),
-        )
-
-    def _dropped(
-        self, unfit: Mapping[int, str], candidates: Schema, left_out: Mapping[str, str]
-    ) -> tuple[Dropped, ...]:
-        names = self.plan.names
-        position = {name: index for index, name in enumerate(names)}
-        found = [(index, Dropped(names[index], reason)) for index, reason in unfit.items()]
-        for name, (column, _) in zip(candidates.predictors, candidates.terms, strict=True):
-            if name in left_out:
-                found.append((position[column], Dropped(name, left_out[name])))
-        return tuple(dropped for _, dropped in sorted(found, key=lambda pair: pair[0]))
 
     def _labels(self) -> dict[str, str]:
         names, given = self.table.names, self.settings.labels or {}

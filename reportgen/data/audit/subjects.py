@@ -25,7 +25,9 @@ _OCCASION = (
     "time|visit|year|yr|month|week|day|hour|minute|date|age|wave|period|occasion|session|trial"
     "|round|quarter|season|dose|rep|replicate|fold"
 )
-_CATEGORY = "job|occupation|industry|region|protocol|type|category|group|treatment|condition|status"
+_CATEGORY = (
+    "job|occupation|industry|region|area|protocol|type|category|group|treatment|condition|status"
+)
 _NAMES_OTHERS = re.compile(rf"(.* )?({_OCCASION}|{_CATEGORY})s?( .*)?")
 _NAMES_PLACES = re.compile(r"(.* )?(zip|zipcode|postcode|city|state|country|neighbou?rhood)( .*)?")
 _MOST_CANDIDATES, _MOST_WITNESSES, _MOST_REDRAWN = 40, 24, 2

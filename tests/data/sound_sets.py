@@ -10,7 +10,11 @@ import numpy as np
 import pandas as pd
 from samples import load
 
+from reportgen.data.dataset import read
+from reportgen.data.new_rows import read_test
+from reportgen.data.sources.source import fetched
 from reportgen.errors import InputError
+from reportgen.settings import Settings
 
 
 def _categories(rng, z):
@@ -48,15 +52,30 @@ def sound_set(kind, seed):
     return frame.sort_values(by, kind="stable") if by else frame
 
 
+def drops_test_rows(frame, seed):
+    """Whether a random third of the rows, as a test, is taken to repeat the rest."""
+    held = np.random.default_rng(seed).random(len(frame)) < 1 / 3
+    settings = Settings.parse({"target": "kind", "missing": ""})
+    with (
+        fetched(frame[~held]) as first,
+        fetched(frame[held]) as second,
+        read(first, settings) as training,
+    ):
+        try:
+            with read_test(second, training.schema, training, settings) as (_, overlap):
+                return overlap.rows > 0
+        except InputError as error:
+            return "same as training" in str(error)
+
+
 def alarms(kind, seeds):
     """How many sets were read, and how often each guard fired."""
     fired = Counter()
     for seed in seeds:
-        try:
-            data = load(sound_set(kind, seed), target="kind", missing="").data
-        except InputError:  # Now and then no count varies.
-            continue
+        frame = sound_set(kind, seed)
+        data = load(frame, target="kind", missing="").data
         found = {"subject": data.subject, "copies": data.copies, "giveaway": data.giveaways}
+        found["test rows"] = drops_test_rows(frame, seed)
         fired.update(["sets", *(guard for guard, it in found.items() if it)])
     return fired
 

@@ -44,7 +44,7 @@ def visits(people=30, times=5, seed=0, within=False):
 
 def test_guards_fire_on_at_most_one_sound_set_in_a_hundred():
     fired = sum((alarms(kind, range(30)) for kind in KINDS), Counter())
-    assert fired.pop("sets") > 290
+    assert fired.pop("sets") == 300
     assert max(fired.values(), default=0) <= 3
 
 

@@ -38,6 +38,8 @@ class Options(ReadingOptions, total=False):
     test: File
     holdout: float | None
     subject: str | None
+    repeats: int | None
+    positive: str | int | None
     seed: int | None
     scheduler: str | None
     format: Names

@@ -170,6 +170,12 @@ class Settings:
     subject: str | None = _analysis(
         _text, "COLUMN", 'The column that groups rows. Detected unless given; "" for none.'
     )
+    repeats: int | None = _analysis(
+        _whole(1), "N", "How often to deal the folds. Default: until the accuracy is steady."
+    )
+    positive: str | None = _analysis(
+        _text, "CLASS", "Of two classes, the one to detect. Default: 1, yes, true, or the rarer."
+    )
     seed: int = _analysis(_whole(0), "N", "The seed of samples, folds and the holdout.", 0)
 
     missing: tuple[str, ...] | None = _reading(

@@ -16,7 +16,7 @@ tables:
   eigenvalues: Eigenvalues of **W**<sup>−1</sup>**B**, and each function’s share of their sum.
   sequential_tests: Bartlett’s tests that the listed functions carry no separation.
   distances: >-
-    Mahalanobis distances between class means, tested by *F*({{ distances.df1 }}, {{ distances.df2 }}){{ " with Bonferroni adjustment" if data.g > 2 else "" }}.
+    Mahalanobis distances between class means, tested {% if audit.subject %}by subject{% else %}by *F*({{ distances.df1 }}, {{ distances.df2 }}){% endif %}{{ " with Bonferroni adjustment" if data.g > 2 else "" }}.
     {{ "The closest pairs are shown." if tables.distances.shown_rows | length < distances.pairs else "" }}
   stepwise: The steps of the selection.
   stepwise_left_out: The predictors that stayed out, with the *F* that each would have on entering.
@@ -28,7 +28,7 @@ tables:
   confusion: Confusion matrix of {{ classification.method | upper }} on the rows used to fit{% if tables.confusion.shown_rows | length < data.g %}, for the {{ tables.confusion.shown_rows | length }} most confused classes{% endif %}.
   validated_confusion: Cross-validated confusion matrix of {{ classification.method | upper }}{% if tables.validated_confusion.shown_rows | length < data.g %}, for the {{ tables.validated_confusion.shown_rows | length }} most confused classes{% endif %}.
   performance: Overall performance of {{ classification.method | upper }}.
-  class_performance: Performance of {{ classification.method | upper }} by class.
+  class_performance: Performance of {{ classification.method | upper }} by class. From and To bound the nominal interval of the recall.
   fisher: Fisher’s vector, the inverse of the rule’s covariance matrix times the difference between the two class means.
   comparison: The two rules compared.
   other_confusion: Cross-validated confusion matrix of {{ "QDA" if classification.method == "lda" else "LDA" }}, the check{% if tables.other_confusion.shown_rows | length < data.g %}, for the {{ tables.other_confusion.shown_rows | length }} most confused classes{% endif %}.
@@ -36,7 +36,7 @@ tables:
   ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit{% if tables.ld1_rule.shown_rows | length < data.g %}, for the {{ tables.ld1_rule.shown_rows | length }} most confused classes{% endif %}.
   test_confusion: Confusion matrix on the test rows{% if tables.test_confusion.shown_rows | length < data.g %}, for the {{ tables.test_confusion.shown_rows | length }} most confused classes{% endif %}.
   test_allocation: The classes that the test rows were given.
-  anova: One-way analyses of variance, each with *F*({{ anova.df1 }}, {{ data.df }}). Λ is Wilks’ statistic. The *p*-values are not adjusted; Sig. is judged at the Bonferroni level.
+  anova: One-way analyses of variance, each with *F*({{ anova.df1 }}, {{ anova.df2 }}). Λ is Wilks’ statistic. The *p*-values are not adjusted; Sig. is judged at the Bonferroni level.
   f_to_remove: What each predictor adds to all the others, tested by *F*({{ anova.df1 }}, {{ anova.df2_to_remove }}). The *p*-values are not adjusted.
   pairwise: >-
     Differences between class means, and *d*, the difference in pooled standard deviations.
@@ -127,7 +127,7 @@ figures:
     alt: Scatter plot of the posterior of the actual class against LD1.
   roc:
     caption: >-
-      {% if data.g == 2 %}The cross-validated ROC curve for finding {{ data.classes[1] | cls }}.
+      {% if data.g == 2 %}The cross-validated ROC curve for finding {{ two_classes.positive | cls }}.
       {% else %}Cross-validated ROC curves of {% if figures.roc.classes < data.g %}the {{ figures.roc.classes | words }} largest classes{% else %}each class{% endif %} against all others.{% endif %}
       Guessing follows the diagonal.
     alt: ROC curves. The lowest area under a curve is {{ posteriors.auc | min | fixed(3) }}.

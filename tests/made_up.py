@@ -3,6 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from reportgen.data.batches import Batch
+from reportgen.fitting.assessment import assess
+from reportgen.fitting.fit import Recipe
+from reportgen.fitting.problem import Problem
+from reportgen.fitting.rows import Held, Rows
+
 
 def normal_classes(sizes, p, shift=0.0, seed=0, spread=None, mixed=False):
     """Columns x0, x1, ... and `group`. Class k lies k × shift along x0, with SD spread[k]."""
@@ -64,3 +70,10 @@ def ledoit_wolf(x, y):
     d2 = ((sample - np.eye(len(sample))) ** 2).sum()
     b2 = sum(((np.outer(row, row) - sample) ** 2).sum() for row in z) / len(z) ** 2
     return min(b2, d2) / d2
+
+
+def assessed(x, y, subject=None, seed=0, **recipe):
+    """LDA fitted and cross-validated, without the rest of a report."""
+    counts, rows = np.bincount(y), Rows(Held(Batch(x, y, np.arange(len(y)), subject)))
+    problem = Problem.of(rows, len(y), counts, x.shape[1], counts / len(y), None, seed)
+    return assess(problem, Recipe("lda", **recipe))

@@ -9,6 +9,11 @@ import numpy as np
 from reportgen.errors import SettingError, suggestion
 from reportgen.settings import Settings, flag
 
+_ANSWERS = (
+    *(("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("false", "true")),
+    *(("neg", "pos"), ("negative", "positive"), ("absent", "present")),
+)
+
 
 def resolve_priors(settings: Settings, classes: Sequence[str], counts: np.ndarray) -> np.ndarray:
     if isinstance(settings.priors, str):
@@ -28,6 +33,25 @@ def resolve_priors(settings: Settings, classes: Sequence[str], counts: np.ndarra
             f"--priors must add up to 1, and these add up to {weights.sum():g}.", "priors"
         )
     return weights / weights.sum()
+
+
+def positive_class(settings: Settings, classes: Sequence[str], counts: np.ndarray) -> int | None:
+    """Of two classes the one that was named, else the 1, yes or true, else the rarer."""
+    if settings.positive is not None:
+        (label,) = _normalized({settings.positive: None})
+        _refuse_unknown("positive", {label: None}, classes)
+        if len(classes) > 2:
+            raise SettingError(
+                f"--positive needs two classes, and the data has {len(classes)}.", "positive"
+            )
+        return classes.index(label)
+    if len(classes) > 2:
+        return None
+    words = [label.casefold().removesuffix(".0") for label in classes]
+    for no, yes in _ANSWERS:
+        if set(words) == {no, yes}:
+            return words.index(yes)
+    return int(counts[1] <= counts[0])
 
 
 def display_names(settings: Settings, classes: Sequence[str]) -> list[str]:

@@ -7,65 +7,70 @@ import numpy as np
 
 from reportgen.data.batches import Batch
 from reportgen.fitting.rows import Rows
-from reportgen.settings import Settings
 from reportgen.stats.canonical import Canonical
 from reportgen.stats.moments import Marginals, Moments, moments_of, within
 from reportgen.stats.rank import correlation, independent_columns
-from reportgen.stats.rules import LinearRule, QuadraticRule, Rule, linear_rule, quadratic_rule
+from reportgen.stats.rules import LinearRule, Rule, linear_rule, quadratic_rule
 from reportgen.stats.shrinkage import fourth_powers, ledoit_wolf, wide_functions
 from reportgen.stats.stepwise import Selection, stepwise
-from reportgen.stats.support import TooWide, Unsupported
+from reportgen.stats.support import TooWide
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a rule is made from rows, and how it is cross-validated if it is not left to the data."""
+
+    method: str
+    shrinkage: str | float | None = None
+    stepwise: bool = False
+    repeats: int | None = None
+    most_folds: int | None = None
 
 
 @dataclass(frozen=True)
 class Fit:
-    """Both rules, on the `columns` that were kept out of the usable `candidates`."""
+    """A rule on the `columns` that were kept out of the usable `candidates`."""
 
     candidates: np.ndarray
     selection: Selection | None
     columns: np.ndarray
     counts: np.ndarray
     shrinkage: float
-    lda: LinearRule
-    qda: QuadraticRule | Unsupported
+    rule: Rule
     wide_functions: Canonical | None = None
-
-    def rule(self, method: str) -> Rule:
-        rule = self.lda if method == "lda" else self.qda
-        if isinstance(rule, Unsupported):
-            raise rule
-        return rule
 
     def narrow(self, x: np.ndarray) -> np.ndarray:
         return x if len(self.columns) == x.shape[1] else x[:, self.columns]
 
+    def distances(self, x: np.ndarray) -> np.ndarray:
+        """Squared distances from each class, of rows that have every candidate."""
+        return self.rule.squared_distances(self.narrow(x))
 
-def fit_rules(rows: Rows, summary: Marginals, settings: Settings) -> tuple[Fit, Marginals]:
+
+def fit_rule(rows: Rows, summary: Marginals, recipe: Recipe) -> tuple[Fit, Marginals]:
     """Choose the predictors and the shrinkage, and fit. Also gives the chosen ones' moments."""
     candidates, summary = _usable(rows, summary, np.arange(summary.p))
     columns, selection = candidates, None
-    if settings.stepwise and len(columns):
+    if recipe.stepwise and len(columns):
         selection = _select(rows, summary, columns)
         # Where nothing enters, the best single predictor stands in, so that there is a rule.
         kept = np.sort(selection.kept or [int(selection.f_to_enter.argmax())])
         columns, summary = _usable(rows, summary.select(kept), candidates[kept])
     chosen = partial(Fit, candidates, selection, columns, summary.counts)
-    given = settings.shrinkage if isinstance(settings.shrinkage, float) else None
+    given = recipe.shrinkage if isinstance(recipe.shrinkage, float) else None
 
     if summary.wide or not isinstance(summary, Moments):
+        if recipe.method != "lda":
+            raise TooWide(summary.p, summary.df)
         held = rows.gather()
         functions, shrinkage = wide_functions(held.x[:, columns], held.y, summary, given)
         lda = LinearRule(summary.means, functions.centre, functions.raw)
-        return chosen(shrinkage, lda, TooWide(summary.p, summary.df), functions), summary
+        return chosen(shrinkage, lda, functions), summary
 
-    auto = settings.shrinkage == "auto" and len(columns) > 0
+    auto = recipe.shrinkage == "auto" and len(columns) > 0
     shrinkage = _choose_shrinkage(rows, summary, columns) if auto else given or 0.0
-    qda: QuadraticRule | Unsupported
-    try:
-        qda = quadratic_rule(summary, shrinkage)
-    except Unsupported as error:
-        qda = error.with_traceback(None)
-    return chosen(shrinkage, linear_rule(summary, shrinkage), qda), summary
+    rule = linear_rule if recipe.method == "lda" else quadratic_rule
+    return chosen(shrinkage, rule(summary, shrinkage)), summary
 
 
 def _usable(rows: Rows, summary: Marginals, columns: np.ndarray) -> tuple[np.ndarray, Marginals]:

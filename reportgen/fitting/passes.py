@@ -1,24 +1,25 @@
-"""The order of the passes: split, summarize, fit, validate, classify."""
+"""The order of the passes: split, summarize, fit and validate, list cases."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
-from reportgen.data.batches import Batch
 from reportgen.data.costs import read_costs
 from reportgen.data.dataset import Dataset
 from reportgen.data.new_rows import read_test
 from reportgen.data.sources.source import Source
 from reportgen.errors import InputError, SettingError
-from reportgen.fitting.classes import display_names, resolve_priors
-from reportgen.fitting.fit import Fit, fit_rules
-from reportgen.fitting.rows import Rows, first_pass
-from reportgen.fitting.splits import Units, read_units
+from reportgen.fitting.assessment import Assessment, assess
+from reportgen.fitting.classes import display_names, positive_class, resolve_priors
+from reportgen.fitting.fit import Recipe, fit_rule
+from reportgen.fitting.problem import Problem
+from reportgen.fitting.rows import Rows
+from reportgen.fitting.splits import read_units
 from reportgen.fitting.study import OUTLIER_LEVEL, Study, TestFile
 from reportgen.fitting.tally import Classifier, OutlierScreen, Tally, classify_new
-from reportgen.fitting.validation import Folds, Validation, obstacle, plan_validation
+from reportgen.fitting.validation import Folds
 from reportgen.model.stored import Model
 from reportgen.settings import Settings
 from reportgen.stats.atypicality import (
@@ -28,9 +29,8 @@ from reportgen.stats.atypicality import (
     pooled_atypicality,
     separate_atypicality,
 )
-from reportgen.stats.canonical import canonical, discriminants
-from reportgen.stats.moments import Marginals, Moments, pooled
-from reportgen.stats.rules import linear_rule
+from reportgen.stats.moments import Moments
+from reportgen.stats.rules import LinearRule, linear_rule
 from reportgen.stats.support import Unsupported
 
 
@@ -49,87 +49,84 @@ def run_passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Sourc
 
 def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source]) -> Study:
     classes, counts = dataset.schema.classes, np.array(dataset.counts)
-    names = display_names(settings, classes)
+    names, positive = display_names(settings, classes), positive_class(settings, classes, counts)
     costs = read_costs(sources["costs"], classes, settings) if settings.costs else None
 
     rows, held_out, held_units = Rows(dataset), None, 0
-    units: Callable[[], Units] = cache(partial(read_units, rows, dataset.rows_read))
     if settings.holdout:
-        held_out = units().holdout(settings.holdout, settings.seed)
-        training = units().without(held_out)
-        counts = np.bincount(training.label + 1, minlength=len(classes) + 1)[1:]
+        units = read_units(rows, dataset.rows_read)
+        held_out = units.holdout(settings.holdout, settings.seed)
+        counts = counts - np.bincount(units.label[held_out], minlength=len(classes))
         _check_holdout(held_out, counts, classes)
-        held_units = units().count - training.count
-        rows, units = rows.where(~held_out), lambda: training
-    priors = resolve_priors(settings, classes, counts)
-    p = len(dataset.schema.predictors)
-    rows, summary, sample = first_pass(rows, counts, p, settings.seed)
-
-    def assess(choices: Settings) -> tuple[Classifier, Marginals, Tally]:
-        fit, chosen = fit_rules(rows, summary, choices)
-        _check_fit(fit, chosen, choices)
-        validation = plan_validation(rows, summary, fit, choices, units)
-        if choices.method == "qda" and (error := obstacle(validation, "qda")):
-            raise _no_qda(error, names, dataset.schema.select(fit.columns.tolist()).predictors)
-        classifier = _classifier(
-            dataset, fit, chosen, validation, choices.method, priors, costs, sample
-        )
-        classifier = replace(classifier, held_out=held_out)
-        return classifier, chosen, sum(dataset.map(classifier, "Classifying"), Tally())
-
-    classifier, chosen, tally = assess(settings)
-    rival = None
-    if settings.shrinkage is None and chosen.p > 1 and chosen.p <= chosen.df < 2 * chosen.p:
-        rival_classifier, _, rival_tally = assess(replace(settings, shrinkage="auto"))
-        rival = (rival_classifier, rival_tally.counts[f"{settings.method}_cv"])
-    test_file = None
-    if settings.test:
-        test_file, test_tally = _classify_test_file(
-            sources["test"], classifier.model, dataset, settings
-        )
-        tally += test_tally
-    return Study(
-        dataset, settings, names, chosen, sample, classifier, tally, rival, test_file, held_units
-    )
-
-
-def _classifier(
-    dataset: Dataset,
-    fit: Fit,
-    moments: Marginals,
-    validation: Validation,
-    method: str,
-    priors: np.ndarray,
-    costs: np.ndarray | None,
-    sample: Batch,
-) -> Classifier:
-    """Shrinkage changes the rule. The functions stay classical wherever they can."""
-    functions, screen = fit.wide_functions, None
-    if functions is None:
-        assert isinstance(moments, Moments)
-        classical = linear_rule(moments) if fit.shrinkage else fit.lda
-        eigenvalues, raw = discriminants(moments, classical.whitener)
-        functions = canonical(moments, eigenvalues, raw, pooled(moments) @ raw)
-        screen = OutlierScreen(classical, outlier_limits(fit.counts, moments.p, OUTLIER_LEVEL))
+        rows, held_units = rows.where(~held_out), units.count
+    priors, p = resolve_priors(settings, classes, counts), len(dataset.schema.predictors)
+    problem = Problem.of(rows, dataset.rows_read, counts, p, priors, costs, settings.seed)
+    held_units = held_units and held_units - problem.units().count
+    rule = _chosen_rule(problem, settings, dataset, names)
     model = Model(
-        schema=dataset.schema.select(fit.columns.tolist()),
-        rule=fit.rule(method),
+        schema=dataset.schema.select(rule.fit.columns.tolist()),
+        rule=rule.fit.rule,
         priors=priors,
         costs=costs,
-        centre=functions.centre,
-        functions=functions.raw,
-        atypicality=_atypicality(fit, validation, method, sample),
+        centre=rule.functions.centre,
+        functions=rule.functions.raw,
+        atypicality=_atypicality(rule),
     )
-    fitted = ("lda",) if isinstance(fit.qda, Unsupported) else ("lda", "qda")
-    validated = tuple(name for name in fitted if not obstacle(validation, name))
-    return Classifier(fit, validation, fitted, validated, model, functions, screen, None)
+    classifier = Classifier(
+        rule.fit, rule.validation, model, rule.functions, _screen(rule), held_out
+    )
+    tally, test_file = sum(dataset.map(classifier, "Classifying"), Tally()), None
+    if settings.test:
+        test_file, test_tally = _classify_test_file(sources["test"], model, dataset, settings)
+        tally += test_tally
+    return Study(dataset, settings, names, positive, rule, model, tally, test_file, held_units)
 
 
-def _atypicality(fit: Fit, validation: Validation, method: str, sample: Batch) -> Atypicality:
-    if fit.shrinkage and isinstance(validation, Folds):
-        own = validation.distances(method, sample)[sample.y, np.arange(len(sample.y))]
+def _chosen_rule(
+    problem: Problem, settings: Settings, dataset: Dataset, names: list[str]
+) -> Assessment:
+    if problem.by_subject and problem.units().per_class(len(names)).max() < 2:
+        raise InputError(
+            f"Every class has a single value of {dataset.subject!r}, so no subject can be left "
+            "out. Give another column as --subject, or none."
+        )
+    if not problem.summary.squares.any():
+        remedy = "Lower --holdout." if settings.holdout else "More rows per class are needed."
+        raise InputError(f"No predictor varies within the classes of the rows to fit. {remedy}")
+    recipe = Recipe(settings.method, settings.shrinkage, settings.stepwise, settings.repeats)
+    try:
+        rule = assess(problem, recipe)
+    except Unsupported as error:
+        linear, _ = fit_rule(problem.rows, problem.summary, replace(recipe, method="lda"))
+        predictors = dataset.schema.select(linear.columns.tolist()).predictors
+        remedy = "--stepwise" if error.cause == "wide" else "--shrinkage auto"
+        raise InputError(
+            f"QDA cannot be fitted and cross-validated: {error.reason(names, predictors)}. "
+            f"Use --method lda, fewer --predictors, or {remedy}."
+        ) from None
+    if rule.moments.wide and settings.shrinkage == 0:
+        raise InputError(
+            f"{rule.moments.p:,} predictors need shrinkage with only {rule.moments.n:,} rows. "
+            "Type --shrinkage auto."
+        )
+    return rule
+
+
+def _screen(rule: Assessment) -> OutlierScreen | None:
+    fit, moments = rule.fit, rule.moments
+    if moments.wide or not isinstance(moments, Moments):
+        return None
+    is_classical = isinstance(fit.rule, LinearRule) and not fit.shrinkage
+    classical = fit.rule if is_classical else linear_rule(moments)
+    return OutlierScreen(classical, outlier_limits(fit.counts, moments.p, OUTLIER_LEVEL))
+
+
+def _atypicality(rule: Assessment) -> Atypicality:
+    fit, sample = rule.fit, rule.problem.sample
+    if fit.shrinkage and isinstance(rule.validation, Folds):
+        own = rule.validation.distances(sample)[sample.y, np.arange(len(sample.y))]
         return matched_atypicality(own[np.isfinite(own)], len(fit.counts))
-    exact = pooled_atypicality if method == "lda" else separate_atypicality
+    exact = pooled_atypicality if isinstance(fit.rule, LinearRule) else separate_atypicality
     return exact(fit.counts, len(fit.columns))
 
 
@@ -154,22 +151,3 @@ def _check_holdout(held_out: np.ndarray, counts: np.ndarray, classes: tuple[str,
             "Lower the share, or try another --seed.",
             "holdout",
         )
-
-
-def _check_fit(fit: Fit, moments: Marginals, settings: Settings) -> None:
-    if not len(fit.columns):
-        remedy = "Lower --holdout." if settings.holdout else "More rows per class are needed."
-        raise InputError(f"No predictor varies within the classes of the rows to fit. {remedy}")
-    if moments.wide and settings.shrinkage == 0:
-        raise InputError(
-            f"{moments.p:,} predictors need shrinkage with only {moments.n:,} rows. "
-            "Type --shrinkage auto."
-        )
-
-
-def _no_qda(error: Unsupported, names: list[str], predictors: tuple[str, ...]) -> InputError:
-    remedy = "--stepwise" if error.cause == "wide" else "--shrinkage auto"
-    return InputError(
-        f"QDA cannot be fitted and cross-validated: {error.reason(names, predictors)}. "
-        f"Use --method lda, fewer --predictors, or {remedy}."
-    )

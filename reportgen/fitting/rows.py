@@ -8,11 +8,13 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from reportgen.data.batches import Batch
+from reportgen.stats.clusters import by_first_appearance
 from reportgen.stats.moments import Marginals, Moments, marginals_of, merge, moments_of
 
 T = TypeVar("T")
 
 SAMPLE_ROWS = 20_000
+FEW_ROWS = 20
 SAMPLE_PER_CLASS = 5_000  # The most that the Shapiro-Wilk test is calibrated for.
 
 
@@ -32,9 +34,16 @@ def take(batch: Batch, which: np.ndarray | slice) -> Batch:
     return Batch(x, batch.y[which], batch.row[which], subject)
 
 
+def pieces(batch: Batch, g: int) -> Iterator[Batch]:
+    """Parts whose working arrays stay in the processor's cache."""
+    step = max(1_000, 60_000 // max(batch.x.shape[1], g))
+    return (take(batch, slice(at, at + step)) for at in range(0, len(batch.y), step))
+
+
 def join(batches: Iterable[Batch]) -> Batch:
-    xs, ys, rows = zip(*((batch.x, batch.y, batch.row) for batch in batches), strict=True)
-    return Batch(np.concatenate(xs), np.concatenate(ys), np.concatenate(rows), None)
+    xs, ys, rows, subjects = zip(*((b.x, b.y, b.row, b.subject) for b in batches), strict=True)
+    subject = None if subjects[0] is None else np.concatenate(subjects)
+    return Batch(np.concatenate(xs), np.concatenate(ys), np.concatenate(rows), subject)
 
 
 @dataclass(frozen=True)
@@ -95,13 +104,40 @@ def _summarize(bar: np.ndarray, seed: int, batch: Batch) -> tuple[Moments, Batch
     return moments_of(batch.x, batch.y, len(bar)), take(batch, drawn)
 
 
-def thin(batch: Batch, quota: int, seed: int) -> Batch:
+def thin(batch: Batch, quota: int | np.ndarray, seed: int) -> Batch:
     """A seeded draw of at most `quota` rows from each class, so that small classes stay whole."""
     order = np.lexsort((_tickets(batch.row, seed), batch.y))
     classes = batch.y[order]
     keep = np.empty(len(order), dtype=bool)
-    keep[order] = np.arange(len(order)) - np.searchsorted(classes, classes) < quota
+    places = np.arange(len(order)) - np.searchsorted(classes, classes)
+    keep[order] = places < (quota if isinstance(quota, int) else quota[classes])
     return take(batch, keep)
+
+
+def subsample(sample: Batch, counts: np.ndarray, most: int, seed: int, whole: bool = True) -> Batch:
+    """About `most` rows, in the proportions of `counts` but with small classes kept.
+
+    With `whole`, it has few subjects with their rows rather than many with few. The rows are sorted
+    by their values, so that the order of a small file changes no resampling.
+    """
+    if len(sample.y) > most:
+        sample = _draw(sample, counts, most, seed, whole)
+    order = np.lexsort((*sample.x[:, :3].T, sample.y))
+    subject = None if sample.subject is None else sample.subject[order]
+    return Batch(sample.x[order], sample.y[order], sample.row[order], subject)
+
+
+def _draw(sample: Batch, counts: np.ndarray, most: int, seed: int, whole: bool) -> Batch:
+    quota = np.maximum(np.ceil(counts * most / counts.sum()), FEW_ROWS)
+    if whole and sample.subject is not None:
+        tickets = _tickets(by_first_appearance(sample.subject), seed)
+        keep = np.zeros(len(tickets), dtype=bool)
+        for k, wanted in enumerate(quota.astype(int)):
+            own = np.sort(tickets[sample.y == k])
+            bar = max(own[:wanted][-1], np.unique(own)[:FEW_ROWS][-1])
+            keep |= (sample.y == k) & (tickets <= bar)
+        sample = take(sample, keep)
+    return thin(sample, quota, seed)
 
 
 def _tickets(row: np.ndarray, seed: int) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.data.batches import Batch
 from reportgen.fitting.rows import Rows
+from reportgen.stats.clusters import by_first_appearance
 
 
 @dataclass(frozen=True)
@@ -36,19 +37,15 @@ class Units:
             held[members[: min(int(share * len(members) + 0.5), len(members) - 1)]] = True
         return self._spread(held)
 
-    def folds(self, k: int, seed: int) -> np.ndarray:
+    def folds(self, k: int, seed: int, repeat: int = 0) -> np.ndarray:
         """Deal the units of each class in turn into k folds."""
         fold = np.empty(self.count, dtype=np.int16)
         dealt = 0
-        for members in self._shuffled_strata(seed):
+        for members in self._shuffled_strata(seed + (repeat << 32)):
             turn = np.roll(np.arange(k, dtype=np.int16), -dealt)
             fold[members] = np.tile(turn, len(members) // k + 1)[: len(members)]
             dealt += len(members)
         return self._spread(fold)
-
-    def without(self, rows: np.ndarray) -> "Units":
-        subject = None if self.subject is None else self.subject[~rows[self.label >= 0]]
-        return _units(np.where(rows, -1, self.label), subject)
 
     def _classes(self) -> np.ndarray:
         return self.label[self.label >= 0]
@@ -76,16 +73,8 @@ def read_units(rows: Rows, rows_read: int) -> Units:
         label[row] = y
         if subject is not None:
             subjects.append(subject)
-    return _units(label, np.concatenate(subjects) if subjects else None)
+    return Units(label, by_first_appearance(np.concatenate(subjects)) if subjects else None)
 
 
 def _keys(batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
     return batch.row, batch.y, batch.subject
-
-
-def _units(label: np.ndarray, subject: np.ndarray | None) -> Units:
-    """Number the subjects by first appearance, so that their names do not affect a split."""
-    if subject is not None:
-        _, first, code = np.unique(subject, return_index=True, return_inverse=True)
-        subject = np.argsort(np.argsort(first))[code]
-    return Units(label, subject)

@@ -1,8 +1,9 @@
 """Everything that the passes found. Stages read this, and never the data file."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,17 +11,20 @@ from reportgen.blocks import Name
 from reportgen.data.audit.overlap import Overlap
 from reportgen.data.batches import Batch
 from reportgen.data.dataset import Dataset
-from reportgen.fitting.fit import Fit
-from reportgen.fitting.rows import Rows, thin
+from reportgen.fitting.assessment import Assessment, assess
+from reportgen.fitting.fit import Fit, Recipe
+from reportgen.fitting.means import MeansTest, means_test
+from reportgen.fitting.rows import thin
 from reportgen.fitting.screening import Screening, screen_rows
 from reportgen.fitting.short_names import short_names
-from reportgen.fitting.tally import Classifier, Tally
+from reportgen.fitting.tally import Tally
 from reportgen.model.stored import Model
 from reportgen.settings import Settings
 from reportgen.stats.anova import Anova, anova
 from reportgen.stats.canonical import Canonical
 from reportgen.stats.moments import Marginals, Moments
-from reportgen.stats.support import TooWide
+from reportgen.stats.rules import LinearRule
+from reportgen.stats.support import TooWide, Unsupported
 
 OUTLIER_LEVEL = 0.001
 PLOTTED_ROWS = 3_000
@@ -38,32 +42,64 @@ class TestFile:
 class Study:
     """Arrays here hold only the predictors of the final model, except `candidate_sample`.
 
-    `rival` is the shrunk rule with its cross-validated confusion matrix, where rows are scarce.
-    `held_units` counts the independent rows or subjects of the holdout.
+    `rule` is the one that the report uses, and `held_units` counts the independent rows or
+    subjects of the holdout.
     """
 
     dataset: Dataset
     settings: Settings
     whole_class_names: list[str]
-    marginals: Marginals
-    candidate_sample: Batch
-    classifier: Classifier
+    positive: int | None
+    rule: Assessment
+    model: Model
     tally: Tally
-    rival: tuple[Classifier, np.ndarray] | None
     test_file: TestFile | None
     held_units: int
+    _assessed: dict[Recipe, Assessment | Unsupported] = field(default_factory=dict)
+
+    def variant(self, **changes: Any) -> Assessment:
+        """The rule with a changed recipe, on the same rows. Raises `Unsupported`."""
+        recipe = replace(self.rule.recipe, **changes)
+        if recipe == self.rule.recipe:
+            return self.rule
+        if recipe not in self._assessed:
+            try:
+                self._assessed[recipe] = assess(self.rule.problem, recipe)
+            except Unsupported as error:
+                self._assessed[recipe] = error.with_traceback(None)
+        if isinstance(found := self._assessed[recipe], Unsupported):
+            raise found
+        return found
 
     @property
     def fit(self) -> Fit:
-        return self.classifier.fit
+        return self.rule.fit
 
     @property
-    def model(self) -> Model:
-        return self.classifier.model
+    def marginals(self) -> Marginals:
+        return self.rule.moments
 
     @property
     def functions(self) -> Canonical:
-        return self.classifier.functions
+        return self.rule.functions
+
+    @property
+    def candidate_sample(self) -> Batch:
+        return self.rule.problem.sample
+
+    @property
+    def linear_rule(self) -> LinearRule:
+        rule = self.variant(method="lda").fit.rule
+        assert isinstance(rule, LinearRule)
+        return rule
+
+    @cached_property
+    def means_test(self) -> MeansTest:
+        return means_test(self.rule)
+
+    @property
+    def separated(self) -> bool | None:
+        return self.means_test.rejects(self.settings.alpha)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -97,41 +133,38 @@ class Study:
     @cached_property
     def validated_scores(self) -> np.ndarray:
         """The sample's cross-validated log scores under the chosen rule, a row per class."""
-        return self.classifier.validated_scores(self.candidate_sample)
+        return self.rule.validated_scores(self.candidate_sample)
 
     @cached_property
     def anova(self) -> Anova:
-        return anova(self.marginals)
+        """With subjects, F and p are theirs, and the sums of squares those of the rows."""
+        tests = anova(self.means_test.effective)
+        return replace(anova(self.marginals), f=tests.f, p=tests.p)
 
     @cached_property
     def ranking(self) -> np.ndarray:
-        """The predictors, from the largest univariate F to the smallest."""
-        return np.argsort(-self.anova.f, kind="stable")
+        """The predictors, from the largest η² to the smallest."""
+        return np.argsort(-self.anova.eta2, kind="stable")
 
     @cached_property
     def screening(self) -> Screening:
         """Its columns are those of `candidate_sample`."""
-        return screen_rows(self._rows, self.candidate_sample, self.marginals.counts)
+        return screen_rows(self.rule.problem.rows, self.candidate_sample, self.marginals.counts)
 
     @cached_property
     def gross(self) -> np.ndarray:
         """Which rows of `sample` hold a gross outlier."""
         return np.isin(self.sample.row, self.screening.gross_rows)
 
-    @property
-    def _rows(self) -> Rows:
-        held_out = self.classifier.held_out
-        return Rows(self.dataset, None if held_out is None else ~held_out)
-
     def fitted_rows(self) -> Batch:
         """Every row that the model was fitted to, in memory. This takes a pass over the data."""
-        return self._narrow(self._rows.gather())
+        return self._narrow(self.rule.problem.rows.gather())
 
     def _narrow(self, rows: Batch) -> Batch:
-        return Batch(self.fit.narrow(rows.x), rows.y, rows.row, None)
+        return replace(rows, x=self.fit.narrow(rows.x))
 
     def telling(self, most: int) -> np.ndarray:
-        """The `most` predictors with the largest F, in file order."""
+        """The `most` predictors with the largest η², in file order."""
         return np.sort(self.ranking[:most])
 
     def largest(self, most: int) -> list[int]:

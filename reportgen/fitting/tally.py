@@ -1,22 +1,19 @@
-"""The second pass: classify each batch, and add up what happened."""
+"""The last pass: single rows that are misclassified, outlying, held out or unlabelled."""
 
-from dataclasses import dataclass, field
-from functools import reduce
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from reportgen.data.batches import Batch
 from reportgen.fitting.fit import Fit
-from reportgen.fitting.rows import take
-from reportgen.fitting.validation import Folds, Validation
+from reportgen.fitting.rows import pieces, take
+from reportgen.fitting.validation import Validation
 from reportgen.model.stored import Model
 from reportgen.stats.accuracy import confusion_matrix
 from reportgen.stats.canonical import Canonical, allocate_by_cutoffs
-from reportgen.stats.rules import LinearRule, allocate, log_scores, posteriors
+from reportgen.stats.rules import Rule, allocate, log_scores, posteriors
 
 MOST_CASES = 1_000
-CELLS_AT_ONCE = 60_000
-"""Working arrays of this size stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -45,33 +42,23 @@ def _foremost(cases: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 class OutlierScreen:
     """The unshrunk pooled fit, and the D² beyond which a row is an outlier of its class."""
 
-    rule: LinearRule
+    rule: Rule
     limits: np.ndarray
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """All that a worker needs to classify a batch."""
+    """All that a worker needs to list the rows of a batch that are worth a look."""
 
     fit: Fit
     validation: Validation
-    fitted: tuple[str, ...]
-    validated: tuple[str, ...]
     model: Model
     functions: Canonical
     screen: OutlierScreen | None
     held_out: np.ndarray | None
 
     def __call__(self, batch: Batch) -> Tally:
-        step = max(1_000, CELLS_AT_ONCE // max(batch.x.shape[1], len(self.fit.counts)))
-        parts = (take(batch, slice(at, at + step)) for at in range(0, len(batch.y), step))
-        return reduce(Tally.__add__, map(self._route, parts), Tally())
-
-    def validated_scores(self, batch: Batch) -> np.ndarray:
-        """The chosen rule's cross-validated log scores."""
-        distances = self.model.rule.squared_distances(self.fit.narrow(batch.x))
-        deviances = self.validation.deviances(self.model.method, batch, distances)
-        return log_scores(deviances, self.model.priors)
+        return sum(map(self._route, pieces(batch, len(self.fit.counts))), Tally())
 
     def _route(self, batch: Batch) -> Tally:
         unlabelled = batch.y < 0
@@ -80,38 +67,23 @@ class Classifier:
         for name, which in (("test", held), ("unlabelled", unlabelled)):
             if which.any():
                 part = take(batch, which)
-                narrowed = Batch(self.fit.narrow(part.x), part.y, part.row, None)
-                tally += classify_new(self.model, name, narrowed)
+                tally += classify_new(self.model, name, replace(part, x=self.fit.narrow(part.x)))
         return tally
 
     def _training(self, batch: Batch) -> Tally:
-        x, y, g = self.fit.narrow(batch.x), batch.y, len(self.fit.counts)
-        priors, costs = self.model.priors, self.model.costs
+        x, distances = self.fit.narrow(batch.x), self.fit.distances(batch.x)
         ld1 = self.functions.scores(x, 1)[:, 0]
-        predicted = {"ld1": allocate_by_cutoffs(ld1, self.functions.centroids[:, 0])}
-        tally = Tally()
-        for method in self.fitted:
-            rule = self.fit.rule(method)
-            distances = rule.squared_distances(x)
-            scores = log_scores(distances + rule.log_dets[:, None], priors)
-            predicted[method] = allocate(scores, costs)
-            if method in self.validated:
-                scores = log_scores(self.validation.deviances(method, batch, distances), priors)
-                predicted[f"{method}_cv"] = allocated = allocate(scores, costs)
-                if method == self.model.method:
-                    tally.cases["misclassified"] = _misclassified(batch, allocated, scores)
-            if method == "lda" and self.screen:
-                if self.screen.rule is not rule:
-                    distances = self.screen.rule.squared_distances(x)
-                tally += _outliers(batch, distances, self.screen.limits)
-        tally.counts.update({name: confusion_matrix(y, to, g) for name, to in predicted.items()})
-        if "qda" in self.validated:
-            right = [predicted[name] == y for name in ("lda_cv", "qda_cv")]
-            tally.counts["right_by_rule"] = confusion_matrix(right[0], right[1], 2)
-            if isinstance(folds := self.validation, Folds):
-                lead = right[1].astype(int) - right[0]
-                tally.counts["qda_lead"] = np.bincount(folds.fold[batch.row], lead, len(folds.fits))
-        return tally
+        by_ld1 = allocate_by_cutoffs(ld1, self.functions.centroids[:, 0])
+        scores = log_scores(self.validation.deviances(batch, distances), self.model.priors)
+        tally = Tally(
+            {"ld1": confusion_matrix(batch.y, by_ld1, len(self.fit.counts))},
+            {"misclassified": _misclassified(batch, allocate(scores, self.model.costs), scores)},
+        )
+        if self.screen is None:
+            return tally
+        if self.screen.rule is not self.fit.rule:
+            distances = self.screen.rule.squared_distances(x)
+        return tally + _outliers(batch, distances, self.screen.limits)
 
 
 def _misclassified(

@@ -1,19 +1,17 @@
 """Cross-validation: each row's distances under rules that never saw it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Final, Literal
+from typing import Literal
 
 import numpy as np
 
 from reportgen.data.batches import Batch
-from reportgen.errors import InputError
-from reportgen.fitting.fit import Fit, fit_rules
+from reportgen.fitting.fit import Fit, Recipe, fit_rule
+from reportgen.fitting.problem import Problem
 from reportgen.fitting.rows import Rows
-from reportgen.fitting.splits import Units
 from reportgen.progress import track
-from reportgen.settings import Settings
 from reportgen.stats.distances import squared_gaps
 from reportgen.stats.leave_one_out import linear_leave_one_out, quadratic_leave_one_out
 from reportgen.stats.moments import Marginals, Moments, marginals_of, merge, moments_of, split
@@ -26,28 +24,30 @@ MOST_CELLS = 4_000_000
 """Subjects are left out one at a time while their SSCP matrices hold no more numbers than this."""
 
 
+MOST_REPEATS = 30
+MOST_WORK = 5e9
+"""Folds are dealt again only while all the fits together take about this many multiplications."""
+
+Scheme = Literal["leave_one_out", "folds", "subjects", "subject_folds"]
+
+
 @dataclass(frozen=True)
 class LeaveOneOut:
     """For a rule that involves no choice from the data, in closed form."""
 
     fit: Fit
-    gaps: np.ndarray
-    scheme: Final = "leave_one_out"
+    scheme: Scheme = "leave_one_out"
+    is_random = False
 
     @property
     def units(self) -> np.ndarray:
         return self.fit.counts
 
-    def require(self, method: str) -> None:
-        if method == "qda":
-            require_rows(self.fit.counts, len(self.fit.columns) + 2)
-        self.fit.rule(method)
-
-    def deviances(self, method: str, batch: Batch, distances: np.ndarray) -> np.ndarray:
-        rule = self.fit.rule(method)
+    def deviances(self, batch: Batch, distances: np.ndarray) -> np.ndarray:
+        rule, counts = self.fit.rule, self.fit.counts
         if isinstance(rule, QuadraticRule):
-            return quadratic_leave_one_out(distances, batch.y, self.fit.counts, rule)
-        return linear_leave_one_out(distances, batch.y, self.fit.counts, self.gaps)
+            return quadratic_leave_one_out(distances, batch.y, counts, rule)
+        return linear_leave_one_out(distances, batch.y, counts, squared_gaps(rule.centroids))
 
 
 @dataclass(frozen=True)
@@ -57,31 +57,26 @@ class Folds:
     `count` is the number of independent rows or subjects, and `units` that number per class.
     """
 
-    scheme: Literal["folds", "subjects", "subject_folds"]
-    fit: Fit
+    scheme: Scheme
     fits: tuple[Fit, ...]
     fold: np.ndarray
     units: np.ndarray
     count: int
 
-    def require(self, method: str) -> None:
-        self.fit.rule(method)
-        try:
-            for fit in self.fits:
-                fit.rule(method)
-        except Unsupported as error:
-            raise InFold(error) from None
+    @property
+    def is_random(self) -> bool:
+        return len(self.fits) < self.count
 
-    def deviances(self, method: str, batch: Batch, distances: np.ndarray) -> np.ndarray:
-        log_dets = np.array([fit.rule(method).log_dets for fit in self.fits])
-        return self.distances(method, batch) + log_dets.T[:, self.fold[batch.row]]
+    def deviances(self, batch: Batch, distances: np.ndarray) -> np.ndarray:
+        log_dets = np.array([fit.rule.log_dets for fit in self.fits])
+        return self.distances(batch) + log_dets.T[:, self.fold[batch.row]]
 
-    def distances(self, method: str, batch: Batch) -> np.ndarray:
+    def distances(self, batch: Batch) -> np.ndarray:
         """A class that a fold lacks is infinitely far away."""
         fold, distances = self.fold[batch.row], np.empty((len(self.units), len(batch.y)))
         for number in np.flatnonzero(np.bincount(fold)):
             fit, rows = self.fits[number], np.flatnonzero(fold == number)
-            found = fit.rule(method).squared_distances(fit.narrow(batch.x[rows]))
+            found = fit.distances(batch.x[rows])
             distances[:, rows] = np.where(fit.counts[:, None] > 0, found, np.inf)
         return distances
 
@@ -89,38 +84,33 @@ class Folds:
 Validation = LeaveOneOut | Folds
 
 
-def obstacle(validation: Validation, method: str) -> Unsupported | None:
-    """Why this rule cannot be cross-validated, if it cannot."""
-    try:
-        validation.require(method)
-    except Unsupported as error:
-        return error
-    return None
+def most_repeats(problem: Problem) -> int:
+    """With many rows one dealing of folds is steady by itself."""
+    n, p, g = problem.summary.n, problem.summary.p, problem.summary.g
+    work = FOLDS * min(n, p) * (n * p + g * min(n, p) ** 2)
+    return 1 if n > 10_000 else int(np.clip(MOST_WORK // work, 1, MOST_REPEATS))
 
 
-def plan_validation(
-    rows: Rows, summary: Marginals, fit: Fit, settings: Settings, read_units: Callable[[], Units]
-) -> Validation:
+def plan_validation(problem: Problem, recipe: Recipe, fit: Fit, repeat: int = 0) -> Validation:
     """Leave-one-out where it needs no refit; else subjects or stratified folds."""
-    chooses = settings.stepwise or fit.shrinkage > 0 or fit.wide_functions is not None
-    if not chooses and not settings.subject:
-        return LeaveOneOut(fit, squared_gaps(fit.lda.centroids))
-    units = read_units()
-    per_class, count = units.per_class(summary.g), units.count
-    if settings.subject and per_class.max() < 2:
-        raise InputError(
-            f"Every class has a single value of {settings.subject!r}, so no subject can be left "
-            "out. Give another column as --subject, or none."
-        )
-    cheap = not chooses and count <= min(MOST_SUBJECTS, MOST_CELLS // (summary.g * summary.p**2))
-    k = count if cheap else min(FOLDS, count)
-    by_subject: Final = "subjects" if k == count else "subject_folds"
-    fold = units.folds(k, settings.seed)
+    chooses = recipe.stepwise or fit.shrinkage > 0 or fit.wide_functions is not None
+    if not chooses and not problem.by_subject:
+        if isinstance(fit.rule, QuadraticRule):
+            require_rows(fit.counts, len(fit.columns) + 2)
+        return LeaveOneOut(fit)
+    rows, summary, units = problem.rows, problem.summary, problem.units()
+    count = units.count
+    most = recipe.most_folds or min(MOST_SUBJECTS, MOST_CELLS // (summary.g * summary.p**2))
+    k = count if not chooses and count <= most else min(FOLDS, count)
+    scheme: Scheme = "subjects" if k == count else "subject_folds"
+    fold = units.folds(k, problem.seed, repeat)
     parts = track(enumerate(_training_summaries(rows, summary, fold, k)), "Refitting", k)
-    fits = (fit_rules(rows.where(fold != number), part, settings)[0] for number, part in parts)
-    return Folds(
-        by_subject if settings.subject else "folds", fit, tuple(fits), fold, per_class, count
-    )
+    try:
+        fits = tuple(fit_rule(rows.where(fold != at), part, recipe)[0] for at, part in parts)
+    except Unsupported as error:
+        raise InFold(error) from None
+    per_class = units.per_class(summary.g)
+    return Folds(scheme if problem.by_subject else "folds", fits, fold, per_class, count)
 
 
 def _training_summaries(

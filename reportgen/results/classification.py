@@ -39,6 +39,7 @@ class PerformanceFacts(Record):
     errors: int
     recall: PartialVector
     precision: PartialVector
+    row_precision: PartialVector
     balanced_accuracy: float
     weighted_error: float | None
     kappa: float | None
@@ -64,9 +65,10 @@ class Confused(Record):
 
 
 class Classification(Record):
-    """`confusion` is cross-validated. `baseline` is the accuracy of always choosing the largest
-    class, and `guessing` the balanced accuracy of chance. `doubtful`: the test of the means is
-    flattered and not borne out. `swamped`: the priors hide the smallest class. Of the most
+    """`confusion` is cross-validated, from the most typical of the `repeats`. `precision` is under
+    the priors, and `row_precision` in these rows. `baseline` is the accuracy of always choosing the
+    largest class, and `guessing` the balanced accuracy of chance. `doubtful`: the test of the means
+    is flattered and not borne out. `swamped`: the priors hide the smallest class. Of the most
     `confused` pair, `forth` counts the errors from `source` to `sink`.
     """
 
@@ -74,11 +76,14 @@ class Classification(Record):
     costs: Matrix | None
     scheme: Scheme
     folds: int
+    repeats: int
+    accuracy_range: Vector
     units: int
     confusion: Confusion
     apparent: PerformanceFacts
     validated: PerformanceFacts
     interval: Vector
+    recall_intervals: Matrix
     highest_error: float
     weighted_accuracy: float
     optimism: float
@@ -87,14 +92,18 @@ class Classification(Record):
     baseline: float
     baseline_error: float
     errors_avoided: float
+    baseline_p: float
     beats_baseline: bool
     below_baseline: bool
     baseline_cost: float | None
     chance_p: float
+    permutations: int
+    above_guessing: bool
     beats_chance: bool
     doubtful: bool
     swamped: bool
     weakest: Weakest
+    reported: list[str]
     missed: list[str]
     confused: Confused | None
 
@@ -125,6 +134,7 @@ class Rival(Record):
     intensity: float
     confusion: Confusion
     accuracy: float
+    p: float
     better: Literal["shrunk", "classical", "neither"]
     succeeds: bool
 
@@ -138,7 +148,9 @@ class Shrinkage(Record):
 
 
 class Comparison(Record):
-    """All cross-validated. The `better` rule is `preferred` if the priors and costs agree."""
+    """All cross-validated. The `better` rule is `preferred` if the priors and costs agree.
+    `balanced_lead` finds clearly more of each class on average, without being the `better` one.
+    """
 
     lda_only: int
     qda_only: int
@@ -146,7 +158,9 @@ class Comparison(Record):
     lda: PerformanceFacts
     qda: PerformanceFacts
     better: BetterRule
+    either_works: bool
     preferred: Method | None
+    balanced_lead: Method | None
     other_succeeds: bool
 
 

@@ -63,8 +63,8 @@ class Contrast(Record):
 
 
 class Descriptives(Record):
-    """Matrices are class × predictor. The `strongest` predictor has the largest F. The means of the
-    `widest` and `narrowest` differ most and least, by `gap` pooled SDs.
+    """Matrices are class × predictor. The `strongest` and `weakest` have the largest and least η².
+    The means of the `widest` and `narrowest` span the most and fewest pooled SDs, their `gap`.
     """
 
     grand_mean: Vector
@@ -73,6 +73,7 @@ class Descriptives(Record):
     means: Matrix
     sds: PartialMatrix
     strongest: Contrast
+    weakest: Contrast
     widest: Contrast
     narrowest: Contrast
 
@@ -101,6 +102,7 @@ class Exploration(Record):
 
     standardized_means: Matrix
     extreme: Extreme
+    best_separation: float
     separations: Vector | None
     strongest: TestedCorrelation | None
 

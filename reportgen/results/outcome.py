@@ -41,8 +41,11 @@ class OutcomeFacts(Record):
     means: Means
     mix_ups: MixUps
     ranks_predictors: bool
+    clear_leader: bool
+    leads_by_class: bool
     ranking_unstable: bool
     priors_hide_class: bool
+    priors_are_free: bool
     unequal_spread: bool
     spread_untested: bool
     closest_confused: bool

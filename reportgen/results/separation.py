@@ -37,12 +37,15 @@ class Confirmation(Record):
 
 
 class Manova(Record):
-    """`dissenting` tests disagree with Wilks'. The `confirmation` is by statsmodels."""
+    """`dissenting` tests disagree with Wilks'. The `confirmation` is by statsmodels. With
+    subjects each `p` is theirs, from so many `permutations` or else from their own F.
+    """
 
     pillai: FTestFacts
     wilks: FTestFacts
     hotelling_lawley: FTestFacts
     roy: FTestFacts
+    permutations: int
     theta: float
     eta2: float
     strength: Literal["strong", "moderate", "weak"]
@@ -53,20 +56,20 @@ class Manova(Record):
 class Pair(Record):
     classes: list[str]
     distance: float
-    p: float
+    p: float | None
 
 
 class DistancesFacts(Record):
     """Matrices are class × class. Only the `p` of `closest` and `farthest` is adjusted."""
 
     squared: Matrix
-    t2: Matrix
-    f: Matrix
+    t2: PartialMatrix
+    f: PartialMatrix
     df1: int
     df2: int
-    p: Matrix
+    p: PartialMatrix
     pairs: int
-    different: int
+    different: int | None
     closest: Pair
     farthest: Pair
 
@@ -99,10 +102,20 @@ class Reading(Record):
     opposed: list[str]
 
 
+class Bootstrap(Record):
+    resamples: int
+    low: Vector
+    high: Vector
+    leads: Vector
+    top_leads: float
+    top_is_clear: bool
+
+
 class CanonicalFacts(Record):
     """Matrices have a column per function. `wilks` to `p` are the sequential tests. The first four
     functions have `readings`, with `notable` as their threshold. The text has `described` of them
-    and, if `written_out`, so many `equations` to so many `digits`.
+    and, if `written_out`, so many `equations` to so many `digits`. The `bootstrap` gives each
+    predictor's interval for its standardized weight on LD1, and how often it `leads`.
     """
 
     count: int
@@ -118,15 +131,16 @@ class CanonicalFacts(Record):
     score_sds: PartialMatrix | None
     notable: float
     readings: list[Reading]
+    bootstrap: Bootstrap | None
     described: int
     equations: int
     digits: int
     written_out: bool
     correlations: Vector | None
     wilks: Vector | None = None
-    chi2: Vector | None = None
+    chi2: PartialVector | None = None
     df: list[int] | None = None
-    p: Vector | None = None
+    p: PartialVector | None = None
 
 
 class Separation(Record):
@@ -153,6 +167,7 @@ class AnovaFacts(Record):
     p: Vector
     eta2: Vector
     df1: int
+    df2: int
     level: float
     strongest: str
     significant: list[str]

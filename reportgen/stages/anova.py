@@ -11,6 +11,7 @@ from reportgen.results import Results
 from reportgen.results.separation import AnovaFacts
 from reportgen.stages.presentation import named, predictor_table, yes_no
 from reportgen.stats.anova import anova, f_to_remove, partial_f
+from reportgen.stats.moments import Moments
 from reportgen.stats.multiplicity import bonferroni
 
 SMALL, LARGE = 0.01, 0.14
@@ -19,7 +20,7 @@ SMALL, LARGE = 0.01, 0.14
 
 def run(study: Study, results: Results) -> Section:
     moments, order, alpha = study.marginals, study.ranking, study.settings.alpha
-    tests = study.anova
+    tests, effective = study.anova, study.means_test.effective
     alone = bonferroni(tests.p) < alpha
 
     def ranked(which: np.ndarray) -> list[str]:
@@ -28,6 +29,7 @@ def run(study: Study, results: Results) -> Section:
     facts = AnovaFacts(
         **vars(tests),
         df1=moments.g - 1,
+        df2=effective.df,
         level=alpha / moments.p,
         strongest=study.predictors[order[0]],
         significant=ranked(alone),
@@ -44,8 +46,8 @@ def run(study: Study, results: Results) -> Section:
         Column("Sig.", yes_no(alone), "text"),
     ]
     tables = {"anova": predictor_table(study, columns, (anova,))}
-    if not moments.wide:
-        partial = f_to_remove(study.moments)
+    if isinstance(effective, Moments) and not effective.wide:
+        partial = f_to_remove(effective)
         adds, by_partial = bonferroni(partial.p) < alpha, np.argsort(-partial.f, kind="stable")
         facts = replace(
             facts,

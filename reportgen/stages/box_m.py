@@ -19,7 +19,8 @@ def run(study: Study, results: Results) -> Section:
     moments = study.moments
     test, sds = box_m(moments), class_sds(moments)
     ratios = sds.max(axis=0) / sds.min(axis=0)
-    j, calibrated = ratios.argmax(), calibrated_p(test.m, moments)
+    independent = study.rule.validation.units.sum() / moments.n  # Each subject counts once.
+    j, calibrated = ratios.argmax(), calibrated_p(test.m * independent, moments)
     facts = BoxMFacts(
         **vars(test),
         level=LEVEL,

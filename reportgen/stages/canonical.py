@@ -1,13 +1,16 @@
 """The discriminant functions: their eigenvalues, coefficients and centroids."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import bars
+from reportgen.fitting.stability import weight_stability
 from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.record import PartialMatrix
-from reportgen.results.separation import CanonicalFacts, Reading
+from reportgen.results.separation import Bootstrap, CanonicalFacts, Reading
 from reportgen.stages.presentation import (
     PAGE_PREDICTORS,
     PAGE_ROWS,
@@ -21,7 +24,7 @@ from reportgen.stages.presentation import (
     with_stub,
 )
 from reportgen.stats.canonical import canonical, discriminants
-from reportgen.stats.manova import sequential_tests
+from reportgen.stats.manova import SequentialTests, sequential_tests
 from reportgen.stats.moments import Marginals, Moments
 from reportgen.stats.shrinkage import wide_functions
 
@@ -29,6 +32,8 @@ PAGE_FUNCTIONS = 4
 NOTABLE = 0.3
 """The customary size from which a structure coefficient is interpreted."""
 LONGEST_EQUATION = 15
+CLEAR_LEAD = 2 / 3
+"""A predictor is called the leading one if it leads in this share of the resamples."""
 
 
 def run(study: Study, results: Results) -> Section:
@@ -39,7 +44,7 @@ def run(study: Study, results: Results) -> Section:
     readings = [_reading(study, m, share) for m, share in enumerate(shares[:PAGE_FUNCTIONS])]
     tests, significant = {}, None
     if not moments.wide:
-        tests = vars(sequential_tests(eigenvalues, moments.n, moments.p, moments.g))
+        tests = vars(_sequential_tests(study))
         significant = np.cumprod(tests["p"] < study.settings.alpha).sum()
     described = min(significant or 1, len(readings))
     facts = CanonicalFacts(
@@ -53,6 +58,7 @@ def run(study: Study, results: Results) -> Section:
         score_sds=_score_sds(moments, functions.raw),
         notable=NOTABLE,
         readings=readings,
+        bootstrap=_bootstrap(study),
         described=described,
         equations=min(max(described, 2), len(eigenvalues)),
         digits=int(np.clip(np.log10(np.abs(terms).max() + 1) + 4, 5, 15)),
@@ -75,6 +81,25 @@ def run(study: Study, results: Results) -> Section:
     if not moments.wide:
         tables |= _test_tables(facts)
     return Section({"canonical": facts}, tables, {"coefficients": figure})
+
+
+def _sequential_tests(study: Study) -> SequentialTests:
+    """With subjects the first is the overall test again, and Λ stays that of the rows."""
+    moments, test = study.marginals, study.means_test
+    tests = sequential_tests(study.functions.eigenvalues, moments.n, moments.p, moments.g)
+    if not study.rule.problem.by_subject:
+        return tests
+    eigenvalues = np.full_like(tests.p, np.nan) if test.eigenvalues is None else test.eigenvalues
+    later = sequential_tests(eigenvalues, test.effective.n, moments.p, moments.g)
+    chi2, p = np.append(np.nan, later.chi2[1:]), np.append(test.statistics["wilks"].p, later.p[1:])
+    return replace(tests, chi2=chi2, p=p)
+
+
+def _bootstrap(study: Study) -> Bootstrap | None:
+    if (found := weight_stability(study.rule, study.settings.alpha)) is None:
+        return None
+    leads = found.leads[np.abs(study.functions.standardized[:, 0]).argmax()]
+    return Bootstrap(**vars(found), top_leads=leads, top_is_clear=leads >= CLEAR_LEAD)
 
 
 def _score_sds(moments: Marginals, raw: np.ndarray) -> PartialMatrix | None:
@@ -120,6 +145,12 @@ def _coefficient_tables(study: Study, facts: CanonicalFacts, order: np.ndarray) 
         *columns_of(functions.standardized, names, "fixed", 3, "Standardized"),
         *columns_of(functions.structure, names, "fixed", 3, "Structure"),
     ]
+    centroid_columns = both_halves
+    if found := facts.bootstrap:
+        ends = np.column_stack([found.low, found.high])
+        scaled += columns_of(ends, ["From", "To"], "fixed", 2, "LD1, resampled")
+        scaled.append(Column("Leads", found.leads, "percent", 0, "LD1, resampled"))
+        both_halves = [*both_halves, *range(2 * s, len(scaled))]
     centroids = columns_of(functions.centroids, names, "fixed", 3, "Centroid")
     if facts.score_sds is not None:
         centroids += columns_of(np.array(facts.score_sds, float), names, "fixed", 3, "SD of scores")
@@ -132,7 +163,7 @@ def _coefficient_tables(study: Study, facts: CanonicalFacts, order: np.ndarray) 
             study, scaled, (canonical,), order, both_halves
         ),
         "centroids": class_table(
-            study, centroids, (), [m for m in both_halves if m < len(centroids)]
+            study, centroids, (), [m for m in centroid_columns if m < len(centroids)]
         ),
     }
 

@@ -4,13 +4,14 @@ import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import bars, heatmaps
+from reportgen.fitting.assessment import Assessment
+from reportgen.fitting.chance import chance_test
 from reportgen.fitting.study import Study
 from reportgen.fitting.validation import Folds
 from reportgen.results import Results
 from reportgen.results.classification import Classification, Confused, PerformanceFacts, Weakest
 from reportgen.results.record import plain
 from reportgen.stages.data import IMBALANCE
-from reportgen.stages.manova import means_differ
 from reportgen.stages.presentation import (
     PAGE_CLASSES,
     PAGE_ROWS,
@@ -21,46 +22,46 @@ from reportgen.stages.presentation import (
 )
 from reportgen.stats.accuracy import (
     Performance,
-    chance_test,
     confusion_matrix,
     performance,
     wilson_interval,
 )
 from reportgen.stats.leave_one_out import linear_leave_one_out, quadratic_leave_one_out
+from reportgen.stats.permutation import sequential_test
 from reportgen.stats.rules import allocate, log_scores
 
 OVERFIT = 0.05
 """An apparent error this far below the cross-validated one is worth a warning."""
 LOPSIDED = 2
+SENTENCE_CLASSES = 4
 DOMINANT = 1 / 3
 """A pair of classes with this share of the errors is where the rule's trouble lies."""
 
 
 def run(study: Study, results: Results) -> Section:
-    model, moments, validation = study.model, study.marginals, study.classifier.validation
-    alpha, method = study.settings.alpha, model.method
-    fitted, confusion = study.tally.counts[method], study.tally.counts[f"{method}_cv"]
-    apparent, validated = (performance(m, model.priors, model.costs) for m in (fitted, confusion))
-    folds = validation if isinstance(validation, Folds) else None
-    units = folds.count if folds else moments.n
-    interval = wilson_interval(validated.accuracy, units, alpha)
+    rule, model, moments, alpha = study.rule, study.model, study.marginals, study.settings.alpha
+    apparent, validated, confusion = rule.apparent, rule.validated, rule.confusion
+    folds = rule.validation if isinstance(rule.validation, Folds) else None
+    interval, chance = rule.interval(alpha), chance_test(rule, alpha)
     baseline = moments.counts.max() / moments.n
-    chance_p = chance_test(confusion, validation.units, study.settings.stepwise)
-    beats_chance = chance_p < alpha
-    # Selection and repeated measures both flatter the test of the means, but not cross-validation.
+    against_baseline = rule.against(rule.actual == moments.counts.argmax())
+    beats_chance, smallest = chance.p < alpha, moments.counts.argmin()
+    # Selection flatters the test of the means, but not cross-validation.
     selected = results.stepwise and not results.stepwise.too_strict
-    flattered = selected or study.settings.subject is not None
-    smallest = moments.counts.argmin()
+    recall_intervals = np.array([rule.interval(alpha, k) for k in range(moments.g)])
     facts = Classification(
-        method=method,
+        method=model.method,
         costs=plain(model.costs),
-        scheme=validation.scheme,
+        scheme=rule.validation.scheme,
         folds=len(folds.fits) if folds else moments.n,
-        units=units,
+        repeats=len(rule.accuracies),
+        accuracy_range=[min(rule.accuracies), max(rule.accuracies)],
+        units=folds.count if folds else moments.n,
         confusion=confusion.tolist(),
         apparent=PerformanceFacts(**vars(apparent)),
         validated=PerformanceFacts(**vars(validated)),
         interval=list(interval),
+        recall_intervals=recall_intervals.tolist(),
         highest_error=1 - interval[0],
         weighted_accuracy=1 - validated.weighted_error,
         optimism=validated.error - apparent.error,
@@ -69,12 +70,15 @@ def run(study: Study, results: Results) -> Section:
         baseline=baseline,
         baseline_error=1 - baseline,
         errors_avoided=1 - validated.error / (1 - baseline),
-        beats_baseline=interval[0] > baseline,
-        below_baseline=interval[1] < baseline,
+        baseline_p=against_baseline.p,
+        beats_baseline=against_baseline.p < alpha and validated.accuracy > baseline,
+        below_baseline=against_baseline.p < alpha and validated.accuracy < baseline,
         baseline_cost=None if model.costs is None else (model.priors @ model.costs).min(),
-        chance_p=chance_p,
+        chance_p=chance.p,
+        permutations=chance.permutations,
+        above_guessing=validated.balanced_accuracy > 1 / moments.g,
         beats_chance=beats_chance,
-        doubtful=bool(flattered and means_differ(study) and not beats_chance),
+        doubtful=bool(selected and study.separated and not beats_chance),
         swamped=model.priors.max() >= IMBALANCE * model.priors[smallest]
         and validated.recall[smallest] < 0.5
         and moments.counts[smallest] > 1
@@ -83,18 +87,19 @@ def run(study: Study, results: Results) -> Section:
             classes=named(study.classes, validated.recall == validated.recall.min()),
             recall=validated.recall.min(),
         ),
+        reported=named(study.classes, _reported(study, validated.recall)),
         missed=named(study.classes, validated.recall < 0.5),
         confused=_most_confused(study, confusion),
     )
-    closed_form = linear_leave_one_out if method == "lda" else quadratic_leave_one_out
+    closed_form = linear_leave_one_out if model.method == "lda" else quadratic_leave_one_out
     tables = {
         "validated_confusion": confusion_table(study, confusion, () if folds else (closed_form,)),
         "performance": _performance_table(apparent, validated, moments.wide),
-        "class_performance": _recall_table(study, apparent, validated),
+        "class_performance": _recall_table(study, recall_intervals),
     }
     if not moments.wide:
         sources = (log_scores, allocate, confusion_matrix)
-        tables["confusion"] = confusion_table(study, fitted, sources)
+        tables["confusion"] = confusion_table(study, rule.apparent_confusion, sources)
     if model.costs is not None:
         costs = columns_of(model.costs, study.class_names, digits=3, group="Predicted class")
         tables["costs"] = class_table(study, costs, (), study.largest(PAGE_CLASSES), "Actual class")
@@ -108,10 +113,18 @@ def run(study: Study, results: Results) -> Section:
     return Section({"classification": facts}, tables, figures)
 
 
-def succeeds_on_second_look(study: Study, confusion: np.ndarray) -> bool:
-    """Whether a rule other than the chosen one beats chance. A second try is held to α / 2."""
-    p = chance_test(confusion, study.classifier.validation.units, study.settings.stepwise)
-    return p < study.settings.alpha / 2
+def succeeds_on_second_look(rule: Assessment, results: Results) -> bool:
+    """Whether another rule beats chance where the chosen one does not. It is held to α / 2."""
+    level = results.settings.alpha / 2
+    return not results.classification.beats_chance and chance_test(rule, level).p < level
+
+
+def _reported(study: Study, recall: np.ndarray) -> list[int]:
+    """The classes whose recall a sentence gives: the positive or the hardest one first."""
+    if study.positive is not None:
+        return [study.positive, 1 - study.positive]
+    order = np.argsort(recall, kind="stable").tolist()
+    return list(order) if len(order) <= SENTENCE_CLASSES else [order[0], order[-1]]
 
 
 def _most_confused(study: Study, confusion: np.ndarray) -> Confused | None:
@@ -153,16 +166,20 @@ def _performance_table(apparent: Performance, validated: Performance, wide: bool
     ]
     if validated.expected_cost is not None:
         columns.append(Column("Expected cost", [each.expected_cost for each in found], digits=3))
-    return Table(columns, computed_by=(performance, wilson_interval, chance_test))
+    return Table(columns, computed_by=(performance, wilson_interval, sequential_test))
 
 
-def _recall_table(study: Study, apparent: Performance, validated: Performance) -> Table:
+def _recall_table(study: Study, intervals: np.ndarray) -> Table:
+    rule, group = study.rule, "Cross-validated"
     columns = [Column("Prior", study.model.priors, "fixed", 3)]
     if not study.marginals.wide:
-        columns.append(Column("Apparent error", 1 - apparent.recall, "percent", 1))
+        columns.append(Column("Apparent error", 1 - rule.apparent.recall, "percent", 1))
     columns += [
-        Column("Error", 1 - validated.recall, "percent", 1, "Cross-validated"),
-        Column("Recall", validated.recall, "percent", 1, "Cross-validated"),
-        Column("Precision", validated.precision, "percent", 1, "Cross-validated"),
+        Column("Error", 1 - rule.validated.recall, "percent", 1, group),
+        Column("Recall", rule.validated.recall, "percent", 1, group),
+        *columns_of(intervals, ["From", "To"], "percent", 1, group),
+        Column("Precision", rule.validated.precision, "percent", 1, group),
     ]
+    if study.settings.priors != "proportional":
+        columns.append(Column("In these rows", rule.validated.row_precision, "percent", 1, group))
     return class_table(study, columns, ())

@@ -6,36 +6,45 @@ from reportgen.results import Results
 from reportgen.results.classification import BetterRule, Comparison, Method, PerformanceFacts
 from reportgen.stages.classification import succeeds_on_second_look
 from reportgen.stages.presentation import confusion_table
-from reportgen.stats.accuracy import clustered_mcnemar, mcnemar, performance
+from reportgen.stats.accuracy import mcnemar
+from reportgen.stats.clusters import obuchowski
 from reportgen.stats.rules import linear_rule, quadratic_rule
+
+BALANCED_GAP = 0.03
+"""A lead in balanced accuracy of this size is reported where accuracy tells another story."""
 
 
 def run(study: Study, results: Results) -> Section:
-    study.classifier.validation.require("qda")
-    counts, priors, costs = study.tally.counts, study.model.priors, study.model.costs
-    (_, qda_only), (lda_only, _) = counts["right_by_rule"].tolist()
-    by_subject = study.settings.subject is not None
-    p = clustered_mcnemar(counts["qda_lead"]) if by_subject else mcnemar(lda_only, qda_only)
+    rules = linear, quadratic = study.variant(method="lda"), study.variant(method="qda")
+    test = linear.against(quadratic.right)
+    lda_only, qda_only, costs = test.first_only, test.second_only, study.model.costs
     ahead: Method = "qda" if qda_only > lda_only else "lda"
-    better: BetterRule = ahead if p < study.settings.alpha else "neither"
-    apparent = [performance(counts[name], priors, costs) for name in ("lda", "qda")]
-    lda, qda = validated = [
-        performance(counts[name], priors, costs) for name in ("lda_cv", "qda_cv")
-    ]
-    other, source = ("qda", quadratic_rule) if study.model.method == "lda" else ("lda", linear_rule)
+    apparent = [rule.apparent for rule in rules]
+    lda, qda = validated = [rule.validated for rule in rules]
+    other, source = (quadratic, quadratic_rule) if study.rule is linear else (linear, linear_rule)
     gain = lda.weighted_error - qda.weighted_error
     if lda.expected_cost is not None and qda.expected_cost is not None:
         gain = lda.expected_cost - qda.expected_cost
     cheaper: Method = "qda" if gain > 0 else "lda"
+    gap = qda.balanced_accuracy - lda.balanced_accuracy
+    broader: Method = "qda" if gap > 0 else "lda"
+    is_hopeful = other.recipe.method in (cheaper, broader, ahead)
+    other_succeeds = is_hopeful and succeeds_on_second_look(other, results)
+    # Of two rules that only guess, neither is the better, however their luck differs.
+    either_works = results.classification.beats_chance or other_succeeds
+    better: BetterRule = ahead if either_works and test.p < study.settings.alpha else "neither"
+    disagrees = gap * (qda_only - lda_only) <= 0 or (results.data.imbalanced and broader != better)
     facts = Comparison(
         lda_only=lda_only,
         qda_only=qda_only,
-        p=p,
+        p=test.p,
         lda=PerformanceFacts(**vars(lda)),
         qda=PerformanceFacts(**vars(qda)),
         better=better,
+        either_works=either_works,
         preferred=cheaper if better == cheaper else None,
-        other_succeeds=other == cheaper and succeeds_on_second_look(study, counts[f"{other}_cv"]),
+        balanced_lead=broader if either_works and disagrees and abs(gap) >= BALANCED_GAP else None,
+        other_succeeds=other_succeeds,
     )
     group = "Cross-validated"
     columns = [
@@ -45,6 +54,9 @@ def run(study: Study, results: Results) -> Section:
         Column(
             "Prior-weighted error", [each.weighted_error for each in validated], "percent", 1, group
         ),
+        Column(
+            "Balanced accuracy", [it.balanced_accuracy for it in validated], "percent", 1, group
+        ),
         Column("Rows that only it gets right", [lda_only, qda_only], "count", group=group),
     ]
     if costs is not None:
@@ -52,7 +64,9 @@ def run(study: Study, results: Results) -> Section:
             Column("Expected cost", [lda.expected_cost, qda.expected_cost], "number", 3, group)
         )
     tables = {
-        "comparison": Table(columns, computed_by=(clustered_mcnemar if by_subject else mcnemar,)),
-        "other_confusion": confusion_table(study, counts[f"{other}_cv"], (source,)),
+        "comparison": Table(
+            columns, computed_by=(obuchowski if linear.problem.by_subject else mcnemar,)
+        ),
+        "other_confusion": confusion_table(study, other.confusion, (source,)),
     }
     return Section({"comparison": facts}, tables)

@@ -33,6 +33,7 @@ def run(study: Study, results: Results) -> Section:
         means=moments.means.tolist(),
         sds=sds.tolist(),
         strongest=contrast(int(study.ranking[0])),
+        weakest=contrast(int(study.ranking[-1])),
         widest=contrast(int(ranges.argmax())),
         narrowest=contrast(int(ranges.argmin())),
     )

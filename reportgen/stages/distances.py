@@ -1,5 +1,7 @@
 """Which classes lie close together, and which far apart."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.blocks import Column, Section, Table
@@ -7,15 +9,17 @@ from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.separation import DistancesFacts, Pair
 from reportgen.stages.presentation import first, named
-from reportgen.stats.distances import class_distances
+from reportgen.stats.distances import Distances, class_distances
+from reportgen.stats.moments import Moments
 from reportgen.stats.multiplicity import bonferroni
+from reportgen.stats.rules import linear_rule
 
 PAGE_PAIRS = 21
 
 
 def run(study: Study, results: Results) -> Section:
     moments = study.moments
-    found = class_distances(moments, study.functions.centroids)
+    found = _distances(study)
     a, b = pairs = np.triu_indices(moments.g, 1)
     squared, p = found.squared[pairs], bonferroni(found.p[pairs])
 
@@ -26,7 +30,7 @@ def run(study: Study, results: Results) -> Section:
     facts = DistancesFacts(
         **vars(found),
         pairs=len(p),
-        different=(p < study.settings.alpha).sum(),
+        different=None if np.isnan(p).any() else (p < study.settings.alpha).sum(),
         closest=pair(int(squared.argmin())),
         farthest=pair(int(squared.argmax())),
     )
@@ -42,3 +46,18 @@ def run(study: Study, results: Results) -> Section:
         columns, 2, first(np.argsort(squared, kind="stable"), PAGE_PAIRS), None, (class_distances,)
     )
     return Section({"distances": facts}, {"distances": table})
+
+
+def _distances(study: Study) -> Distances:
+    """With subjects the distances are still those of the rows, but the tests are theirs."""
+    found, test = class_distances(study.moments, study.functions.centroids), study.means_test
+    if not study.rule.problem.by_subject:
+        return found
+    untested = np.full_like(found.p, np.nan)
+    tests = replace(found, t2=untested, f=untested, p=untested)
+    if isinstance(test.effective, Moments):
+        tests = class_distances(test.effective, linear_rule(test.effective).centroids)
+    if study.marginals.g == 2:  # This is the overall test again.
+        overall = np.where(np.eye(2), 1, test.statistics["wilks"].p)
+        tests = replace(tests, f=untested, p=overall)
+    return replace(tests, squared=found.squared)

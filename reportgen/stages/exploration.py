@@ -38,6 +38,7 @@ def run(study: Study, results: Results) -> Section:
     facts = Exploration(
         standardized_means=means,
         extreme=Extreme(label=study.classes[k], predictor=study.predictors[j], z=means[k, j]),
+        best_separation=(tests.ms_between / tests.ms_within).max(),
         separations=plain(separations),
         strongest=None,
     )

@@ -18,7 +18,8 @@ from reportgen.stats.rules import classification_functions, linear_rule
 
 
 def run(study: Study, results: Results) -> Section:
-    coefficients, constants = classification_functions(study.fit.lda, study.model.priors)
+    linear = study.variant(method="lda")
+    coefficients, constants = classification_functions(study.linear_rule, study.model.priors)
     scores = coefficients @ study.sample.x[0] + constants
     facts = Lda(
         priors=study.model.priors.tolist(),
@@ -30,8 +31,8 @@ def run(study: Study, results: Results) -> Section:
             runner_up=np.sort(scores)[-2],
             winner=study.classes[scores.argmax()],
         ),
-        confusion=study.tally.counts["lda"].tolist(),
-        loo_confusion=study.tally.counts["lda_cv"].tolist(),
+        confusion=linear.apparent_confusion.tolist(),
+        loo_confusion=linear.confusion.tolist(),
     )
     columns = [
         Column("Predictor", [*study.labels(), "(Constant)"], "text"),

@@ -5,7 +5,6 @@ from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.classification import Classification
 from reportgen.results.outcome import Means, MixUps, OutcomeFacts, Story, Verdicts
-from reportgen.stages.manova import means_differ
 
 
 def run(study: Study, results: Results) -> Section:
@@ -13,13 +12,20 @@ def run(study: Study, results: Results) -> Section:
     means, confused = _means(verdicts, classification), classification.confused
     collinear = results.diagnostics.collinear if results.diagnostics else []
     closest = results.distances.closest.classes if results.distances else []
+    bootstrap = results.canonical.bootstrap
     outcome = OutcomeFacts(
         story=_story(means, results),
         means=means,
         mix_ups=_mix_ups(classification),
         ranks_predictors=means == "differ" and data.p > 1,
+        clear_leader=bootstrap is not None and bootstrap.top_is_clear,
+        leads_by_class=data.imbalanced
+        or bool(
+            verdicts.beats_chance and classification.missed and not classification.beats_baseline
+        ),
         ranking_unstable=verdicts.top_predictor in collinear,
         priors_hide_class=means == "differ" and classification.swamped,
+        priors_are_free=study.settings.priors == "proportional" and not classification.costs,
         unequal_spread=results.box_m is not None and results.box_m.unequal,
         spread_untested=results.box_m is None and not data.wide,
         closest_confused=confused is not None and confused.classes == closest,
@@ -30,7 +36,7 @@ def run(study: Study, results: Results) -> Section:
 
 
 def _verdicts(study: Study, results: Results) -> Verdicts:
-    separated, normality, box_m = means_differ(study), results.normality, results.box_m
+    separated, normality, box_m = study.separated, results.normality, results.box_m
     normal = None
     if normality and (normality.rejected or not normality.untested):
         normal = not normality.rejected

@@ -1,5 +1,7 @@
 """Which classes differ on which predictor."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.blocks import Column, Section, Table
@@ -20,7 +22,8 @@ def run(study: Study, results: Results) -> Section:
     if not count:
         return Section()
     columns, alpha = study.ranking[:count], study.settings.alpha
-    found = pairwise(study.marginals.select(columns), alpha)
+    found = pairwise(study.means_test.effective.select(columns), alpha)
+    found = replace(found, d=found.difference / study.marginals.pooled_sd[columns, None])
     differs = found.p < alpha
     j, at = np.unravel_index(np.abs(found.d).argmax(), found.d.shape)
     facts = Pairwise(

@@ -1,6 +1,7 @@
 """How sure the rule is, and how well its posteriors rank the rows. All cross-validated."""
 
 import numpy as np
+from scipy.special import pdtrc
 
 from reportgen.blocks import Column, Figure, Section
 from reportgen.figures import curves, distributions, scatter
@@ -12,6 +13,7 @@ from reportgen.stats.accuracy import Roc, roc
 from reportgen.stats.rules import allocate, log_odds, posteriors
 
 SURE = 0.9
+FEWEST_ERRORS = 3
 OVERCONFIDENT = 0.05
 """Sure rows may be right this much less often than their posteriors say before it is reported."""
 
@@ -36,7 +38,7 @@ def run(study: Study, results: Results) -> Section:
         sure_rows=round(weights[sure].sum()),
         sure_share=np.average(sure, weights=weights),
         sure_accuracy=right,
-        overconfident=claimed - right > OVERCONFIDENT,
+        overconfident=claimed - right > OVERCONFIDENT and _is_excess(study, sure, chances),
     )
     columns = [
         Column(
@@ -47,7 +49,7 @@ def run(study: Study, results: Results) -> Section:
     wrong = allocate(scores, study.model.costs) != y
     fit = np.column_stack([study.functions.scores(study.sample.x, 1), own])
     fit_points = plotted_points(study, fit, ["LD1", "Posterior of the actual class"])
-    shown = [1] if g == 2 else study.largest(PAGE_CLASSES)
+    shown = study.largest(PAGE_CLASSES) if study.positive is None else [study.positive]
     boxed = study.largest(12)
     figures = {
         "posteriors": Figure(
@@ -64,6 +66,13 @@ def run(study: Study, results: Results) -> Section:
     }
     table = class_table(study, columns, (posteriors, roc))
     return Section({"posteriors": facts}, {"auc": table}, figures)
+
+
+def _is_excess(study: Study, sure: np.ndarray, chances: np.ndarray) -> bool:
+    """Whether the sure rows have several errors, and significantly more than they claim."""
+    errors = np.count_nonzero((chances.argmax(axis=0) != study.sample.y)[sure])
+    expected = (1 - chances.max(axis=0))[sure].sum()
+    return bool(errors >= FEWEST_ERRORS and pdtrc(errors - 1, expected) < study.settings.alpha)
 
 
 def _corners(curve: Roc) -> tuple[np.ndarray, np.ndarray]:

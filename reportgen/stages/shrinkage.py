@@ -1,7 +1,5 @@
 """The shrinkage in use or, where rows are scarce, how a shrunk rule would have done."""
 
-import numpy as np
-
 from reportgen.blocks import Section
 from reportgen.fitting.study import Study
 from reportgen.results import Results
@@ -10,21 +8,24 @@ from reportgen.stages.classification import succeeds_on_second_look
 
 
 def run(study: Study, results: Results) -> Section:
-    rival = None
-    if study.rival:
-        classifier, confusion = study.rival
-        own = study.tally.counts[f"{study.model.method}_cv"]
-        classical, shrunk = (each.sum() - np.trace(each) for each in (own, confusion))
-        # Even if the two rules never erred on the same row, this much is one standard error.
-        clear = abs(classical - shrunk) > np.sqrt(classical + shrunk)
-        rival = Rival(
-            intensity=classifier.fit.shrinkage,
-            confusion=confusion.tolist(),
-            accuracy=np.trace(confusion) / confusion.sum(),
-            better="neither" if not clear else "shrunk" if shrunk < classical else "classical",
-            succeeds=succeeds_on_second_look(study, confusion),
-        )
     intensity = study.fit.shrinkage
     estimated = intensity > 0 and not isinstance(study.settings.shrinkage, float)
-    facts = Shrinkage(intensity=intensity, estimated=estimated, rival=rival)
+    facts = Shrinkage(intensity=intensity, estimated=estimated, rival=_rival(study, results))
     return Section({"shrinkage": facts})
+
+
+def _rival(study: Study, results: Results) -> Rival | None:
+    p, df = study.marginals.p, study.marginals.df
+    if study.settings.shrinkage is not None or not 1 < p <= df < 2 * p:
+        return None
+    shrunk = study.variant(shrinkage="auto")
+    test = shrunk.against(study.rule.right)
+    is_ahead, is_clear = test.first_only > test.second_only, test.p < study.settings.alpha
+    return Rival(
+        intensity=shrunk.fit.shrinkage,
+        confusion=shrunk.confusion.tolist(),
+        accuracy=shrunk.validated.accuracy,
+        p=test.p,
+        better="neither" if not is_clear else "shrunk" if is_ahead else "classical",
+        succeeds=succeeds_on_second_look(shrunk, results),
+    )

@@ -12,7 +12,7 @@ from reportgen.stats.stepwise import F_TO_ENTER, F_TO_REMOVE, stepwise
 
 
 def run(study: Study, results: Results) -> Section:
-    selection, validation = study.fit.selection, study.classifier.validation
+    selection, validation = study.fit.selection, study.rule.validation
     if selection is None or not isinstance(validation, Folds):
         return Section()
     names, steps = named(study.dataset.schema.predictors, study.fit.candidates), selection.steps

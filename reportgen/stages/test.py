@@ -28,6 +28,8 @@ def run(study: Study, results: Results) -> Section:
     tables = {}
     if labelled:
         found = performance(confusion, study.model.priors, study.model.costs)
+        if study.settings.priors == "proportional":  # No prior was stated.
+            found = replace(found, precision=found.row_precision)
         low, high = wilson_interval(
             found.accuracy, study.held_units or labelled, study.settings.alpha
         )

@@ -11,26 +11,26 @@ from reportgen.stats.rules import fisher_two_classes
 
 
 def run(study: Study, results: Results) -> Section:
-    if study.marginals.g != 2:
+    if (yes := study.positive) is None:
         return Section()
-    vector, cutoff = fisher_two_classes(study.fit.lda)
-    stakes = study.model.priors
+    no, sign = 1 - yes, 1 if yes else -1
+    vector, cutoff = fisher_two_classes(study.linear_rule)
+    vector, cutoff, stakes = sign * vector, sign * cutoff, study.model.priors
     if (costs := study.model.costs) is not None:
         stakes = stakes * [costs[0, 1] - costs[0, 0], costs[1, 0] - costs[1, 1]]
-    specificity, sensitivity = results.classification.validated.recall
-    hotelling = None
-    if apart := results.distances:
-        t2, f, p = apart.t2[0][1], apart.f[0][1], apart.p[0][1]
-        hotelling = Hotelling(t2=t2, f=f, p=p, df1=apart.df1, df2=apart.df2)
+    recall, hotelling = results.classification.validated.recall, None
+    if (apart := results.distances) and not study.rule.problem.by_subject:
+        tests = {name: apart[name][0][1] for name in ("t2", "f", "p")}
+        hotelling = Hotelling(**tests, df1=apart.df1, df2=apart.df2)
     facts = TwoClasses(
-        negative=study.classes[0],
-        positive=study.classes[1],
+        negative=study.classes[no],
+        positive=study.classes[yes],
         vector=vector.tolist(),
         cutoff=cutoff,
-        rule_cutoff=cutoff + np.log(stakes[0] / stakes[1]) if stakes.min() > 0 else None,
+        rule_cutoff=cutoff + np.log(stakes[no] / stakes[yes]) if stakes.min() > 0 else None,
         shifted=not np.isclose(*stakes),
-        sensitivity=sensitivity,
-        specificity=specificity,
+        sensitivity=recall[yes],
+        specificity=recall[no],
         hotelling=hotelling,
     )
     order = np.argsort(-np.abs(study.functions.standardized[:, 0]), kind="stable")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtr, ndtr, ndtri
+from scipy.special import bdtr, ndtri
 
 
 def confusion_matrix(actual: np.ndarray, predicted: np.ndarray, g: int) -> np.ndarray:
@@ -23,6 +23,7 @@ class Performance:
     errors: int
     recall: np.ndarray
     precision: np.ndarray
+    row_precision: np.ndarray
     balanced_accuracy: float
     weighted_error: float
     kappa: float
@@ -33,18 +34,21 @@ def performance(confusion: np.ndarray, priors: np.ndarray, costs: np.ndarray | N
     """Rates of success, overall and by class.
 
     Recall is the share of a class that is found, and precision the share of its predictions
-    that are right. Cohen's κ discounts the agreement that the two margins give by chance.
+    that are right: if classes come as the priors say, or as in these rows. Cohen's κ discounts
+    the agreement that the two margins give by chance.
     """
     n, right = confusion.sum(), np.diag(confusion)
     actual, predicted = confusion.sum(axis=1), confusion.sum(axis=0)
     rates = share(confusion, actual[:, None])
     recall, chance = np.diag(rates), (actual / n) @ (predicted / n)
+    joint = priors[:, None] * np.nan_to_num(rates)
     return Performance(
         accuracy=right.sum() / n,
         error=(n - right.sum()) / n,
         errors=n - right.sum(),
         recall=recall,
-        precision=share(right, predicted),
+        precision=share(np.diag(joint), joint.sum(axis=0)),
+        row_precision=share(right, predicted),
         balanced_accuracy=recall[actual > 0].mean(),
         weighted_error=priors @ (1 - recall),
         kappa=(right.sum() / n - chance) / (1 - chance) if chance < 1 else np.nan,
@@ -52,7 +56,7 @@ def performance(confusion: np.ndarray, priors: np.ndarray, costs: np.ndarray | N
     )
 
 
-def wilson_interval(rate: float, n: int, alpha: float) -> tuple[float, float]:
+def wilson_interval(rate: float, n: float, alpha: float) -> tuple[float, float]:
     """Wilson's (1927) interval for a proportion of n independent trials."""
     z = -ndtri(alpha / 2)
     middle = (rate + z**2 / (2 * n)) / (1 + z**2 / n)
@@ -61,18 +65,18 @@ def wilson_interval(rate: float, n: int, alpha: float) -> tuple[float, float]:
     return (0.0 if rate == 0 else float(low)), (1.0 if rate == 1 else float(high))
 
 
-def chance_test(confusion: np.ndarray, units: np.ndarray, selected: bool = False) -> float:
-    """The one-sided p-value for a cross-validated balanced accuracy above 1 / g.
+def chance_bound(confusion: np.ndarray, units: np.ndarray) -> float:
+    """Chernoff's bound on the chance that guessing reaches this balanced accuracy.
 
     If predictions ignore the class, the recall of class k is binomial, with the share of all
-    predictions that go to k as its rate. `units` counts the independent rows or subjects of
-    each class. Cross-validation doubles that variance: any two rows each help to classify the
-    other, so their luck counts twice. Where predictors were `selected`, simulation calls for 2.5.
+    predictions that go to k as its rate. `units` counts the independent rows or subjects of each
+    class. Under cross-validation they help to classify each other, which this leaves out.
     """
     recall = np.diag(confusion) / confusion.sum(axis=1)
-    rate = confusion.sum(axis=0) / confusion.sum()
-    variance = (2.5 if selected else 2) * (rate * (1 - rate) / units).sum()
-    return float(ndtr((1 - recall.sum()) / np.sqrt(variance))) if variance > 0 else 1.0
+    rate = (confusion.sum(axis=0) / confusion.sum()).clip(1e-300, 1 - 1e-16)
+    tilts = np.geomspace(0.1, 1e8, 200)
+    cumulants = units * np.logaddexp(np.log1p(-rate), np.log(rate) + tilts[:, None] / units)
+    return float(np.exp(min((cumulants.sum(axis=1) - tilts * recall.sum()).min(), 0)))
 
 
 def mcnemar(first_only: int, second_only: int) -> float:
@@ -80,15 +84,6 @@ def mcnemar(first_only: int, second_only: int) -> float:
     discordant = first_only + second_only
     tail = float(bdtr(min(first_only, second_only), discordant, 0.5))
     return min(1.0, 2 * tail) if discordant else 1.0
-
-
-def clustered_mcnemar(leads: np.ndarray) -> float:
-    """The same test where rows come in clusters, given one rule's net lead in each cluster.
-
-    The clusters help to classify each other, for which simulation calls for 1.5 times the variance.
-    """
-    variance = 1.5 * leads @ leads
-    return float(2 * ndtr(-abs(leads.sum()) / np.sqrt(variance))) if variance else 1.0
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,9 @@ def roy(eigenvalues: np.ndarray, n: int, p: int, g: int) -> FTest:
     return f_test(eigenvalues[0], eigenvalues[0], df1, n - 1 - df1)
 
 
+STATISTICS = (pillai, wilks, hotelling_lawley, roy)
+
+
 @dataclass(frozen=True)
 class SequentialTests:
     wilks: np.ndarray

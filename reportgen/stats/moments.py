@@ -16,7 +16,7 @@ class Marginals:
 
     @property
     def n(self) -> int:
-        return int(self.counts.sum())
+        return round(self.counts.sum().item())
 
     @property
     def g(self) -> int:

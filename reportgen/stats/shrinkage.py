@@ -1,5 +1,7 @@
 """Pulling correlations towards zero, where the rows are too few to estimate them well."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.stats.canonical import Canonical, canonical, discriminants
@@ -46,4 +48,8 @@ def wide_functions(
     shrunk = shrink(correlations, np.ones(len(correlations)), max(intensity, LEAST))
     eigenvalues, raw = discriminants(moments, basis @ whitener(shrunk) / sd[:, None])
     covariances = sd[:, None] * (basis @ (shrunk @ (basis.T @ (sd[:, None] * raw))))
-    return canonical(moments, eigenvalues, raw, covariances), intensity
+    functions = canonical(moments, eigenvalues, raw, covariances)
+    # The shrunk covariances fix the signs, but are not those between the rows and their scores.
+    scores = residuals @ (basis.T @ (sd[:, None] * functions.raw))
+    spread = np.sqrt((scores**2).sum(axis=0) * moments.df).clip(1e-300)
+    return replace(functions, structure=basis @ (residuals.T @ scores) / spread), intensity

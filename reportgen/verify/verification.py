@@ -19,7 +19,7 @@ from reportgen.publish.inputs import Inputs, opened
 from reportgen.publish.manifest import Manifest
 from reportgen.publish.provenance import LOGISTICS
 from reportgen.settings import PATH_SETTINGS, Settings
-from reportgen.verify import differences
+from reportgen.verify import differences, releases
 
 if TYPE_CHECKING:
     from reportgen.document import Document
@@ -51,7 +51,7 @@ def verify(folder: Path, data: str | None, may_run: Callable[[Path], bool]) -> O
     record, outcome = _record(folder), Outcome()
     outcome.add(list(_changed_outputs(folder, record)), "The files are as they were written.")
     try:
-        with opened(_document(record, data)) as inputs:
+        with opened(_as_then(_document(record, data), record, folder)) as inputs:
             outcome.add(list(_changed_inputs(inputs, record)), "The inputs are those of the build.")
             document = inputs.document
             if document.path and document.runs_code and not may_run(document.path):
@@ -89,6 +89,26 @@ def _document(record: Manifest, data: str | None) -> Document:
     source = record.document or options.pop("data")
     document = load(source, options)
     return replace(document, settings=replace(document.settings, scheduler=None))
+
+
+def _as_then(document: Document, record: Manifest, folder: Path) -> Document:
+    """With the defaults of the release that built it."""
+    if (results := _first_release_results(record, folder)) is None:
+        return document
+    defaults = releases.settings_of_first_release(results)
+    then = Settings.parse(defaults)
+    unset = {name: getattr(then, name) for name in defaults if name not in record.settings}
+    return replace(document, settings=replace(document.settings, **unset))
+
+
+def _first_release_results(record: Manifest, folder: Path) -> Any:
+    is_first = record.versions.get("reportgen") == releases.FIRST
+    return _unedited_results(record, folder) if is_first else None
+
+
+def _unedited_results(record: Manifest, folder: Path) -> Any:
+    path = folder / "results.json"
+    return _json(path) if files.checksum(path) == record.outputs.get(path.name) else None
 
 
 def _options(record: Manifest) -> dict[str, Any]:
@@ -138,6 +158,11 @@ def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Outcome) -
         write_draft(inputs, rebuilt, _replayed(record, folder, outcome), origin)
         for name in NUMBERS:
             theirs, ours = _json(folder / name), _json(rebuilt / name)
+            if name == "results.json" and (first := _first_release_results(record, folder)):
+                theirs = releases.comparable(first)
+                outcome.notes.append(
+                    "Tests whose method has since been replaced were not compared."
+                )
             if theirs is not None or ours is not None:
                 faults = [f"{name}: {text}" for text in differences.in_values(theirs, ours)]
                 outcome.add(faults, f"Every number in {name} was reproduced.")
@@ -155,8 +180,7 @@ def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Outcome) -
 
 def _replayed(record: Manifest, folder: Path, outcome: Outcome) -> list[Stage]:
     """What changed since the run before cannot be computed again without that run's data."""
-    path = folder / "results.json"
-    results = _json(path) if files.checksum(path) == record.outputs.get(path.name) else None
+    results = _unedited_results(record, folder)
     if not (record.stages and isinstance(results, dict) and results.get("changes")):
         return []
     from reportgen.stages import changes

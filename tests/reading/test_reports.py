@@ -2,11 +2,9 @@
 
 These share one file so that one worker builds each report, once. After a deliberate change:
 
-    REPORTGEN_UPDATE_SNAPSHOTS=1 pytest tests/reading -k snapshot
+    REPORTGEN_UPDATE_SNAPSHOTS=1 python -m pytest tests/reading tests/stages -k snapshot
 """
 
-import difflib
-import os
 import re
 from pathlib import Path
 
@@ -16,9 +14,13 @@ from drawings import Drawing
 from reports import CHECKED, REPORTS, WHOLE, from_r
 from sentences import SENTENCES, flattened
 from shown import shows
+from snapshots import assert_unchanged
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 WORDED_TABLES = {"assumptions", "dropped", "reproducibility", "summary"}
+# R's random numbers are not ours. tests/stats checks these by brute force.
+RANDOM = {"standardized_coefficients": {f"LD1, resampled / {it}" for it in ("From", "To", "Leads")}}
+BY_PERMUTATION = {"F", "χ²", "p"}
 MASKS = {
     r"(?m)^\| Versions \|.*": "| Versions | … |",
     r"\b[0-9a-f]{64}\b": "…",  # Line endings, and so checksums, depend on the system.
@@ -43,14 +45,6 @@ def test_the_words_in_figures_equal_their_snapshot(built, name):
     assert_unchanged("".join(lines), SNAPSHOTS / f"{name}_figures.txt")
 
 
-def assert_unchanged(text, path):
-    if os.environ.get("REPORTGEN_UPDATE_SNAPSHOTS"):
-        path.write_text(text, encoding="utf-8", newline="\n")
-    lines = path.read_text(encoding="utf-8").splitlines(), text.splitlines()
-    if diff := "\n".join(difflib.unified_diff(*lines, path.name, "now", n=1, lineterm="")):
-        pytest.fail(f"{diff}\n\nIf that is meant, set REPORTGEN_UPDATE_SNAPSHOTS=1.", pytrace=False)
-
-
 def report(faults):
     if faults:
         pytest.fail("\n".join(faults), pytrace=False)
@@ -72,7 +66,8 @@ def test_every_column_holds_what_its_heading_says(built, name):
         assert shown.keys() - WORDED_TABLES == expected.keys()
     wrong = []
     for table, columns in expected.items():
-        assert shown[table].keys() == columns.keys(), table
+        random = RANDOM.get(table, set()) | (BY_PERMUTATION if name == "subjects" else set())
+        assert shown[table].keys() - random == columns.keys() - random, table
         wrong += [
             f"{table}, {heading}: shows {shown[table][heading]}, and R has {values}"
             for heading, values in columns.items()

@@ -180,6 +180,22 @@ def situations():
         "near the edge": grouped(scattered([15, 15], 26, 0.5)),
         "given shrinkage": grouped(three, shrinkage=0.3),
         "subjects": grouped(subjects(two, 20), subject="who"),
+        "many subjects": grouped(subjects(normal([200] * 3, 2, shift=1.5), 100), subject="who"),
+        "few subjects": grouped(
+            normal([20] * 3, 5, shift=3).assign(who=np.arange(60) // 10), subject="who"
+        ),
+        "too many to resample": grouped(scattered([1100] * 2, 210, 0.1)),
+        "worse than the largest": grouped(normal([900, 100], 2, shift=0.8), priors="equal"),
+        "worse, three classes": grouped(normal([600, 60, 60], 2, shift=0.8), priors="equal"),
+        "many uneven classes": grouped(scattered([90, 20, 20, 20, 20], 3, 1.5)),
+        "qda finds more": grouped(normal([300, 100], 4, 0.3, spread=[1.2, 0.9], seed=3)),
+        "qda finds more, and errs more": grouped(
+            normal([300, 100], 4, 0.3, spread=[1.2, 0.9], seed=6), priors="c00=0.55,c01=0.45"
+        ),
+        "lda finds more": grouped(normal([200, 14], 8, 2.5)),
+        "barely above the largest": grouped(normal([60, 40], 2, 0.9)),
+        "spread of noise": grouped(changed(normal([40, 40], 2), [0], "x0", 25.0)),
+        "lucky folds": grouped(normal([15, 15], 1, 1.5, seed=35), stepwise=True, repeats=1),
         "labelled test": grouped(
             two, test=changed(normal([40, 40], 3, -2, seed=1), [0], "x0", np.nan)
         ),

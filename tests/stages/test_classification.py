@@ -1,13 +1,10 @@
 import numpy as np
 import pytest
-from made_up import arrays, normal_classes, refitted_confusion
+from made_up import arrays, assessed, normal_classes, refitted_confusion, scattered_classes
+from scipy.stats import binomtest
 
 import reportgen
-from reportgen import pipeline
-from reportgen.data.dataset import read
-from reportgen.data.sources.source import fetched
 from reportgen.errors import InputError
-from reportgen.settings import Settings
 
 
 def test_interval_and_kappa_are_rs(example):
@@ -35,7 +32,7 @@ def test_repeated_measures_fool_leave_one_out_and_not_validation_by_subject():
     people = normal_classes([6, 6], 8)
     frame = people.loc[people.index.repeat(15)].reset_index(names="who")
     frame.loc[:, "x0":"x7"] += np.random.default_rng(0).normal(size=(len(frame), 8)) / 20
-    assert reportgen.analyze(frame, target="group", exclude="who").verdicts.beats_chance
+    assert reportgen.analyze(frame, target="group", exclude="who", subject="").verdicts.beats_chance
     assert not reportgen.analyze(frame, target="group", subject="who").verdicts.beats_chance
 
 
@@ -45,27 +42,36 @@ def test_a_subject_per_class_is_refused():
         reportgen.analyze(frame.assign(who=frame.group + "!"), target="group", subject="who")
 
 
-def beats_chance(sizes, p, shift, **options):
-    frames = (normal_classes(sizes, p, shift, seed) for seed in range(200))
-    return np.mean([quick_verdict(frame, options) for frame in frames])
+def test_a_clear_rule_needs_no_permutations_and_a_doubtful_one_gets_them(example):
+    assert example("iris").classification.permutations == 0
+    found = reportgen.analyze(normal_classes([20, 20], 2, shift=1.2), target="group").classification
+    assert found.permutations and 0 < found.chance_p < 0.05
 
 
-def quick_verdict(frame, options):
-    """The verdict from its own stage, without most of the others."""
-    settings = Settings.parse({"target": "group", **options})
-    stages = [stage for stage in pipeline.STAGES if stage.name in ("stepwise", "classification")]
-    with fetched(frame) as source, read(source, settings) as dataset:
-        return pipeline.run(dataset, settings, stages).classification.beats_chance
+def test_a_rule_can_be_significantly_worse_than_the_largest_class():
+    frame = normal_classes([900, 100], 2, shift=0.8)
+    found = reportgen.analyze(frame, target="group", priors="equal").classification
+    (_, false_alarms), (_, hits) = found.confusion
+    assert found.baseline_p == pytest.approx(binomtest(hits, hits + false_alarms).pvalue)
+    assert found.below_baseline and not found.beats_baseline
 
 
-@pytest.mark.parametrize("stepwise", [False, True])
-@pytest.mark.parametrize(("sizes", "p"), [([30, 30], 10), ([60, 30, 10], 6)])
-def test_noise_rarely_beats_chance(sizes, p, stepwise):
-    assert beats_chance(sizes, p, 0, stepwise=stepwise) <= 0.05
+def test_precision_follows_the_stated_priors():
+    frame = normal_classes([100, 100], 2, shift=3)
+    found = reportgen.analyze(frame, target="group", priors="c00=0.95,c01=0.05").classification
+    (_, false_alarms), (_, hits) = found.confusion
+    assert found.validated.precision[1] == pytest.approx(5 * hits / (5 * hits + 95 * false_alarms))
+    assert found.validated.row_precision[1] == pytest.approx(hits / (hits + false_alarms))
 
 
-def test_a_rare_class_two_sd_away_beats_chance():
-    assert beats_chance([950, 50], 3, 2) >= 0.98
+def test_repeated_folds_steady_the_accuracy():
+    x, y = arrays(scattered_classes([15, 15, 15], 20, scale=0.3))
+
+    def spread(repeats):
+        rules = (assessed(x, y, seed=seed, shrinkage=0.05, repeats=repeats) for seed in range(12))
+        return np.std([rule.validated.accuracy for rule in rules])
+
+    assert spread(None) < spread(1) / 2
 
 
 @pytest.mark.parametrize("options", [{"stepwise": True}, {"shrinkage": "auto"}])

@@ -32,6 +32,14 @@ def test_wide_data_is_shrunk_unasked_and_has_no_classical_tests():
     assert results.verdicts.beats_chance is False
 
 
+def test_the_structure_of_wide_data_is_the_correlation_within_classes():
+    frame = normal_classes([7, 6, 8], 40, shift=2, mixed=True)
+    found = reportgen.analyze(frame, target="group").canonical
+    x = (frame.iloc[:, :-1] - frame.groupby("group").transform("mean")).to_numpy()
+    expected = np.corrcoef(x.T, (x @ found.raw).T)[:40, 40:]
+    np.testing.assert_allclose(found.structure, expected, atol=1e-8)
+
+
 def test_wide_data_forms_no_square_matrix_of_predictors():
     p = 4_000
     frame = scattered_classes([10, 10], p)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from made_up import normal_classes
 
 import reportgen
 
@@ -26,3 +27,33 @@ def test_the_cut_off_is_the_rule_in_use(two_species):
     predicted = results.model.predict(two_species).predicted == "virginica"
     assert np.array_equal(sums > results.two_classes.rule_cutoff, predicted)
     assert not np.array_equal(sums > results.two_classes.cutoff, predicted)
+
+
+@pytest.mark.parametrize(
+    ("labels", "sizes", "given", "positive"),
+    [
+        (["cancer", "healthy"], [20, 40], None, "cancer"),
+        (["cancer", "healthy"], [20, 40], "healthy", "healthy"),
+        (["No", "Yes"], [20, 40], None, "Yes"),
+        (["0", "1"], [20, 40], None, "1"),
+    ],
+)
+def test_the_positive_class(labels, sizes, given, positive):
+    frame = normal_classes(sizes, 2, shift=2).replace(
+        dict(zip(["c00", "c01"], labels, strict=True))
+    )
+    results = reportgen.analyze(frame, target="group", positive=given)
+    two, at = results.two_classes, labels.index(positive)
+    assert two.positive == positive
+    assert two.sensitivity == results.classification.confusion[at][at] / sizes[at]
+    sums = frame[["x0", "x1"]].to_numpy() @ two.vector
+    assert np.array_equal(
+        sums > two.rule_cutoff, results.model.predict(frame).predicted == positive
+    )
+
+
+def test_a_positive_class_must_be_one_of_two(datasets, two_species):
+    with pytest.raises(reportgen.InputError, match="needs two classes"):
+        reportgen.analyze(datasets / "iris.csv", target="Species", positive="setosa")
+    with pytest.raises(reportgen.InputError, match="Did you mean 'virginica'"):
+        reportgen.analyze(two_species, target="Species", positive="virginca")

@@ -1,16 +1,20 @@
 """The report's sentences, over data sets that reach every one of them."""
 
 import re
+from collections import Counter
+from pathlib import Path
 from typing import get_type_hints
 
 import pytest
 from declared import PAGE, mistyped_blocks
 from situations import situations
+from snapshots import assert_unchanged
 from wording import Reader
 
 from reportgen.publish.provenance import Provenance
 from reportgen.results import Blocks
 
+NUMBER_WORDS = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
 SLIPS = {
     "a number that is none": r"\b(nan|NaN|inf|None(?! differs| of))\b|—",
     "a negative zero or a p of zero": r"(?<![\d.])−0\.0+(?!\d)|p\s=\s0?\.0+(?!\d)",
@@ -37,7 +41,34 @@ def test_every_branch_of_the_wording_is_reached(read):
     reader, _ = read
     assert len(reader.branches) > 500
     # "What changed" needs two runs, and has its own tests.
-    assert [text for text in reader.untaken() if "changes.md" not in text] == []
+    untaken = [text for text in reader.untaken() if "changes.md" not in text]
+    assert not untaken, "\n".join(untaken)
+
+
+def test_each_kind_of_sentence_and_table_equals_its_snapshot(read):
+    """The whole reports of tests/reading lack the rarer branches. Here each stands once."""
+    lines, seen = [], Counter()
+    for name, (results, text) in read[1].items():
+        found = [(_shape(it, results), it) for it in re.split(r"(?<=[a-z)%\d]\.) (?=\D)|\n", text)]
+        for table, block in results.tables.items():
+            heads = [" ".join(map(_brief, it.values[:3])) for it in block.columns[:8]]
+            shape = table, len(block.columns[:8]), min(len(block.columns[0].values), 3)
+            found.append((shape, f"{table}: {' | '.join(heads)}"))
+        new = [line for shape, line in found if seen.update([shape]) or seen[shape] == 1]
+        lines += [f"\n# {name}", *new] if new else []
+    assert_unchanged("\n".join(lines) + "\n", Path(__file__).with_name("wording.txt"))
+
+
+def _brief(value):
+    return f"{round(value, 7) + 0:.3g}" if isinstance(value, float) else str(value)
+
+
+def _shape(sentence, results):
+    """The fixed words of a sentence."""
+    names = {*results.data.predictors, *results.data.classes, *NUMBER_WORDS, "and", "others"}
+    return tuple(
+        it for it in re.findall(r"[\w.’]*[\w’]", sentence) if it.isalpha() and it not in names
+    )
 
 
 @pytest.mark.parametrize("slip", SLIPS)
@@ -71,7 +102,7 @@ def test_claims_follow_the_verdicts(read):
         ("wide, stepwise", "evidence that the classes differ is doubtful", "differ strongly"),
         ("near the edge", "a shrunk rule did better", "The rule had to be shrunk"),
         ("two classes with costs", "can be predicted by QDA", "can be told apart by"),
-        ("subjects of noise", "evidence that the classes differ is doubtful", "leans most on"),
+        ("subjects of noise", "does not show that the two class means differ", "leans most on"),
         ("swamped", "seldom chooses c01", "single rows overlap too much"),
         ("shrinking helps", "can be predicted by a shrunk rule", "can be told apart by"),
         ("labelled test", "The test rows are a warning", "The rule avoids"),

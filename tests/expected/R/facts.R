@@ -1,26 +1,27 @@
-# The numbers, names and verdicts that the report's sentences quote. Verdicts and the tests
-# against chance follow their definitions in docs/methods.md.
+# The numbers, names and verdicts that the report's sentences quote. Verdicts follow their
+# definitions in docs/methods.md.
 
 highest <- function(names, values) names[which.max(values)]
 lowest <- function(names, values) names[which.min(values)]
 
 data_facts <- function(s) {
   gaps <- apply(s$means, 2, function(m) diff(range(m))) / sqrt(diag(s$pooled))
-  widest <- s$means[, which.max(gaps)]
+  contrast <- function(j) list(
+    name = s$predictors[j], gap = gaps[j], low = lowest(s$classes, s$means[, j]),
+    high = highest(s$classes, s$means[, j]), min = min(s$means[, j]), max = max(s$means[, j])
+  )
   list(
     n = s$n, g = s$g, p = s$p, target = s$target, classes = s$classes, predictors = s$predictors,
     rows_read = nrow(s$frame), incomplete = sum(!s$complete), incomplete_share = mean(!s$complete),
     unlabelled = sum(s$complete & !s$used), two = s$g == 2, alpha = s$alpha, level = 1 - s$alpha,
-    subjects = length(unique(s$subjects)), df_between = s$g - 1, df_within = s$n - s$g,
-    df_partial = s$n - s$g - s$p + 1, bonferroni = s$alpha / s$p,
+    subjects = length(unique(s$subjects)), df_between = s$g - 1,
+    df_within = tested_units(s)$n - s$g, df_partial = tested_units(s)$n - s$g - s$p + 1,
+    bonferroni = s$alpha / s$p,
     balanced = all(s$counts == s$counts[1]),
     smallest = list(name = lowest(s$classes, s$counts), n = min(s$counts)),
     largest = list(name = highest(s$classes, s$counts), n = max(s$counts)),
-    widest = list(
-      name = highest(s$predictors, gaps), gap = max(gaps), low = lowest(s$classes, widest),
-      high = highest(s$classes, widest), min = min(widest), max = max(widest)
-    ),
-    narrowest = list(name = lowest(s$predictors, gaps), gap = min(gaps))
+    widest = contrast(which.max(gaps)),
+    most = contrast(which.min(alone(s)$wilks)), least = contrast(which.max(alone(s)$wilks))
   )
 }
 
@@ -47,13 +48,15 @@ reading <- function(s, m) {
   f <- canonical(s)
   if (m > length(f$eigenvalues)) return(NULL)
   by_weight <- order(-abs(f$standardized[, m]))
+  is_notable <- abs(f$standardized[by_weight[2], m] / f$standardized[by_weight[1], m]) >= 0.3
   list(
     share = prop.table(f$eigenvalues)[m], r = f$correlations[m], r2 = f$correlations[m]^2,
     low = lowest(s$classes, f$centroids[, m]), high = highest(s$classes, f$centroids[, m]),
     dominant = prop.table(f$eigenvalues)[m] >= 0.9,
     gap = diff(range(f$centroids[, m])), order = s$classes[order(f$centroids[, m])],
     top = s$predictors[by_weight[1]], weight = f$standardized[by_weight[1], m],
-    second = s$predictors[by_weight[2]], second_weight = f$standardized[by_weight[2], m],
+    second = if (is_notable) s$predictors[by_weight[2]],
+    second_weight = f$standardized[by_weight[2], m],
     closest = highest(s$predictors, f$structure[, m]),
     constant = -sum(colMeans(s$x) * f$raw[, m]), first_raw = f$raw[1, m]
   )
@@ -70,31 +73,48 @@ strength <- function(s) {
 separation_facts <- function(s) {
   f <- canonical(s)
   wilks <- manova_tests(s)$wilks
+  separated <- manova_tests(tested_units(s))$wilks$p < s$alpha
   one <- alone(s)
-  best <- which.max(one$f)
+  best <- which.min(one$wilks)
   d <- sqrt(distances(s, s$means))
   pair <- function(size) s$classes[sort(which(d == size, arr.ind = TRUE)[1, ])]
   significant <- one$p < s$alpha / s$p
   adds <- beside(s)$p < s$alpha / s$p
   list(
-    wilks = wilks, separated = wilks$p < s$alpha, eta2 = 1 - wilks$value^(1 / (s$g - 1)),
+    wilks = if (is.null(s$subjects)) wilks else wilks["value"],
+    separated = separated, eta2 = 1 - wilks$value^(1 / (s$g - 1)),
     strong = strength(s) >= 0.5, functions = s$g - 1,
     kept = sum(cumprod(upper_chi2(f$chi2, f$df) < s$alpha)),
     ld1 = reading(s, 1), ld2 = reading(s, 2), agree = reading(s, 1)$top == s$predictors[best],
     strongest = list(
-      name = s$predictors[best], eta2 = 1 - one$wilks[best], f = one$f[best],
+      name = s$predictors[best], eta2 = 1 - one$wilks[best], f = partial_test(s, best)[["f"]],
       high = highest(s$classes, s$means[, best]), low = lowest(s$classes, s$means[, best])
     ),
-    hidden = I(s$predictors[adds & !significant]), idle = I(s$predictors[!adds & !significant]),
+    hidden = I(s$predictors[adds & !significant]), idle = I(s$predictors[intersect(order(one$wilks), which(!adds & !significant))]),
     nearest = list(classes = pair(min(d[d > 0])), d = min(d[d > 0])),
     farthest = list(classes = pair(max(d)), d = max(d))
   )
 }
 
-chance_p <- function(s, cv) {
-  units <- if (is.null(s$subjects)) s$counts else lengths(tapply(s$subjects, s$y, unique))
-  q <- colSums(cv$confusion) / s$n
-  pnorm(sum(cv$recall), 1, sqrt(2 * sum(q * (1 - q) / units)), lower.tail = FALSE)
+# A permutation test by brute force, for the verdict alone: its p-value is random.
+beats_chance <- function(s, cv) {
+  set.seed(1)
+  s <- as.list(s)
+  unit <- if (is.null(s$subjects)) seq_len(s$n) else match(s$subjects, unique(s$subjects))
+  reached <- replicate(39, {
+    s$y <- sample(s$y[!duplicated(unit)])[unit]
+    validated(s)$balanced >= cv$balanced
+  })
+  (sum(reached) + 1) / 40 < s$alpha
+}
+
+paired_p <- function(s, first, second) {
+  if (is.null(s$subjects)) {
+    only <- c(sum(first & !second), sum(second & !first))
+    return(if (sum(only)) binom.test(only)$p.value else 1)
+  }
+  leads <- tapply(first - second, s$subjects, sum)
+  upper_chi2((1 - 1 / length(leads)) * sum(leads)^2 / sum(leads^2), 1)
 }
 
 most_confused <- function(s, confusion) {
@@ -109,8 +129,7 @@ most_confused <- function(s, confusion) {
   )
 }
 
-rates <- function(s, found, units = length(found$right)) {
-  interval <- wilson(found$accuracy, units, s$alpha)
+rates <- function(s, found, interval = wilson(found$accuracy, length(found$right), s$alpha)) {
   c(
     found[c("errors", "accuracy", "error", "balanced", "kappa", "cost")],
     list(
@@ -122,9 +141,11 @@ rates <- function(s, found, units = length(found$right)) {
 
 classification_facts <- function(s) {
   cv <- validated(s)
-  scored <- rates(s, cv, if (is.null(s$subjects)) s$n else length(unique(s$subjects)))
+  scored <- rates(s, cv, share_interval(s, cv$right))
   test <- if (!is.null(s$test)) rates(s, tested(s))
   baseline <- max(s$counts) / s$n
+  baseline_p <- paired_p(s, cv$right, s$y == highest(s$classes, s$counts))
+  ld1_errors <- s$n - sum(diag(ld1_rule(s)))
   areas <- auc(s, cv$posterior)
   likeliest <- s$classes[apply(cv$posterior, 1, which.max)]
   sure <- apply(cv$posterior, 1, max) >= 0.9
@@ -133,9 +154,10 @@ classification_facts <- function(s) {
     linear = s$method == "lda", cv = scored, apparent = rates(s, apparent(s)), test = test,
     test_lower = !is.null(test) && test$high < scored$low,
     optimism = 100 * (cv$error - apparent(s)$error), baseline = baseline,
-    baseline_error = 1 - baseline, beats_baseline = scored$low > baseline, guess = 1 / s$g,
-    avoided = 1 - cv$error / (1 - baseline), chance_p = chance_p(s, cv),
-    beats_chance = chance_p(s, cv) < s$alpha, confused = most_confused(s, cv$confusion),
+    baseline_error = 1 - baseline, baseline_p = baseline_p,
+    beats_baseline = baseline_p < s$alpha && cv$accuracy > baseline, guess = 1 / s$g,
+    avoided = 1 - cv$error / (1 - baseline),
+    beats_chance = beats_chance(s, cv), confused = most_confused(s, cv$confusion),
     own_priors = any(s$priors != s$counts / s$n), top_prior = max(s$priors),
     fixed_cost = if (!is.null(s$costs)) min(s$priors %*% s$costs),
     weakest = list(name = lowest(s$classes, cv$recall), recall = min(cv$recall)),
@@ -143,7 +165,7 @@ classification_facts <- function(s) {
     sure = if (any(sure)) list(
       n = sum(sure), share = mean(sure), right = mean(likeliest[sure] == s$y[sure])
     ),
-    ld1_errors = s$n - sum(diag(ld1_rule(s)))
+    ld1_errors = if (ld1_errors != apparent(s)$errors) ld1_errors
   )
 }
 
@@ -151,12 +173,7 @@ comparison_facts <- function(s) {
   lda <- validated(s, "lda")
   qda <- validated(s, "qda")
   only <- c(sum(lda$right & !qda$right), sum(qda$right & !lda$right))
-  p <- if (is.null(s$subjects)) {
-    binom.test(only)$p.value
-  } else {
-    leads <- tapply(qda$right - lda$right, s$subjects, sum)
-    2 * pnorm(-abs(sum(leads)) / sqrt(1.5 * sum(leads^2)))
-  }
+  p <- paired_p(s, lda$right, qda$right)
   list(
     lda = list(accuracy = lda$accuracy, only = only[1]),
     qda = list(accuracy = qda$accuracy, only = only[2]),
@@ -169,10 +186,12 @@ two_class_facts <- function(s) {
   cutoff <- sum(diff(classification_functions(s)$coefficients) * colMeans(s$means))
   stakes <- s$priors * if (is.null(s$costs)) 1 else rowSums(s$costs)
   recall <- validated(s)$recall
+  stopifnot(s$counts[2] <= s$counts[1])  # The rarer class is the positive one.
   list(
     negative = s$classes[1], positive = s$classes[2], specificity = recall[1],
-    sensitivity = recall[2], t2 = (s$n - 2) * manova_tests(s)$hotelling_lawley$value,
-    cutoff = cutoff, moved_cutoff = cutoff + log(stakes[1] / stakes[2])
+    sensitivity = recall[2], 
+    t2 = if (is.null(s$subjects)) (s$n - 2) * manova_tests(s)$hotelling_lawley$value,
+    cutoff = cutoff, moved_cutoff = if (stakes[1] != stakes[2]) cutoff + log(stakes[1] / stakes[2])
   )
 }
 

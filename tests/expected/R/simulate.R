@@ -34,8 +34,8 @@ forest <- function() {
 }
 
 visits <- function() {
-  people <- patients(c(fit = 19, ill = 12))
-  rows <- cbind(people, person = sprintf("p%02d", 1:31))[rep(1:31, each = 4), ]
+  people <- patients(c(fit = 15, ill = 15), apart = 1.6)
+  rows <- cbind(people, person = sprintf("p%02d", 1:30))[rep(1:30, each = 4), ]
   rows[1:3] <- round(rows[1:3] + t(matrix(rnorm(3 * nrow(rows)), 3) * c(4, 1.5, 0.5)), 2)
   rows
 }

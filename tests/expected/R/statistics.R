@@ -75,8 +75,24 @@ partial_test <- function(s, j, given = NULL) {
 }
 
 each_predictor <- function(s, test) as.data.frame(t(sapply(seq_len(s$p), test)))
-alone <- function(s) each_predictor(s, function(j) partial_test(s, j))
-beside <- function(s) each_predictor(s, function(j) partial_test(s, j, -j))
+
+# Subjects and classes here are all of one size, so the tests are those on their means.
+tested_units <- function(s) {
+  if (is.null(s$subjects)) return(s)
+  study(aggregate(s$x, list(person = s$subjects, kind = s$y), mean)[-1], alpha = s$alpha)
+}
+
+alone <- function(s) {
+  units <- tested_units(s)
+  found <- each_predictor(units, function(j) partial_test(units, j))
+  found$wilks <- each_predictor(s, function(j) partial_test(s, j))$wilks
+  found
+}
+
+beside <- function(s) {
+  units <- tested_units(s)
+  each_predictor(units, function(j) partial_test(units, j, -j))
+}
 
 components <- function(s) {
   fit <- prcomp(s$x, scale. = TRUE)
@@ -140,6 +156,17 @@ validated_posteriors <- function(s, method) {
   found
 }
 
+# The interval for the share of some rows that are right. For subjects, on Kish's effective number.
+share_interval <- function(s, right, rows = TRUE) {
+  n <- length(right[rows])
+  rate <- mean(right[rows])
+  if (!is.null(s$subjects)) {
+    each <- tapply(right[rows], s$subjects[rows], mean)
+    n <- min(n, max(length(each), rate * (1 - rate) / (var(each) / length(each))))
+  }
+  wilson(rate, n, s$alpha)
+}
+
 judged <- function(s, posterior, actual = s$y) {
   costs <- if (is.null(s$costs)) 1 - diag(s$g) else s$costs
   predicted <- factor(s$classes[apply(posterior %*% costs, 1, which.min)], s$classes)
@@ -150,7 +177,8 @@ judged <- function(s, posterior, actual = s$y) {
   list(
     posterior = posterior, predicted = predicted, right = right, confusion = confusion,
     errors = sum(!right), accuracy = mean(right), error = mean(!right), recall = recall,
-    precision = diag(prop.table(confusion, 2)), balanced = mean(recall),
+    precision = diag(prop.table(s$priors * prop.table(confusion, 1), 2)),
+    row_precision = diag(prop.table(confusion, 2)), balanced = mean(recall),
     weighted_error = sum(s$priors * (1 - recall)), kappa = (mean(right) - chance) / (1 - chance),
     cost = if (!is.null(s$costs)) sum(s$priors * prop.table(confusion, 1) * costs)
   )

@@ -21,6 +21,9 @@ by_actual <- function(s, m, total = rowSums(m)) c(
   headed("Actual class", s$classes, "Total", total), spread(m, s$classes, "Predicted class / %s")
 )
 
+# With subjects, these come from random permutations or are not shown.
+by_row <- function(s, values) if (is.null(s$subjects)) values
+
 description_tables <- function(s) {
   sd <- apply(s$x, 2, sd)
   departures <- t(s$means) - colMeans(s$x)
@@ -102,12 +105,13 @@ separation_tables <- function(s) {
   list(
     manova = headed(
       "Statistic", c("Pillai’s trace", "Wilks’ Λ", "Hotelling–Lawley trace", "Roy’s largest root λ"),
-      "Value", tests["value", ], "statsmodels", tests["value", ], "F", tests["f", ],
-      "df₁", tests["df1", ], "df₂", tests["df2", ], "p", tests["p", ]
+      "Value", tests["value", ], "statsmodels", tests["value", ], "F", by_row(s, tests["f", ]),
+      "df₁", by_row(s, tests["df1", ]), "df₂", by_row(s, tests["df2", ]),
+      "p", by_row(s, tests["p", ])
     ),
     distances = headed(
       "Class", s$classes[pairs[, 1]], "Against", s$classes[pairs[, 2]], "D", sqrt(d2), "D²", d2,
-      "F", f, "p", p.adjust(upper_f(f, s$p, df2), "bonferroni")
+      "F", by_row(s, f), "p", by_row(s, p.adjust(upper_f(f, s$p, df2), "bonferroni"))
     )
   )
 }
@@ -127,7 +131,7 @@ function_tables <- function(s) {
     ),
     sequential_tests = headed(
       "Functions", ifelse(names == last, last, paste(names, "to", last)), "Wilks’ Λ", f$wilks,
-      "χ²", f$chi2, "df", f$df, "p", upper_chi2(f$chi2, f$df)
+      "χ²", by_row(s, f$chi2), "df", f$df, "p", by_row(s, upper_chi2(f$chi2, f$df))
     ),
     standardized_coefficients = by_predictor(
       s, spread(f$standardized, names, "Standardized / %s"),
@@ -151,6 +155,7 @@ classification_tables <- function(s) {
   rules <- list(lda = validated(s, "lda"), qda = validated(s, "qda"))
   of <- function(rows, name) unlist(lapply(rows, `[[`, name))
   both <- function(name) of(list(fit, cv), name)
+  ends <- sapply(s$classes, function(k) share_interval(s, cv$right, s$y == k))
   own <- cv$posterior[cbind(seq_len(s$n), s$y)]
   wrong <- head(intersect(order(own), which(!cv$right)), 15)
   list(
@@ -168,13 +173,16 @@ classification_tables <- function(s) {
     ),
     class_performance = by_class(s, headed(
       "Prior", s$priors, "Apparent error", 1 - fit$recall, "Cross-validated / Error", 1 - cv$recall,
-      "Cross-validated / Recall", cv$recall, "Cross-validated / Precision", cv$precision
+      "Cross-validated / Recall", cv$recall, "Cross-validated / Precision", cv$precision,
+      "Cross-validated / From", ends[1, ], "Cross-validated / To", ends[2, ],
+      "Cross-validated / In these rows", if (any(s$priors != s$counts / s$n)) cv$row_precision
     )),
     comparison = headed(
       "Rule", c("LDA", "QDA"),
       "Apparent error", c(apparent(s, "lda")$error, apparent(s, "qda")$error),
       "Cross-validated / Error", of(rules, "error"),
       "Cross-validated / Prior-weighted error", of(rules, "weighted_error"),
+      "Cross-validated / Balanced accuracy", of(rules, "balanced"),
       "Cross-validated / Rows that only it gets right",
       with(rules, c(sum(lda$right & !qda$right), sum(qda$right & !lda$right))),
       "Cross-validated / Expected cost", of(rules, "cost")
@@ -222,7 +230,7 @@ follow_up_tables <- function(s) {
       "Partial Λ", partial$wilks, "F to remove", partial$f, "p", partial$p,
       "Significant", yes_no(partial$p < level)
     )),
-    pairwise = pairwise_table(s, intersect(order(-one$f), which(one$p < level)))
+    pairwise = pairwise_table(s, intersect(order(one$wilks), which(one$p < level)))
   )
 }
 
@@ -233,10 +241,12 @@ pairwise_table <- function(s, columns) {
   b <- pairs[, 2]
   sd <- rep(sqrt(diag(s$pooled))[columns], each = nrow(pairs))
   gap <- c(s$means[b, columns] - s$means[a, columns])
-  se <- sd * sqrt(1 / s$counts[a] + 1 / s$counts[b])
-  margin <- qt(1 - s$alpha / 2 / nrow(pairs), s$n - s$g) * se
+  u <- tested_units(s)
+  se <- rep(sqrt(diag(u$pooled))[columns], each = nrow(pairs))
+  se <- se * sqrt(1 / u$counts[a] + 1 / u$counts[b])
+  margin <- qt(1 - s$alpha / 2 / nrow(pairs), u$n - s$g) * se
   p <- sapply(columns, function(j) {
-    pairwise.t.test(s$x[, j], s$y, "bonferroni")$p.value[cbind(b - 1, a)]
+    pairwise.t.test(u$x[, j], u$y, "bonferroni")$p.value[cbind(b - 1, a)]
   })
   headed(
     "Predictor", rep(s$predictors[columns], each = nrow(pairs)),

@@ -1,0 +1,165 @@
+"""One rule, fitted and cross-validated. Every comparison is between two of these."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import chain
+
+import numpy as np
+
+from reportgen.data.batches import Batch
+from reportgen.fitting.fit import Fit, Recipe, fit_rule
+from reportgen.fitting.problem import Problem
+from reportgen.fitting.rows import pieces
+from reportgen.fitting.validation import Validation, most_repeats, plan_validation
+from reportgen.stats.accuracy import (
+    Performance,
+    confusion_matrix,
+    mcnemar,
+    performance,
+    wilson_interval,
+)
+from reportgen.stats.canonical import Canonical, canonical, discriminants
+from reportgen.stats.clusters import effective_size, obuchowski
+from reportgen.stats.moments import Marginals, Moments, pooled
+from reportgen.stats.rules import allocate, linear_rule, log_scores
+
+LEAST_REPEATS = 5
+STEADY = 0.005
+"""Folds are dealt again until the mean accuracy has a standard error as small as this."""
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """The rows that only the first rule gets right, and those that only the second does."""
+
+    first_only: int
+    second_only: int
+    p: float
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """`moments` are those of the predictors that the fit kept.
+
+    `actual` and `predicted` have a byte for each row, in the file's order. The prediction is the
+    cross-validated one, from the most typical of as many dealings of folds as have `accuracies`.
+    """
+
+    problem: Problem
+    recipe: Recipe
+    fit: Fit
+    moments: Marginals
+    validation: Validation
+    apparent_confusion: np.ndarray
+    confusion: np.ndarray
+    actual: np.ndarray
+    predicted: np.ndarray
+    accuracies: list[float]
+
+    @property
+    def right(self) -> np.ndarray:
+        return self.actual == self.predicted
+
+    @cached_property
+    def validated(self) -> Performance:
+        return performance(self.confusion, self.problem.priors, self.problem.costs)
+
+    @cached_property
+    def apparent(self) -> Performance:
+        return performance(self.apparent_confusion, self.problem.priors, self.problem.costs)
+
+    @cached_property
+    def functions(self) -> Canonical:
+        """Shrinkage changes the rule. The functions stay classical wherever they can."""
+        if self.fit.wide_functions is not None:
+            return self.fit.wide_functions
+        assert isinstance(self.moments, Moments)
+        eigenvalues, raw = discriminants(self.moments, linear_rule(self.moments).whitener)
+        return canonical(self.moments, eigenvalues, raw, pooled(self.moments) @ raw)
+
+    def validated_scores(self, batch: Batch) -> np.ndarray:
+        """The log scores of some of the rows under the rules that never saw them."""
+        deviances = self.validation.deviances(batch, self.fit.distances(batch.x))
+        return log_scores(deviances, self.problem.priors)
+
+    def interval(self, alpha: float, label: int | None = None) -> tuple[float, float]:
+        """Wilson's interval for the accuracy, or for the recall of one class."""
+        which = slice(None) if label is None else slice(label, label + 1)
+        hits, size = self.confusion.diagonal()[which].sum(), self.confusion[which].sum()
+        if (subject := self._subject) is None:
+            return wilson_interval(hits / size, size, alpha)
+        rows = slice(None) if label is None else self.actual == label
+        clusters = np.bincount(subject[rows], self.right[rows]), np.bincount(subject[rows])
+        return wilson_interval(hits / size, effective_size(*clusters), alpha)
+
+    def against(self, other_right: np.ndarray) -> PairedTest:
+        """McNemar's test against the rule that is right on these rows; by subject, Obuchowski's."""
+        right = self.right
+        only = (
+            int(np.count_nonzero(right > other_right)),
+            int(np.count_nonzero(right < other_right)),
+        )
+        if (subject := self._subject) is None:
+            return PairedTest(*only, mcnemar(*only))
+        leads = np.bincount(subject, right.astype(np.int8) - other_right)
+        return PairedTest(*only, obuchowski(leads))
+
+    @property
+    def _subject(self) -> np.ndarray | None:
+        return self.problem.units().subject if self.problem.by_subject else None
+
+
+def assess(problem: Problem, recipe: Recipe) -> Assessment:
+    """Raises `Unsupported` if the rule cannot be fitted, to all rows or to those of some fold."""
+    fit, moments = fit_rule(problem.rows, problem.summary, recipe)
+    dealings: list[Assessment] = []
+    for repeat in range(recipe.repeats or most_repeats(problem)):
+        validation = plan_validation(problem, recipe, fit, repeat)
+        (apparent, confusion), (actual, predicted) = _classify_all(problem, fit, validation)
+        found = validation, apparent, confusion, actual, predicted
+        dealings.append(Assessment(problem, recipe, fit, moments, *found, []))
+        accuracies = [it.confusion.trace() / it.confusion.sum() for it in dealings]
+        if not validation.is_random or (not recipe.repeats and _is_steady(accuracies)):
+            break
+    typical = np.abs(np.array(accuracies) - np.mean(accuracies)).round(12).argmin()
+    return replace(dealings[typical], accuracies=accuracies)
+
+
+def apparent_confusion(problem: Problem, fit: Fit) -> np.ndarray:
+    """For a rule that cannot be cross-validated."""
+    return _classify_all(problem, fit, None)[0][0]
+
+
+def _is_steady(accuracies: list[float]) -> bool:
+    count = len(accuracies)
+    return count >= LEAST_REPEATS and np.std(accuracies, ddof=1) <= STEADY * np.sqrt(count)
+
+
+def _classify_all(
+    problem: Problem, fit: Fit, validation: Validation | None
+) -> tuple[np.ndarray, np.ndarray]:
+    task = partial(_classify, fit, validation, problem.priors, problem.costs)
+    tables, classes = np.zeros(1, dtype=np.intp), []
+    for more, each in chain.from_iterable(problem.rows.map(task, "Validating")):
+        tables = tables + more
+        classes.append(each)
+    return tables, np.hstack(classes)
+
+
+def _classify(
+    fit: Fit,
+    validation: Validation | None,
+    priors: np.ndarray,
+    costs: np.ndarray | None,
+    batch: Batch,
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each piece, both confusion matrices, and its actual and cross-validated classes."""
+    found = []
+    for piece in pieces(batch, len(priors)):
+        distances = fit.distances(piece.x)
+        deviances = [distances + fit.rule.log_dets[:, None]]
+        deviances += [validation.deviances(piece, distances)] if validation else []
+        predicted = [allocate(log_scores(each, priors), costs) for each in deviances]
+        tables = np.array([confusion_matrix(piece.y, each, len(priors)) for each in predicted])
+        found.append((tables, np.array([piece.y, predicted[-1]], dtype=np.uint8)))
+    return found

@@ -1,0 +1,66 @@
+"""Tests and intervals where rows come in clusters, such as the visits of one patient."""
+
+import numpy as np
+from scipy.special import chdtrc
+
+from reportgen.stats.moments import Marginals, Moments
+
+
+def by_first_appearance(subject: np.ndarray) -> np.ndarray:
+    """The subjects numbered from 0, so that their names do not affect a random draw."""
+    _, first, code = np.unique(subject, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[code]
+
+
+def effective_moments(
+    moments: Marginals, sums: np.ndarray, sizes: np.ndarray, subject: np.ndarray, y: np.ndarray
+) -> Marginals:
+    """The moments of independent rows that would say as much about the class means.
+
+    Each row of `sums` adds up the `sizes` residuals of one `subject` in one class `y`. From them
+    comes the B that chance alone would give, as in Rao and Scott's (1981) design effects, and it
+    takes the place of W, with Satterthwaite's degrees of freedom. In a balanced design the usual
+    tests then equal those on the subjects' means, or those of a repeated-measures analysis.
+    """
+    rows = np.bincount(y, sizes)[y]
+    is_alone = sizes == rows  # A class's only subject says nothing of how subjects vary.
+    scaled = sums / np.sqrt(np.where(is_alone, np.inf, 1 - sizes / rows))[:, None]
+    totals = np.zeros((subject.max() + 1, sums.shape[1]))
+    np.add.at(totals, subject, scaled)
+    apart, together = scaled / np.sqrt(rows)[:, None], totals / np.sqrt(sizes.sum())
+    weights = np.bincount(subject, ~is_alone * sizes / rows * (1 - rows / sizes.sum())) + 1e-100
+    means_fitted = len(np.unique(y[~is_alone])) * len(weights) / len(y)
+    df = max(round(weights.sum() ** 2 / (weights**2).sum() - means_fitted), 1)
+    thinning = (df + moments.g) / moments.n
+    counts, each = moments.counts * thinning, df * thinning / weights.sum() / moments.g
+    # A predictor on which all subjects agree, such as the time of a visit, would make it singular.
+    floor = 1e-6 * moments.pooled_sd**2
+    squares = each * ((apart**2).sum(axis=0) - (together**2).sum(axis=0) + floor)
+    squares = np.tile(squares, (moments.g, 1))
+    if moments.p > df or moments.wide:
+        return Marginals(counts, moments.means, squares)
+    sscp = each * (apart.T @ apart - together.T @ together + np.diag(floor))
+    return Moments(counts, moments.means, squares, np.broadcast_to(sscp, (moments.g, *sscp.shape)))
+
+
+def obuchowski(leads: np.ndarray) -> float:
+    """Obuchowski's (1998) form of McNemar's test, given one rule's net lead in each cluster."""
+    clusters, spread = len(leads), leads @ leads
+    return (
+        float(chdtrc(1, (clusters - 1) / clusters * leads.sum() ** 2 / spread)) if spread else 1.0
+    )
+
+
+def effective_size(hits: np.ndarray, sizes: np.ndarray) -> float:
+    """How many independent rows would fix a proportion as well as these clusters (Kish, 1965).
+
+    Where all or none are hits the clusters' likeness cannot be seen, so each counts once.
+    """
+    hits, sizes = hits[sizes > 0], sizes[sizes > 0]
+    clusters, n = len(sizes), sizes.sum()
+    rate = hits.sum() / n
+    squares = ((hits - rate * sizes) ** 2).sum()
+    if clusters < 2 or not 0 < rate < 1:
+        return clusters
+    variance = clusters / (clusters - 1) * squares / n**2
+    return float(np.clip(rate * (1 - rate) / variance, clusters, n)) if variance else n

@@ -1,0 +1,56 @@
+"""Rebuilding what 0.1.0 wrote: its defaults as settings, and the methods replaced since."""
+
+from collections.abc import Mapping
+from typing import Any
+
+FIRST = "0.1.0"
+
+_REPLACED = {
+    "verdicts": "beats_chance better_rule",
+    "classification": "chance_p doubtful beats_baseline below_baseline",
+    "comparison": "other_succeeds preferred",
+    "shrinkage": "rival",
+    "posteriors": "overconfident",
+}
+_REPLACED_WITH_SUBJECTS = {
+    "verdicts": "separated functions top_predictor",
+    "classification": "interval",
+    "comparison": "p",
+    "manova": "pillai wilks hotelling_lawley roy dissenting",
+    "canonical": "chi2 p",
+    "box_m": "calibrated_p unequal",
+    "distances": "t2 f df2 p different closest farthest",
+    "two_classes": "hotelling",
+    "test": "against_validation",
+    "anova": "f p significant large negligible f_to_remove p_to_remove needed hidden redundant "
+    "idle",
+    "pairwise": "predictors contrasts significant split_all largest",
+}
+_PERFORMANCES = (
+    *(("classification", "apparent"), ("classification", "validated"), ("test", "performance")),
+    *(("comparison", "lda"), ("comparison", "qda")),
+)
+
+
+def settings_of_first_release(results: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that now give what its defaults gave."""
+    data, stepwise = results["data"], results["stepwise"]
+    settings: dict[str, Any] = {"subject": "", "copies": "keep", "repeats": 1}
+    if data["automatic"]:
+        settings["include"] = stepwise["candidates"] if stepwise else data["predictors"]
+    return settings | ({"positive": data["classes"][1]} if data["g"] == 2 else {})
+
+
+def comparable(results: dict[str, Any]) -> dict[str, Any]:
+    """Its results without those whose method has since been replaced."""
+    by_subject = results["classification"]["scheme"].startswith("subject")
+    tables = [_REPLACED, _REPLACED_WITH_SUBJECTS if by_subject else {}]
+    tables.append({"canonical": "structure readings"} if results["data"]["wide"] else {})
+    for block, names in (pair for table in tables for pair in table.items()):
+        for name in names.split():
+            (results[block] or {}).pop(name, None)
+    if results["pairwise"] == {}:
+        del results["pairwise"]
+    for block, name in _PERFORMANCES:
+        ((results[block] or {}).get(name) or {}).pop("precision", None)
+    return results

@@ -56,6 +56,8 @@ tables:
   class_correlation: Correlations within each class.
   misclassified: >-
     Rows misclassified in cross-validation{% if cases.misclassified | length < classification.validated.errors %}, the first {{ cases.misclassified | length | count }} of {{ classification.validated.errors | count }}{% endif %}.
+  gross: >-
+    Gross outliers, the farthest first. The typical value is the class’s median or, for a value judged by its row, what the row’s other values suggest.
   outliers: >-
     Outliers, by squared Mahalanobis distance under the pooled covariance matrix{% if cases.outliers | length < diagnostics.outliers.count %}, the farthest {{ cases.outliers | length | count }} of {{ diagnostics.outliers.count | count }}{% endif %}.
   unlabelled: >-

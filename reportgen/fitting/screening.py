@@ -117,7 +117,8 @@ def _far_combinations(screen: CombinationScreen, batch: Batch, rows: np.ndarray)
     at = np.abs(residuals).argmax(axis=1)
     residual, columns = residuals[np.arange(len(rows)), at], screen.columns[at]
     expected = batch.x[rows, columns] - residual * screen.sds[at]
-    cells = _cells(batch, rows, columns, expected, np.abs(residual) / screen.limits[batch.y[rows]])
+    excess = (np.abs(residuals) / screen.limits[batch.y[rows]]).max(axis=1)
+    cells = _cells(batch, rows, columns, expected, excess)
     cells["combination"] = True
     return cells
 

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from reportgen.results.record import Record
+from reportgen.results.robustness import Claim, GrossOutliers, Missingness, Refit, Zeros
 
 
 class GiveawayFacts(Record):
@@ -16,7 +17,9 @@ class Audit(Record):
     """`subject` groups the rows, given or detected. `subject_unused` was detected, but the settings
     could not be met with it. `copies` and `rows_dropped` count rows left out. A giveaway's
     `argument` is its name as typed after a flag. `test_copies` were left out of the test file, and
-    `test_subject_rows` of the rest come from subjects of the training rows.
+    `test_subject_rows` of the rest come from subjects of the training rows. `overturned` has
+    the headlines that do not survive without the gross `outliers`, which are then `influential`, or
+    without the `zeros`. `refit` is the first of their refits that overturns one.
     """
 
     subject: str | None
@@ -28,3 +31,11 @@ class Audit(Record):
     column_marks: dict[str, list[str]]
     test_copies: int
     test_subject_rows: int
+    outliers: GrossOutliers | None
+    influential: list[int]
+    overturned: list[Claim]
+    refit: Refit | None
+    placeholders: list[str]
+    zeros: Zeros | None
+    missingness: Missingness | None
+    missing_related: bool

@@ -6,6 +6,7 @@ from reportgen.results.classification import BetterRule
 from reportgen.results.record import Record
 
 Story = Literal[
+    "unsettled",  # Suspect values decide a test, or clearly change the accuracy.
     "separates",  # The means differ, and the rule beats chance.
     "rule_only",  # The rule beats chance, though the means are not shown to differ.
     "shrunk_rule",  # From here on the rule does not beat chance. A shrunk one does.

@@ -1,6 +1,7 @@
 """LDA against QDA, row by row."""
 
 from reportgen.blocks import Column, Section, Table
+from reportgen.fitting.assessment import PairedTest
 from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.classification import BetterRule, Comparison, Method, PerformanceFacts
@@ -12,6 +13,13 @@ from reportgen.stats.rules import linear_rule, quadratic_rule
 
 BALANCED_GAP = 0.03
 """A lead in balanced accuracy of this size is reported where accuracy tells another story."""
+
+
+def better_of(test: PairedTest, alpha: float, either_works: bool) -> BetterRule:
+    """LDA against QDA. Of two rules that only guess, neither is the better, whatever their luck."""
+    if test.p >= alpha or not either_works:
+        return "neither"
+    return "qda" if test.second_only > test.first_only else "lda"
 
 
 def run(study: Study, results: Results) -> Section:
@@ -30,9 +38,8 @@ def run(study: Study, results: Results) -> Section:
     broader: Method = "qda" if gap > 0 else "lda"
     is_hopeful = other.recipe.method in (cheaper, broader, ahead)
     other_succeeds = is_hopeful and succeeds_on_second_look(other, results)
-    # Of two rules that only guess, neither is the better, however their luck differs.
     either_works = results.classification.beats_chance or other_succeeds
-    better: BetterRule = ahead if either_works and test.p < study.settings.alpha else "neither"
+    better = better_of(test, study.settings.alpha, either_works)
     disagrees = gap * (qda_only - lda_only) <= 0 or (results.data.imbalanced and broader != better)
     facts = Comparison(
         lda_only=lda_only,

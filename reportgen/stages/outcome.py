@@ -13,11 +13,13 @@ def run(study: Study, results: Results) -> Section:
     collinear = results.diagnostics.collinear if results.diagnostics else []
     closest = results.distances.closest.classes if results.distances else []
     bootstrap = results.canonical.bootstrap
+    story = _story(means, results)
+    settled = story != "unsettled" and not {"top_predictor", "sign"} & set(results.audit.overturned)
     outcome = OutcomeFacts(
-        story=_story(means, results),
+        story=story,
         means=means,
         mix_ups=_mix_ups(classification),
-        ranks_predictors=means == "differ" and data.p > 1,
+        ranks_predictors=means == "differ" and data.p > 1 and settled,
         clear_leader=bootstrap is not None and bootstrap.top_is_clear,
         leads_by_class=data.imbalanced
         or bool(
@@ -60,6 +62,8 @@ def _means(verdicts: Verdicts, classification: Classification) -> Means:
 
 
 def _story(means: Means, results: Results) -> Story:
+    if {"separated", "beats_chance", "accuracy"} & set(results.audit.overturned):
+        return "unsettled"
     if results.classification.beats_chance:
         return "separates" if means == "differ" else "rule_only"
     if results.shrinkage.rival and results.shrinkage.rival.succeeds:

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from reportgen.stats.moments import by_class
+from reportgen.stats.moments import by_class, marginals_of
 
 MOST_OUTLYING = 0.1
 """A larger share of the rows is a part of the population."""
 LEVEL = 0.02
 """The chance of such a gap in any column, if all tails fall as a power. Lighter tails give less."""
-LEAST_RATIO, LEAST_SDS, LOG_SDS = 2.0, 6.0, 5.0
+LEAST_RATIO, LEAST_SDS, LOG_SDS = 2.3, 7.0, 5.0
 SKEWED = 2.0
 """A column is skewed if it spreads this many times as far on one side as on the other."""
 MAD_TO_SD = 1 / ndtri(0.75)
@@ -24,8 +24,6 @@ LIGHTEST_TAIL, HEAVIEST_TAIL = 0.2, 0.5
 ROWS_PER_COLUMN, MOST_COLUMNS = 5, 100
 MOST_UNEVEN = 1.6
 """The mean absolute deviation over the median one: 1.18 if normal, and 1.9 if log-normal."""
-COMBINATION_TESTS = 4
-"""The one test of combinations is as strict as if it were one of this many."""
 
 
 def fences(deviations: np.ndarray, tests: int, growth: float = 1.0) -> np.ndarray:
@@ -140,7 +138,7 @@ class CombinationScreen:
     """Finds a value that the other values of its row rule out, among some `columns`.
 
     `weights` takes a row's deviations to the residual of each column's regression on the others,
-    in standard deviations, which are `sds`. Each class has its limit for such a residual.
+    in standard deviations, which are `sds`. `limits` are by class and column.
     """
 
     columns: np.ndarray
@@ -154,7 +152,7 @@ class CombinationScreen:
 
     def impossible(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The positions of the rows that fit no class. A mislabelled row fits one."""
-        rows = np.flatnonzero((np.abs(self.residuals(x, y)) > self.limits[y, None]).any(axis=1))
+        rows = np.flatnonzero((np.abs(self.residuals(x, y)) > self.limits[y]).any(axis=1))
         for k, limit in enumerate(self.limits):
             rows = rows[(np.abs(self.residuals(x[rows], k)) > limit).any(axis=1)]
         return rows
@@ -175,28 +173,30 @@ def combination_screen(
     columns = np.flatnonzero(scale < MOST_UNEVEN * np.median(np.abs(deviations), axis=0))
     if not 2 <= len(columns) <= min((len(y) - g) / ROWS_PER_COLUMN, MOST_COLUMNS):
         return None
-    deviations, scale = deviations[:, columns], scale[columns]
-    if (precision := _robust_precision(deviations / scale)) is None:
+    x, scale = x[:, columns], scale[columns]
+    if (found := _concentrate(deviations[:, columns] / scale, y, g)) is None:
         return None
-    root = np.sqrt(np.diag(precision))
+    shifts, precision = found
+    centres, root = centres[:, columns] + shifts * scale, np.sqrt(np.diag(precision))
     weights = precision / root / scale[:, None]
-    largest = np.abs(deviations @ weights).max(axis=1, keepdims=True)
-    limits = _reach(largest, y, g, COMBINATION_TESTS, growth)[:, 0]
-    return CombinationScreen(columns, centres[:, columns], weights, scale / root, limits)
+    limits = _reach(np.abs((x - centres[y]) @ weights), y, g, len(columns), growth)
+    return CombinationScreen(columns, centres, weights, scale / root, limits)
 
 
-def _robust_precision(z: np.ndarray) -> np.ndarray | None:
-    """The inverse covariance matrix of the rows that lie closest together.
+def _concentrate(z: np.ndarray, y: np.ndarray, g: int) -> tuple[np.ndarray, np.ndarray] | None:
+    """The class means and inverse covariance matrix of the rows that lie closest together.
 
     These are the concentration steps of the minimum covariance determinant. They start from the
     rows' directions alone, to which a far row adds no more than a near one.
     """
     lengths = np.linalg.norm(z, axis=1, keepdims=True)
-    kept = z / np.where(lengths > 0, lengths, 1)
+    means, kept = np.zeros((g, z.shape[1])), z / np.where(lengths > 0, lengths, 1)
     for share in (0.75, 0.75, 1 - MOST_OUTLYING, 1 - MOST_OUTLYING):
         values, vectors = np.linalg.eigh(kept.T @ kept / len(kept))
         if values[0] <= 1e-8 * values[-1]:
             return None
-        distances = ((z @ vectors) ** 2) @ (1 / values)
-        kept = z[distances <= np.quantile(distances, share)]
-    return np.asarray(vectors / values @ vectors.T)
+        distances = (((z - means[y]) @ vectors) ** 2) @ (1 / values)
+        close = distances <= np.quantile(distances, share)
+        means = marginals_of(z[close], y[close], g).means
+        kept = z[close] - means[y[close]]
+    return means, vectors / values @ vectors.T

@@ -109,6 +109,28 @@ def subjects(frame, count):
     return frame.assign(who=np.arange(len(frame)) % count)
 
 
+def typo(sizes, shift, other=0.0, column="x0", value=1000.0):
+    """The classes differ in x0 and, by `other`, in x1. Row 4 has one impossible value."""
+    frame = normal(sizes, 3, shift=shift)
+    return changed(frame.assign(x1=frame.x1 + other * (frame.group == "c01")), [3], column, value)
+
+
+def impossible_pair():
+    """x0 and x1 agree closely but for the class. One row has ordinary values that do not."""
+    frame = normal([50, 50], 2, shift=2)
+    frame = frame.assign(x0=frame.x1 + frame.x0 / 20)
+    return changed(frame, [3], ["x0", "x1"], [2.0, -2.0])
+
+
+def with_zeros():
+    frame = normal([50, 50], 2, shift=2.5)
+    return changed(frame.assign(x0=frame.x0 + 20), slice(0, None, 5), "x0", 0.0)
+
+
+def uneven_gaps():
+    return changed(normal([60, 40], 2, shift=2), slice(0, 39), "x1", np.nan)
+
+
 def situations():
     """Name -> (data, settings). A setting that is a DataFrame stands for a file."""
     two, three = normal([60, 40], 3, shift=2), normal([40, 40, 40], 2, shift=2.5)
@@ -162,6 +184,23 @@ def situations():
         "rare classes": grouped(normal([400, 25, 25], 2, shift=1.2)),
         "constant in a class": grouped(changed(two, two.group == "c01", "x2", 0.0)),
         "heavy and bent": grouped(heavy_and_bent()),
+        "a typo hides the leader": grouped(typo([60, 60], 3, other=1)),
+        "a typo hides the difference": grouped(typo([30, 30], 2)),
+        "a harmless typo": grouped(typo([60, 60], 4, column="x2", value=15.0)),
+        "many typos": grouped(changed(normal([300] * 2, 2, 2), slice(0, None, 15), "x0", 500.0)),
+        "typos make a difference": grouped(
+            changed(normal([200] * 2, 2, seed=1), slice(0, 35), "x0", 40.0)
+        ),
+        "typos turn the sign": grouped(changed(normal([200] * 2, 2, 1), slice(0, 35), "x0", 40.0)),
+        "an impossible pair": grouped(impossible_pair()),
+        "a typo in wide data": grouped(changed(normal([20, 20], 40, 8), [3], "x0", 1e4)),
+        "a typo that qda needs": grouped(typo([5, 60], 3), method="qda"),
+        "zeros": grouped(with_zeros()),
+        "a class of zeros": grouped(
+            changed(normal([5, 40, 40], 2, 2).eval("x1 = x1 + 20"), slice(0, 4), "x1", 0.0)
+        ),
+        "uneven gaps": grouped(uneven_gaps()),
+        "uneven gaps, equal priors": grouped(uneven_gaps(), priors="equal"),
         "collinear": grouped(near_copies([1, 2])),
         "one suppressor": grouped(suppressed(1)),
         "suppressors": grouped(suppressed(2)),

@@ -83,7 +83,7 @@ def listed(texts: Iterable[str], most: int = 8) -> str:
 
 def as_argument(*texts: str) -> str:
     """Names as they are typed after a flag that takes a list."""
-    if all(re.fullmatch(r"[\w./+-]+", text) for text in texts):
+    if all(re.fullmatch(r"[\w./+=-]+", text) for text in texts):
         return ",".join(texts)
     joined = ",".join(f'"{text}"' if "," in text else text for text in texts)
     return quoted(joined) if len(texts) == 1 else repr(joined)

@@ -191,7 +191,7 @@ def situations():
         "typos make a difference": grouped(
             changed(normal([200] * 2, 2, seed=1), slice(0, 35), "x0", 40.0)
         ),
-        "typos turn the sign": grouped(changed(normal([200] * 2, 2, 1), slice(0, 35), "x0", 40.0)),
+        "typos turn the sign": grouped(changed(normal([150] * 2, 2, 1), slice(0, 24), "x0", 40.0)),
         "an impossible pair": grouped(impossible_pair()),
         "a typo in wide data": grouped(changed(normal([20, 20], 40, 8), [3], "x0", 1e4)),
         "a typo that qda needs": grouped(typo([5, 60], 3), method="qda"),

@@ -84,7 +84,8 @@ def test_no_slip(read, slip):
 def test_claims_follow_the_verdicts(read):
     for name, (results, text) in read[1].items():
         verdicts = results.verdicts
-        assert ("can be predicted better than by chance" in text) == verdicts.beats_chance, name
+        predicts = verdicts.beats_chance and results.outcome.story != "unsettled"
+        assert ("can be predicted better than by chance" in text) == predicts, name
         assert ("hypothesis of equal means is rejected" in text) == bool(verdicts.separated), name
         assert ("It rejects equality" in text) == bool(results.box_m and results.box_m.unequal), (
             name

@@ -27,6 +27,7 @@ class Options(ReadingOptions, total=False):
     include: Names
     exclude: Names
     id: str | None
+    transform: Names
     drop_rows: Names | int
     copies: Literal["once", "keep"] | None
     priors: Pairs

@@ -11,6 +11,7 @@ from typing import Any
 from reportgen.errors import InputError, suggestion
 
 FORMATS = ("html", "pdf", "docx", "md", "xlsx", "figures", "cases", "r", "json")
+TRANSFORMS = ("log", "log1p", "sqrt", "clr", "snv", "derivative")
 
 
 def _text(value: Any) -> str:
@@ -36,6 +37,18 @@ def _rows(value: Any) -> tuple[int, ...]:
         return tuple(sorted(set(map(_whole(1), _names(value)))))
     except ValueError:
         raise ValueError("row numbers from 1, such as 12,40") from None
+
+
+def split_transform(text: str) -> tuple[str, tuple[str, ...]]:
+    """The kind and the columns of KIND:A,B."""
+    kind, colon, columns = text.partition(":")
+    if kind.strip().lower() not in TRANSFORMS or (colon and not _names(columns)):
+        raise ValueError(f"one of {', '.join(TRANSFORMS)}, alone or with columns as in log:A,B")
+    return kind.strip().lower(), _names(columns)
+
+
+def _transforms(value: Any) -> tuple[str, ...]:
+    return tuple(text for text in _texts(value) if split_transform(text))
 
 
 def _pairs(value: Any) -> dict[str, str]:
@@ -144,6 +157,13 @@ class Settings:
     )
     exclude: tuple[str, ...] = _column(_names, "A,B", "Columns to leave out.", ())
     id: str | None = _column(_text, "COLUMN", "The column that names each row in case lists.")
+    transform: tuple[str, ...] = _column(
+        _transforms,
+        "KIND[:A,B]",
+        f"{', '.join(TRANSFORMS)}: of these columns, or of all numeric predictors.",
+        (),
+        repeat=True,
+    )
     drop_rows: tuple[int, ...] = _column(_rows, "12,40", "Rows to leave out, by number.", ())
     copies: str | None = _column(
         _one_of("once", "keep"),

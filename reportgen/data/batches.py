@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.data.columns.labels import NO_LABEL
 from reportgen.data.columns.schema import Schema
+from reportgen.data.columns.transforms import apply
 from reportgen.data.filters import Filtered, RowTest
 from reportgen.data.hashing import cell_hashes
 from reportgen.data.scan import Part, Plan
@@ -16,6 +17,9 @@ from reportgen.data.spool import Parts
 from reportgen.progress import track
 
 T = TypeVar("T")
+
+Step = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""A transform's columns, the values that it met, and which of them were out of range."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Encoder:
     target: int | None
     indices: Mapping[int, Mapping[str, int]]
     subject: int | None = None  # The column of a subject that was found after the scan.
+    transforms: tuple[tuple[str, np.ndarray], ...] = ()  # Each one's kind and columns.
 
     @classmethod
     def of(cls, schema: Schema, plan: Plan, indices: Mapping[int, Mapping[str, int]]) -> "Encoder":
@@ -44,7 +49,23 @@ class Encoder:
         position = {name: index for index, name in enumerate(plan.names)}
         terms = [(position[name], -1 if level is None else level) for name, level in schema.terms]
         columns, levels = np.array(terms, dtype=np.intp).reshape(-1, 2).T
-        return cls(columns, levels, plan.target, indices)
+        transforms = tuple(
+            (it.kind, np.array([position[name] for name in it.columns])) for it in schema.transforms
+        )
+        return cls(columns, levels, plan.target, indices, transforms=transforms)
+
+    def transformed(self, part: Part) -> tuple[Part, list[Step]]:
+        """The part with its numbers transformed, and what each transform met."""
+        if not self.transforms:
+            return part, []
+        values, steps = part.values.copy(), []
+        for kind, columns in self.transforms:
+            before = replace(part, values=values).numbers(columns)
+            after, undefined = apply(kind, before)
+            rows = part.rows_of(columns)
+            values[rows[rows >= 0]] = after[rows >= 0]
+            steps.append((columns, before, undefined))
+        return replace(part, values=values), steps
 
     def positions(self, part: Part, column: int) -> np.ndarray:
         """Each row's position in the levels of a text column, or a negative number."""
@@ -59,13 +80,10 @@ class Encoder:
 
     def values(self, part: Part) -> np.ndarray:
         """A row per predictor, with NaN where it is missing."""
+        part = self.transformed(part)[0]
         if np.array_equal(self.columns, part.columns):
             return part.values
-        stored = {column: row for row, column in enumerate(part.columns.tolist())}
-        values = np.full((len(self.columns), part.rows), np.nan)
-        for row, column in enumerate(self.columns.tolist()):
-            if column in stored:
-                values[row] = part.values[stored[column]]
+        values = part.numbers(self.columns)
         for column in np.unique(self.columns[self.levels >= 0]).tolist():
             rows, found = np.flatnonzero(self.columns == column), self.positions(part, column)
             values[rows] = np.where(found < 0, np.nan, found == self.levels[rows, None])

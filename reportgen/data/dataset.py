@@ -26,6 +26,7 @@ from reportgen.data.columns.roles import (
     unfit_reason,
 )
 from reportgen.data.columns.schema import Schema
+from reportgen.data.columns.transforms import Transform
 from reportgen.data.filters import Without, filtered, numbered
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawTable
@@ -68,6 +69,13 @@ class Dataset(ScannedData):
             subject_unused=self.subject,
             _encoder=replace(self._encoder, subject=None),
         )
+
+    def transformed(self, transform: Transform) -> "Dataset":
+        """The same rows with one more transform, which must be defined for all of them."""
+        columns = np.array([self._table.names.index(name) for name in transform.columns])
+        transforms = (*self._encoder.transforms, (transform.kind, columns))
+        encoder = replace(self._encoder, transforms=transforms)
+        return replace(self, schema=self.schema.transformed(transform), _encoder=encoder)
 
     def ids(self, rows: Sequence[int]) -> list[str] | None:
         """What `--id`, or else a column found to be an identifier, calls these few rows."""

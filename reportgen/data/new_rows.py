@@ -14,6 +14,7 @@ from reportgen.data.columns.names import Columns, listed, quoted
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.schema import Schema
 from reportgen.data.dataset import Dataset
+from reportgen.data.ranges import check_ranges
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawTable, selected
 from reportgen.data.scan import Plan
@@ -86,6 +87,8 @@ def read_test(
         check_ending(profile, rows.plan, schema.classes)
         encoder = replace(rows.encoder(profile), subject=subject)
         _check_known(rows, profile, encoder)
+        if settings.transform:
+            check_ranges(rows.table, rows.plan.names, parts, encoder)
         test = ScannedData(source.name, checksum, profile.rows, parts, encoder)
         if next(test.map(lambda batch: True, "Reading"), None) is None:
             raise InputError(f"Every row of {rows.table.name} lacks a predictor. Fill them in.")

@@ -54,6 +54,19 @@ class Part:
         found = dict(zip(self.columns.tolist(), self.values, strict=True)) | self.others
         return [found[index] for index in sorted(found)]
 
+    def rows_of(self, columns: np.ndarray) -> np.ndarray:
+        """Where `values` has these columns, or −1."""
+        stored = {column: row for row, column in enumerate(self.columns.tolist())}
+        return np.array([stored.get(column, -1) for column in columns.tolist()], dtype=np.intp)
+
+    def numbers(self, columns: np.ndarray) -> np.ndarray:
+        """A new array with a row for each of these columns, and NaN where there is no number."""
+        values = np.full((len(columns), self.rows), np.nan)
+        for row, stored in enumerate(self.rows_of(columns).tolist()):
+            if stored >= 0:
+                values[row] = self.values[stored]
+        return values
+
     def positions(self, first_row: int) -> np.ndarray:
         """Among the rows read, given that of the block's first."""
         return (np.arange(self.rows) if self.offsets is None else self.offsets) + first_row

@@ -140,20 +140,22 @@ def _reasons(
 ) -> tuple[list[str], np.ndarray]:
     """The distinct reasons for not classifying a row, and which one each such row has."""
     skipped = gaps.any(axis=0)
-    columns, first = np.unique(encoder.columns, return_index=True)
-    faults = gaps[first][:, skipped].astype(np.uint8)
+    faults = np.isnan(part.numbers(np.arange(len(rows.plan.names))))[:, skipped].astype(np.uint8)
     for column in rows.plan.texts:
-        faults[columns == column] += encoder.positions(part, column)[skipped] == UNKNOWN
+        positions = encoder.positions(part, column)[skipped]
+        faults[column] = np.where(positions == UNKNOWN, 2, positions < 0)
+    for columns, _, undefined in encoder.transformed(part)[1]:
+        faults[columns] = np.where(undefined[:, skipped], 3, faults[columns])
     patterns, reason_of = np.unique(faults.T, axis=0, return_inverse=True)
-    names = np.array(rows.plan.names, dtype=object)[columns]
-    return [_reason(names[it == 1], names[it == 2]) for it in patterns], reason_of.ravel()
+    names = np.array(rows.plan.names, dtype=object)
+    return [_reason(names, it) for it in patterns], reason_of.ravel()
 
 
-def _reason(missing: np.ndarray, unknown: np.ndarray) -> str:
+def _reason(columns: np.ndarray, faults: np.ndarray) -> str:
     return "; ".join(
         f"{fault} {', '.join(names[:5])}{', ...' * (len(names) > 5)}"
-        for fault, names in (("missing:", missing), ("unknown level:", unknown))
-        if len(names)
+        for code, fault in enumerate(("missing:", "unknown level:", "out of range:"), 1)
+        if len(names := columns[faults == code])
     )
 
 

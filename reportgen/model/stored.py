@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 FORMAT = 2
-"""Format 2 adds marks for single columns. A model without any is still written as format 1."""
+"""Format 2 adds to the schema. A model that needs none of it is still written as format 1."""
 ATYPICAL = 0.99
 """A row is flagged when its atypicality exceeds this for every class."""
 
@@ -90,7 +90,7 @@ class Model:
 
     def to_json(self) -> str:
         names = "method", "schema", "priors", "costs", "centre", "functions", "rule", "atypicality"
-        version = FORMAT if self.schema.column_marks else 1
+        version = 1 if self.schema.plain else FORMAT
         stored = {"format": version} | {name: getattr(self, name) for name in names}
         return json.dumps(stored, ensure_ascii=False, allow_nan=False, default=_plain) + "\n"
 

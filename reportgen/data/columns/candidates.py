@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from reportgen.data import limits
 from reportgen.data.batches import Encoder
 from reportgen.data.columns.checks import check_numbers, check_summary_rows
 from reportgen.data.columns.labels import Levels, find_levels
-from reportgen.data.columns.names import quoted
+from reportgen.data.columns.names import Columns, quoted
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.roles import (
     Roles,
@@ -20,6 +20,8 @@ from reportgen.data.columns.roles import (
 from reportgen.data.columns.schema import Schema, dummy_name
 from reportgen.data.columns.selection import Predictors, select_predictors
 from reportgen.data.columns.targets import check_classes
+from reportgen.data.columns.transforms import find_transforms
+from reportgen.data.ranges import check_ranges
 from reportgen.data.readers.table import RawTable
 from reportgen.data.scan import Plan
 from reportgen.data.spool import Parts
@@ -72,6 +74,8 @@ class Candidates:
         check_numbers(self.profile, self.plan, [it for it in usable if it not in self.levels])
         missing = {self.plan.names[it]: gaps for it in usable if (gaps := self._missing(it))}
         schema, totals = self._schema(usable), self._counts(self.roles.target, self.classes)
+        schema = self._transformed(schema, usable)
+        check_ranges(self.table, self.plan.names, parts, self.encoder(schema))
         chosen = select_predictors(schema, parts, self.encoder, totals, missing)
         return chosen, self._dropped(unfit, schema, chosen.left_out), missing
 
@@ -143,6 +147,17 @@ class Candidates:
             self.plan.marks.general,
             dict(self.plan.marks.own),
         )
+
+    def _transformed(self, schema: Schema, usable: list[int]) -> Schema:
+        names = self.plan.names
+        numeric = {index: names[index] for index in usable if index not in self.levels}
+        typed = self.settings.transform if usable else ()
+        transforms = find_transforms(typed, Columns(names, self.table.name), numeric)
+        schema = reduce(Schema.transformed, transforms, schema)
+        for name, count in Counter(schema.predictors).most_common(1):
+            if count > 1:
+                raise InputError(f"{quoted(name)} names a column and a transform. Rename it.")
+        return schema
 
     def _dropped(
         self, unfit: Mapping[int, str], candidates: Schema, left_out: Mapping[str, str]

@@ -1,8 +1,11 @@
 """How columns become predictors. A model stores this, so that new rows are read the same way."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
 from typing import Any
+
+from reportgen.data.columns.transforms import KINDS, Transform, renamed
 
 
 def dummy_name(column: str, level: str) -> str:
@@ -13,7 +16,8 @@ def dummy_name(column: str, level: str) -> str:
 @dataclass(frozen=True)
 class Schema:
     """`levels` has the reference level first. `missing` has the marks that `--missing` gave for
-    all columns, if it gave any, and `column_marks` those that it gave for one.
+    all columns, if it gave any, and `column_marks` those that it gave for one. A transformed
+    predictor is named for what was done, as in log(mass).
     """
 
     target: str
@@ -22,8 +26,19 @@ class Schema:
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
     missing: tuple[str, ...] | None = None
     column_marks: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    transforms: tuple[Transform, ...] = ()
 
     @property
+    def plain(self) -> bool:
+        """Whether it uses nothing that model format 1 lacks."""
+        return not (self.column_marks or self.transforms)
+
+    @cached_property
+    def transformed_names(self) -> dict[str, str]:
+        """The predictor that each transformed column gives."""
+        return reduce(renamed, self.transforms, dict[str, str]())
+
+    @cached_property
     def terms(self) -> list[tuple[str, int | None]]:
         """For each predictor its column and, for a dummy, the position of its level."""
         dummies = {
@@ -31,19 +46,41 @@ class Schema:
             for column, levels in self.levels.items()
             for position, level in enumerate(levels)
         }
-        return [dummies.get(name, (name, None)) for name in self.predictors]
+        sources = {name: column for column, name in self.transformed_names.items()}
+        return [dummies.get(name, (sources.get(name, name), None)) for name in self.predictors]
 
     @property
     def columns(self) -> tuple[str, ...]:
         """The columns that new rows must have."""
-        return tuple(dict.fromkeys(column for column, _ in self.terms))
+        inputs = [column for it in self.transforms for column in it.columns]
+        return tuple(dict.fromkeys([*(column for column, _ in self.terms), *inputs]))
+
+    def depending_on(self, columns: Iterable[str]) -> list[int]:
+        """The predictors that a gap in one of these columns can cost."""
+        reached = set(columns)
+        for transform in self.transforms:
+            if transform.joint and reached.intersection(transform.columns):
+                reached.update(transform.columns)
+        return [index for index, (column, _) in enumerate(self.terms) if column in reached]
+
+    def transformed(self, transform: Transform) -> "Schema":
+        """With one more transform. The predictors keep their places, under new names."""
+        names = renamed(self.transformed_names, transform)
+        pairs = zip(self.predictors, self.terms, strict=True)
+        predictors = tuple(names.get(column, name) for name, (column, _) in pairs)
+        return replace(self, predictors=predictors, transforms=(*self.transforms, transform))
 
     def select(self, indices: Sequence[int]) -> "Schema":
         """Only these predictors, in this order."""
-        chosen = replace(self, predictors=tuple(self.predictors[index] for index in indices))
-        used = set(chosen.columns)
+        used, transforms = {self.terms[index][0] for index in indices}, list[Transform]()
+        for it in reversed(self.transforms):
+            if columns := tuple(column for column in it.columns if column in used):
+                transforms.insert(0, it if it.joint else Transform(it.kind, columns))
+                used.update(transforms[0].columns)
         return replace(
-            chosen,
+            self,
+            predictors=tuple(self.predictors[index] for index in indices),
+            transforms=tuple(transforms),
             levels={key: it for key, it in self.levels.items() if key in used},
             column_marks={
                 key: it for key, it in self.column_marks.items() if key in (*used, self.target)
@@ -63,7 +100,15 @@ class Schema:
                 column: _names(marks, "column_marks", 1)
                 for column, marks in dict(data.get("column_marks", {})).items()
             },
+            tuple(map(_transform, data.get("transforms", ()))),
         )
+
+
+def _transform(data: Mapping[str, Any]) -> Transform:
+    if data["kind"] not in KINDS:
+        raise ValueError("a transform is unknown")
+    least = KINDS[data["kind"]].least_columns
+    return Transform(data["kind"], _names(data["columns"], "transforms", least))
 
 
 def _names(value: Any, key: str, least: int) -> tuple[str, ...]:

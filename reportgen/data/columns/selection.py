@@ -40,7 +40,7 @@ def select_predictors(
     left_out: dict[str, str] = {}
     while schema.predictors:
         encoder = encode(schema)
-        gappy = [index for index, (column, _) in enumerate(schema.terms) if column in missing]
+        gappy = schema.depending_on(missing)
         lost = np.zeros((1 + len(gappy), classes + 1), dtype=int)
         if gappy:
             lost = sum(parts.map(partial(_gaps, encode(schema.select(gappy)), classes)), lost)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -89,6 +90,11 @@ class RawTable:
     def no_rows(self) -> InputError:
         """The refusal of a table without data."""
         return InputError(f"{self.name} has a header but no rows of data.")
+
+    def where(self, row: int, sizes: Sequence[int]) -> str:
+        """Where a person finds one of the rows read. `sizes` counts each block's rows."""
+        at = int(np.searchsorted(np.cumsum(sizes), row, side="right"))
+        return next(islice(self.blocks(), at, None))().where(row - sum(sizes[:at]))
 
     def texts(self, column: int, rows: Sequence[int], sizes: Sequence[int]) -> list[str]:
         """A few cells of a column, parsing only their blocks. `sizes` counts each block's rows."""

@@ -41,6 +41,9 @@ class Options(ReadingOptions, total=False):
     subject: str | None
     repeats: int | None
     positive: str | int | None
+    threshold: float | str | None
+    classes: Names
+    ordinal: bool | None
     seed: int | None
     scheduler: str | None
     format: Names

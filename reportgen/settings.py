@@ -118,6 +118,17 @@ def _shrinkage(value: Any) -> str | float:
     return "auto" if value == "auto" else _number(value)
 
 
+def _threshold(value: Any) -> str | float:
+    aim, _, level = str(value).lower().replace(" ", "").partition("=")
+    if str(value).lower() == "youden":
+        return "youden"
+    if aim == "sensitivity" and 0 < _number(level) <= 1:
+        return f"sensitivity={_number(level)}"
+    if not 0 < _number(value) < 1:
+        raise ValueError("a posterior between 0 and 1, youden, or a goal such as sensitivity=0.9")
+    return _number(value)
+
+
 def _setting(
     group: str,
     parse: Callable[[Any], Any],
@@ -196,6 +207,13 @@ class Settings:
     positive: str | None = _analysis(
         _text, "CLASS", "Of two classes, the one to detect. Default: 1, yes, true, or the rarer."
     )
+    threshold: str | float | None = _analysis(
+        _threshold,
+        "0.2|youden|sensitivity=0.9",
+        "The posterior from which a row is called positive, or how to choose it.",
+    )
+    classes: tuple[str, ...] | None = _analysis(_names, "A,B,C", "The order of the classes.")
+    ordinal: bool = _analysis(_switch, "", "The classes are grades: score near misses too.", False)
     seed: int = _analysis(_whole(0), "N", "The seed of samples, folds and the holdout.", 0)
 
     missing: tuple[str, ...] | None = _reading(
@@ -259,6 +277,8 @@ class Settings:
                     raise InputError(f"{flag(name)} takes {error}, not {value!r}.") from None
         if "test" in parsed and "holdout" in parsed:
             raise InputError("--test and --holdout both supply test rows. Give one of them.")
+        if "threshold" in parsed and "costs" in parsed:
+            raise InputError("--threshold and --costs both set the cut-off. Give one of them.")
         return cls(**parsed)
 
 

@@ -10,7 +10,8 @@ from reportgen.data.batches import Batch
 from reportgen.fitting.fit import Fit, Recipe, fit_rule
 from reportgen.fitting.problem import Problem
 from reportgen.fitting.rows import pieces
-from reportgen.fitting.validation import Validation, most_repeats, plan_validation
+from reportgen.fitting.thresholds import with_cutoff, with_fold_cutoffs
+from reportgen.fitting.validation import MOST_REPEATS, Validation, most_repeats, plan_validation
 from reportgen.stats.accuracy import (
     Performance,
     confusion_matrix,
@@ -82,6 +83,10 @@ class Assessment:
         deviances = self.validation.deviances(batch, self.fit.distances(batch.x))
         return log_scores(deviances, self.problem.priors)
 
+    def validated_classes(self, batch: Batch, scores: np.ndarray) -> np.ndarray:
+        """Where those scores put the rows."""
+        return allocate(scores, self.problem.costs, self.validation.cutoff(batch))
+
     def interval(self, alpha: float, label: int | None = None) -> tuple[float, float]:
         """Wilson's interval for the accuracy, or for the recall of one class."""
         which = slice(None) if label is None else slice(label, label + 1)
@@ -112,9 +117,12 @@ class Assessment:
 def assess(problem: Problem, recipe: Recipe) -> Assessment:
     """Raises `Unsupported` if the rule cannot be fitted, to all rows or to those of some fold."""
     fit, moments = fit_rule(problem.rows, problem.summary, recipe)
+    fit = with_cutoff(problem, recipe, fit)
     dealings: list[Assessment] = []
-    for repeat in range(recipe.repeats or most_repeats(problem)):
+    most = min(most_repeats(problem), LEAST_REPEATS if recipe.chooses_threshold else MOST_REPEATS)
+    for repeat in range(recipe.repeats or most):
         validation = plan_validation(problem, recipe, fit, repeat)
+        validation = with_fold_cutoffs(problem, recipe, validation)
         (apparent, confusion), (actual, predicted) = _classify_all(problem, fit, validation)
         found = validation, apparent, confusion, actual, predicted
         dealings.append(Assessment(problem, recipe, fit, moments, *found, []))
@@ -157,9 +165,10 @@ def _classify(
     found = []
     for piece in pieces(batch, len(priors)):
         distances = fit.distances(piece.x)
-        deviances = [distances + fit.rule.log_dets[:, None]]
-        deviances += [validation.deviances(piece, distances)] if validation else []
-        predicted = [allocate(log_scores(each, priors), costs) for each in deviances]
+        rules = [(distances + fit.rule.log_dets[:, None], fit.cutoff)]
+        if validation:
+            rules.append((validation.deviances(piece, distances), validation.cutoff(piece)))
+        predicted = [allocate(log_scores(each, priors), costs, cutoff) for each, cutoff in rules]
         tables = np.array([confusion_matrix(piece.y, each, len(priors)) for each in predicted])
         found.append((tables, np.array([piece.y, predicted[-1]], dtype=np.uint8)))
     return found

@@ -1,4 +1,4 @@
-"""The classes' priors and names, checked against the classes that the data has."""
+"""The classes' priors, threshold and names, checked against the classes that the data has."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,8 +6,13 @@ from unicodedata import normalize
 
 import numpy as np
 
+from reportgen.data.columns.labels import as_numbers
 from reportgen.errors import SettingError, suggestion
+from reportgen.fitting.problem import Problem
 from reportgen.settings import Settings, flag
+from reportgen.stats.thresholds import Threshold
+
+FEWEST_TO_CHOOSE = 5
 
 _ANSWERS = (
     *(("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("false", "true")),
@@ -52,6 +57,42 @@ def positive_class(settings: Settings, classes: Sequence[str], counts: np.ndarra
         if set(words) == {no, yes}:
             return words.index(yes)
     return int(counts[1] <= counts[0])
+
+
+def resolve_threshold(
+    settings: Settings, positive: int | None, problem: Problem, names: Sequence[str]
+) -> Threshold | None:
+    if settings.threshold is None:
+        return None
+    if positive is None:
+        raise SettingError(
+            f"--threshold needs two classes, and the data has {len(names)}. Use --costs.",
+            "threshold",
+        )
+    if not isinstance(settings.threshold, str):
+        return Threshold(positive, settings.threshold)
+    if (units := problem.units().per_class(2)).min() < FEWEST_TO_CHOOSE:
+        raise SettingError(
+            f"--threshold {settings.threshold} needs {FEWEST_TO_CHOOSE} "
+            f"{'subjects' if problem.by_subject else 'rows'} of each class to choose from, and "
+            f"{names[int(units.argmin())]!r} has {units.min()}. Give a posterior, such as 0.2.",
+            "threshold",
+        )
+    _, _, level = settings.threshold.partition("=")
+    return Threshold(positive, sensitivity=float(level) if level else None)
+
+
+def check_grades(settings: Settings, classes: Sequence[str]) -> None:
+    """The alphabet is no order of grades: it puts High before Low."""
+    if settings.ordinal and len(classes) < 3:
+        raise SettingError("--ordinal needs three or more classes, and the data has 2.", "ordinal")
+    alphabetical = list(classes) == sorted(classes) and as_numbers(classes) is None
+    if settings.ordinal and settings.classes is None and alphabetical:
+        raise SettingError(
+            "--ordinal needs the order of the grades. List them from lowest to highest in "
+            f"--classes; they are {', '.join(map(repr, classes))}.",
+            "ordinal",
+        )
 
 
 def display_names(settings: Settings, classes: Sequence[str]) -> list[str]:

@@ -14,6 +14,7 @@ from reportgen.stats.rules import LinearRule, Rule, linear_rule, quadratic_rule
 from reportgen.stats.shrinkage import fourth_powers, ledoit_wolf, wide_functions
 from reportgen.stats.stepwise import Selection, stepwise
 from reportgen.stats.support import TooWide
+from reportgen.stats.thresholds import Cutoff, Threshold
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class Recipe:
     stepwise: bool = False
     repeats: int | None = None
     most_folds: int | None = None
+    threshold: Threshold | None = None
+
+    @property
+    def chooses_threshold(self) -> bool:
+        return self.threshold is not None and self.threshold.posterior is None
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ class Fit:
     shrinkage: float
     rule: Rule
     wide_functions: Canonical | None = None
+    cutoff: Cutoff | None = None
 
     def narrow(self, x: np.ndarray) -> np.ndarray:
         return x if len(self.columns) == x.shape[1] else x[:, self.columns]

@@ -12,7 +12,13 @@ from reportgen.data.new_rows import read_test
 from reportgen.data.sources.source import Source
 from reportgen.errors import InputError, SettingError
 from reportgen.fitting.assessment import Assessment, assess
-from reportgen.fitting.classes import display_names, positive_class, resolve_priors
+from reportgen.fitting.classes import (
+    check_grades,
+    display_names,
+    positive_class,
+    resolve_priors,
+    resolve_threshold,
+)
 from reportgen.fitting.fit import Recipe, fit_rule
 from reportgen.fitting.problem import Problem
 from reportgen.fitting.rows import Rows
@@ -50,6 +56,7 @@ def run_passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Sourc
 def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source]) -> Study:
     classes, counts = dataset.schema.classes, np.array(dataset.counts)
     names, positive = display_names(settings, classes), positive_class(settings, classes, counts)
+    check_grades(settings, classes)
     costs = read_costs(sources["costs"], classes, settings) if settings.costs else None
 
     rows, held_out, held_units = Rows(dataset), None, 0
@@ -62,7 +69,7 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
     priors, p = resolve_priors(settings, classes, counts), len(dataset.schema.predictors)
     problem = Problem.of(rows, dataset.rows_read, counts, p, priors, costs, settings.seed)
     held_units = held_units and held_units - problem.units().count
-    rule = _chosen_rule(problem, settings, dataset, names)
+    rule = _chosen_rule(problem, settings, dataset, names, positive)
     model = Model(
         schema=dataset.schema.select(rule.fit.columns.tolist()),
         rule=rule.fit.rule,
@@ -71,6 +78,7 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
         centre=rule.functions.centre,
         functions=rule.functions.raw,
         atypicality=_atypicality(rule),
+        cutoff=rule.fit.cutoff,
     )
     classifier = Classifier(
         rule.fit, rule.validation, model, rule.functions, _screen(rule), held_out
@@ -83,7 +91,7 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
 
 
 def _chosen_rule(
-    problem: Problem, settings: Settings, dataset: Dataset, names: list[str]
+    problem: Problem, settings: Settings, dataset: Dataset, names: list[str], positive: int | None
 ) -> Assessment:
     if problem.by_subject and problem.units().per_class(len(names)).max() < 2:
         raise InputError(
@@ -94,6 +102,7 @@ def _chosen_rule(
         remedy = "Lower --holdout." if settings.holdout else "More rows per class are needed."
         raise InputError(f"No predictor varies within the classes of the rows to fit. {remedy}")
     recipe = Recipe(settings.method, settings.shrinkage, settings.stepwise, settings.repeats)
+    recipe = replace(recipe, threshold=resolve_threshold(settings, positive, problem, names))
     try:
         rule = assess(problem, recipe)
     except Unsupported as error:

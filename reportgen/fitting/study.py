@@ -16,10 +16,10 @@ from reportgen.fitting.fit import Fit, Recipe
 from reportgen.fitting.means import MeansTest, means_test
 from reportgen.fitting.rows import thin
 from reportgen.fitting.screening import Screening, screen_rows
-from reportgen.fitting.short_names import short_names
 from reportgen.fitting.tally import Tally
 from reportgen.model.stored import Model
 from reportgen.settings import Settings
+from reportgen.short_names import short_names
 from reportgen.stats.anova import Anova, anova
 from reportgen.stats.canonical import Canonical
 from reportgen.stats.moments import Marginals, Moments

@@ -75,9 +75,10 @@ class Classifier:
         ld1 = self.functions.scores(x, 1)[:, 0]
         by_ld1 = allocate_by_cutoffs(ld1, self.functions.centroids[:, 0])
         scores = log_scores(self.validation.deviances(batch, distances), self.model.priors)
+        predicted = allocate(scores, self.model.costs, self.validation.cutoff(batch))
         tally = Tally(
             {"ld1": confusion_matrix(batch.y, by_ld1, len(self.fit.counts))},
-            {"misclassified": _misclassified(batch, allocate(scores, self.model.costs), scores)},
+            {"misclassified": _misclassified(batch, predicted, scores)},
         )
         if self.screen is None:
             return tally

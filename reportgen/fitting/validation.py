@@ -17,6 +17,7 @@ from reportgen.stats.leave_one_out import linear_leave_one_out, quadratic_leave_
 from reportgen.stats.moments import Marginals, Moments, marginals_of, merge, moments_of, split
 from reportgen.stats.rules import QuadraticRule
 from reportgen.stats.support import InFold, Unsupported, require_rows
+from reportgen.stats.thresholds import Cutoff
 
 FOLDS = 10
 MOST_SUBJECTS = 500
@@ -49,6 +50,9 @@ class LeaveOneOut:
             return quadratic_leave_one_out(distances, batch.y, counts, rule)
         return linear_leave_one_out(distances, batch.y, counts, squared_gaps(rule.centroids))
 
+    def cutoff(self, batch: Batch) -> Cutoff | None:
+        return self.fit.cutoff
+
 
 @dataclass(frozen=True)
 class Folds:
@@ -70,6 +74,13 @@ class Folds:
     def deviances(self, batch: Batch, distances: np.ndarray) -> np.ndarray:
         log_dets = np.array([fit.rule.log_dets for fit in self.fits])
         return self.distances(batch) + log_dets.T[:, self.fold[batch.row]]
+
+    def cutoff(self, batch: Batch) -> Cutoff | None:
+        """The threshold of each row's fold."""
+        if not (cutoffs := [fit.cutoff for fit in self.fits if fit.cutoff]):
+            return None
+        log_odds = np.array([each.log_odds for each in cutoffs])
+        return Cutoff(cutoffs[0].positive, log_odds[self.fold[batch.row]])
 
     def distances(self, batch: Batch) -> np.ndarray:
         """A class that a fold lacks is infinitely far away."""
@@ -94,6 +105,7 @@ def most_repeats(problem: Problem) -> int:
 def plan_validation(problem: Problem, recipe: Recipe, fit: Fit, repeat: int = 0) -> Validation:
     """Leave-one-out where it needs no refit; else subjects or stratified folds."""
     chooses = recipe.stepwise or fit.shrinkage > 0 or fit.wide_functions is not None
+    chooses |= recipe.chooses_threshold
     if not chooses and not problem.by_subject:
         if isinstance(fit.rule, QuadraticRule):
             require_rows(fit.counts, len(fit.columns) + 2)

@@ -16,12 +16,13 @@ from reportgen.options import ReadingOptions
 from reportgen.settings import Settings
 from reportgen.stats import rules
 from reportgen.stats.atypicality import Atypicality
+from reportgen.stats.thresholds import Cutoff
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 FORMAT = 2
-"""Format 2 adds to the schema. A model that needs none of it is still written as format 1."""
+"""Format 2 adds a threshold, and more to the schema. A model that needs neither keeps format 1."""
 ATYPICAL = 0.99
 """A row is flagged when its atypicality exceeds this for every class."""
 
@@ -37,6 +38,7 @@ class Model:
     centre: np.ndarray
     functions: np.ndarray
     atypicality: Atypicality
+    cutoff: Cutoff | None = None
 
     @property
     def method(self) -> Literal["lda", "qda"]:
@@ -86,12 +88,14 @@ class Model:
         scores, law = self._log_scores(distances), self.atypicality
         limits = betaincinv(law.a, law.b, ATYPICAL)[:, None]
         atypical = (distances * (1 - limits) > law.c[:, None] * limits).all(axis=0)
-        return rules.allocate(scores, self.costs), rules.posteriors(scores), atypical
+        return rules.allocate(scores, self.costs, self.cutoff), rules.posteriors(scores), atypical
 
     def to_json(self) -> str:
         names = "method", "schema", "priors", "costs", "centre", "functions", "rule", "atypicality"
-        version = 1 if self.schema.plain else FORMAT
+        version = 1 if self.schema.plain and self.cutoff is None else FORMAT
         stored = {"format": version} | {name: getattr(self, name) for name in names}
+        if self.cutoff:
+            stored["cutoff"] = self.cutoff
         return json.dumps(stored, ensure_ascii=False, allow_nan=False, default=_plain) + "\n"
 
 
@@ -138,7 +142,14 @@ def _model(stored: dict[str, Any]) -> Model:
         raise ValueError("its priors and atypicality must be positive")
     costs = None if stored["costs"] is None else _array(stored, "costs", g, g)
     centre, functions = _array(stored, "centre", p), _array(stored, "functions", p, -1)
-    return Model(schema, rule, priors, costs, centre, functions, Atypicality(*law))
+    cutoff = _cutoff(stored["cutoff"], g) if "cutoff" in stored else None
+    return Model(schema, rule, priors, costs, centre, functions, Atypicality(*law), cutoff)
+
+
+def _cutoff(stored: dict[str, Any], g: int) -> Cutoff:
+    if g != 2 or stored["positive"] not in (0, 1):
+        raise ValueError("its threshold is not for one of two classes")
+    return Cutoff(int(stored["positive"]), float(_array(stored, "log_odds")))
 
 
 def _array(stored: dict[str, Any], name: str, *shape: int) -> np.ndarray:

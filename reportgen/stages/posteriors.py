@@ -10,7 +10,7 @@ from reportgen.results import Results
 from reportgen.results.classification import Posteriors
 from reportgen.stages.presentation import PAGE_CLASSES, class_table, plotted_points, sample_points
 from reportgen.stats.accuracy import Roc, roc
-from reportgen.stats.rules import allocate, log_odds, posteriors
+from reportgen.stats.rules import log_odds, posteriors
 
 SURE = 0.9
 FEWEST_ERRORS = 3
@@ -46,7 +46,7 @@ def run(study: Study, results: Results) -> Section:
         ),
         Column("AUC", auc, "fixed", 3),
     ]
-    wrong = allocate(scores, study.model.costs) != y
+    wrong = study.rule.validated_classes(study.sample, scores) != y
     fit = np.column_stack([study.functions.scores(study.sample.x, 1), own])
     fit_points = plotted_points(study, fit, ["LD1", "Posterior of the actual class"])
     shown = study.largest(PAGE_CLASSES) if study.positive is None else [study.positive]

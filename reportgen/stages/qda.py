@@ -18,6 +18,7 @@ def run(study: Study, results: Results) -> Section:
     except Unsupported:  # All rows together may still support it.
         problem, recipe = study.rule.problem, replace(study.rule.recipe, method="qda")
         fit, _ = fit_rule(problem.rows, problem.summary, recipe)
+        fit = replace(fit, cutoff=study.model.cutoff)
         apparent, validated = apparent_confusion(problem, fit), None
     log_dets = fit.rule.log_dets.tolist()
     facts = Qda(log_dets=log_dets, confusion=apparent.tolist(), loo_confusion=validated)

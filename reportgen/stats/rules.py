@@ -8,6 +8,7 @@ from reportgen.stats.moments import Moments, pooled
 from reportgen.stats.rank import log_det, whitener
 from reportgen.stats.shrinkage import shrink
 from reportgen.stats.support import require_class_ranks, require_rows
+from reportgen.stats.thresholds import Cutoff, evidence
 
 
 @dataclass(frozen=True)
@@ -93,8 +94,13 @@ def posteriors(scores: np.ndarray) -> np.ndarray:
     return weights / weights.sum(axis=0)
 
 
-def allocate(scores: np.ndarray, costs: np.ndarray | None) -> np.ndarray:
-    """The most probable class or, with costs, the class of least expected cost."""
+def allocate(
+    scores: np.ndarray, costs: np.ndarray | None, cutoff: Cutoff | None = None
+) -> np.ndarray:
+    """The most probable class, unless there are costs to minimize or a threshold to reach."""
+    if cutoff is not None:
+        reached = evidence(scores, cutoff.positive) >= cutoff.log_odds
+        return np.where(reached, cutoff.positive, 1 - cutoff.positive)
     if costs is None:
         return scores.argmax(axis=0)
     return (costs.T @ posteriors(scores)).argmin(axis=0)

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.data import limits
 from reportgen.data.batches import Encoder
 from reportgen.data.columns.checks import check_numbers, check_summary_rows
-from reportgen.data.columns.labels import Levels, find_levels
+from reportgen.data.columns.labels import Levels, find_levels, in_given_order
 from reportgen.data.columns.names import Columns, quoted
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.roles import (
@@ -58,7 +58,8 @@ class Candidates:
         totals = self._counts(target, classes).tolist()
         check_classes(self.table, target, dict(zip(classes.names, totals, strict=False)))
         check_summary_rows(self.profile, target, classes.names)
-        return classes
+        order = self.settings.classes
+        return classes if order is None else in_given_order(classes, order)
 
     def encoder(self, schema: Schema | None = None) -> Encoder:
         """Without a schema, it gives only the labels."""

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.data.columns.names import as_argument, listed, quoted, tidy
 from reportgen.data.columns.notation import is_mark, read_number
-from reportgen.errors import InputError
+from reportgen.errors import InputError, SettingError, suggestion
 from reportgen.settings import Settings
 
 NO_LABEL = -1
@@ -46,6 +46,28 @@ def find_levels(
     position = {name: index for index, name in enumerate(names)}
     index = {cell: position.get(merged.get(tidy(cell), tidy(cell)), NO_LABEL) for cell in cells}
     return Levels(names, index, merged)
+
+
+def in_given_order(classes: Levels, order: Sequence[str]) -> Levels:
+    """`order` must name every class once, in any spelling that new rows could have."""
+    found = match_levels(order, classes.names, None)
+    for label in order:
+        if found[label] < 0:
+            raise SettingError(
+                f"--classes names {quoted(label)}, which is not a class."
+                f"{suggestion(label, classes.names)} The classes are {listed(classes.names)}.",
+                "classes",
+            )
+    places = [found[label] for label in order]
+    for at, name in enumerate(classes.names):
+        if places.count(at) != 1:
+            fault = "repeats" if at in places else "leaves out"
+            raise SettingError(
+                f"--classes {fault} {quoted(name)}. It sets the order, so name every class once.",
+                "classes",
+            )
+    index = {cell: at if at < 0 else places.index(at) for cell, at in classes.index.items()}
+    return Levels(tuple(classes.names[at] for at in places), index, classes.merged)
 
 
 def match_levels(

@@ -58,8 +58,17 @@ class Options(ReadingOptions, total=False):
     credit: str | None
     class_names: Pairs
     labels: Pairs
+    code: Literal["hide", "fold", "show", "appendix"] | None
+    bibliography: File | Iterable[str | PathLike[str]]
+    csl: File
+    lang: str | None
     paper: Literal["a4", "letter"] | None
-    code: Literal["hide", "fold", "show"] | None
-    bibliography: File
+    cover: bool | None
+    header: str | None
+    footer: str | None
+    fontsize: float | str | None
+    linestretch: float | None
+    margin: str | None
+    reference_doc: File
     require: Names
     keep: int | None

@@ -3,6 +3,7 @@
 import csv
 import math
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
@@ -11,6 +12,8 @@ from typing import Any
 from reportgen.errors import InputError, suggestion
 
 FORMATS = ("html", "pdf", "docx", "md", "xlsx", "figures", "cases", "r", "json")
+CITATION_STYLES = ("apa", "ieee", "vancouver", "harvard", "chicago")
+POINTS = {"pt": 1.0, "mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72.0}
 TRANSFORMS = ("log", "log1p", "sqrt", "clr", "snv", "derivative")
 
 
@@ -129,6 +132,45 @@ def _threshold(value: Any) -> str | float:
     return _number(value)
 
 
+def points(length: str) -> float:
+    """A length such as 2.5cm, in points. NaN for anything else."""
+    parts = re.fullmatch(rf"([\d.]+) ?({'|'.join(POINTS)})", length.strip().lower())
+    return _number(parts[1]) * POINTS[parts[2]] if parts else math.nan
+
+
+def _margin(value: Any) -> str:
+    if not points("1cm") <= points(str(value)) <= points("2in"):
+        raise ValueError("a length from 1cm to 2in, such as 25mm")
+    return str(value).lower().replace(" ", "")
+
+
+def _fontsize(value: Any) -> float:
+    size = _number(str(value).lower().removesuffix("pt"))
+    if not 7 <= size <= 20:
+        raise ValueError("a size from 7pt to 20pt")
+    return size
+
+
+def _linestretch(value: Any) -> float:
+    if not 0.8 <= _number(value) <= 3:
+        raise ValueError("a number from 0.8 to 3, such as 1.5")
+    return _number(value)
+
+
+def _csl(value: Any) -> str:
+    name = _text(value)
+    if name.lower() not in CITATION_STYLES and not name.lower().endswith(".csl"):
+        raise ValueError(f"one of {', '.join(CITATION_STYLES)}, or a .csl file")
+    return name.lower() if name.lower() in CITATION_STYLES else name
+
+
+def _language(value: Any) -> str:
+    code = "no" if value is False else str(value).replace("_", "-")  # YAML reads no as false.
+    if not re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z\d]{2,8})*", code):
+        raise ValueError("a language code such as de or en-GB")
+    return code
+
+
 def _setting(
     group: str,
     parse: Callable[[Any], Any],
@@ -149,6 +191,7 @@ _column = partial(_setting, "Columns", numbers=True)
 _analysis = partial(_setting, "Analysis", numbers=True)
 _reading = partial(_setting, "Reading the data (detected unless given)", numbers=True)
 _output = partial(_setting, "Output")
+_page = partial(_setting, "The page, in PDF and Word")
 _publishing = partial(_setting, "Publishing")
 
 
@@ -250,11 +293,30 @@ class Settings:
     labels: dict[str, str] | None = _output(
         _pairs, "COLUMN=LABEL,...", 'Labels to show for columns, as in "mass=Body mass (g)".'
     )
-    paper: str = _output(_one_of("a4", "letter"), "a4|letter", "The paper size.", "a4")
     code: str = _output(
-        _one_of("hide", "fold", "show"), "hide|fold|show", "The code beside each result.", "fold"
+        _one_of("hide", "fold", "show", "appendix"),
+        "hide|fold|show|appendix",
+        "The code beside each result, or at the end.",
+        "fold",
     )
-    bibliography: str | None = _output(_text, "FILE", "A BibTeX file to cite from.", path=True)
+    bibliography: tuple[str, ...] | None = _output(
+        _texts, "FILE", "A BibTeX file to cite from.", path=True, repeat=True
+    )
+    csl: str = _output(
+        _csl, "NAME|FILE", f"{', '.join(CITATION_STYLES)}, or a .csl file.", "apa", path=True
+    )
+    lang: str = _output(_language, "CODE", "The language of your own text, such as de.", "en")
+
+    paper: str = _page(_one_of("a4", "letter"), "a4|letter", "The paper size.", "a4")
+    cover: bool = _page(_switch, "", "Give the title block a page of its own.", False)
+    header: str | None = _page(_text, "TEXT", "A line at the top of each page.")
+    footer: str | None = _page(_text, "TEXT", "A line beside each page number.")
+    fontsize: float | None = _page(_fontsize, "SIZE", "The size of the text, such as 12pt.")
+    linestretch: float | None = _page(_linestretch, "N", "The line spacing, such as 1.5 or 2.")
+    margin: str | None = _page(_margin, "LENGTH", "All four margins, such as 25mm or 1in.")
+    reference_doc: str | None = _page(
+        _text, "FILE", "A Word file whose styles and page the docx format takes.", path=True
+    )
 
     require: tuple[str, ...] = _publishing(
         _texts, "GATE", 'A gate, such as "loo_accuracy >= 0.9".', (), repeat=True
@@ -284,6 +346,16 @@ class Settings:
 
 PATH_SETTINGS = tuple(item.name for item in fields(Settings) if item.metadata.get("path"))
 ANALYSIS_SETTINGS = tuple(item.name for item in fields(Settings) if item.metadata.get("numbers"))
+
+
+def with_paths(name: str, value: Any, change: Callable[[str], str]) -> Any:
+    """A setting's value, with a change made to each path or URL that it holds."""
+    if name not in PATH_SETTINGS or not value:
+        return value
+    if isinstance(value, list | tuple):
+        return tuple(with_paths(name, item, change) for item in value)
+    is_named = name == "csl" and str(value).lower() in CITATION_STYLES
+    return value if is_named else change(_text(value))
 
 
 def flag(name: str) -> str:

@@ -13,7 +13,7 @@ from reportgen.document import syntax
 from reportgen.document.chunks import Chunk
 from reportgen.document.files import STOCK, Files, Text, read_text
 from reportgen.errors import InputError, SettingError
-from reportgen.settings import PATH_SETTINGS, Settings
+from reportgen.settings import Settings, with_paths
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -129,6 +129,8 @@ def _setting(folder: Path, key: str, value: Any, place: str) -> tuple[str, Any]:
         Settings.parse({key: value})
     except InputError as error:
         raise InputError(f"{place}: {str(error).removeprefix('--')}") from None
-    if name in PATH_SETTINGS and not is_url(value):
-        value = os.path.normpath(folder / expanded(value))
-    return name, value
+
+    def beside(path: str) -> str:
+        return path if is_url(path) else os.path.normpath(folder / expanded(path))
+
+    return name, with_paths(name, value, beside)

@@ -12,7 +12,7 @@ from reportgen.data.sources.source import expanded, fetched, relative
 from reportgen.document.files import STOCK, read_text, stock_names
 from reportgen.document.loading import SUFFIXES, name_of
 from reportgen.errors import InputError, suggestion
-from reportgen.settings import PATH_SETTINGS, Settings
+from reportgen.settings import Settings, with_paths
 
 _FIRST = (
     *("title", "subtitle", "author", "student_number", "course", "date", "abstract"),
@@ -102,8 +102,7 @@ def _front_matter(settings: Settings, folder: Path, examples: Mapping[str, Itera
         if name not in _FIRST and value == item.default:
             others.append(f"{f'#{name}: {_yaml(value)}':<26} # {item.metadata['help']}")
             continue
-        if name in PATH_SETTINGS and value:
-            value = relative(value, folder)
+        value = with_paths(name, value, lambda path: relative(path, folder))
         line = f"{name}: {_yaml(value)}"
         chosen.append(line if value and name != "code" else f"{line:<26} # {_hint(item)}")
         if not value:
@@ -114,7 +113,7 @@ def _front_matter(settings: Settings, folder: Path, examples: Mapping[str, Itera
 
 def _hint(item: Any) -> str:
     if item.name == "code":
-        return "hide, fold or show."
+        return "hide, fold, show or appendix."
     return re.sub(r", as in .*=.*", ". Remove a # below and edit the name.", item.metadata["help"])
 
 

@@ -16,7 +16,7 @@ from reportgen.errors import InputError, ReportError
 from reportgen.publish import files, gates, provenance
 from reportgen.publish.manifest import Manifest
 from reportgen.publish.provenance import Provenance
-from reportgen.settings import PATH_SETTINGS, Settings
+from reportgen.settings import PATH_SETTINGS, Settings, with_paths
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -94,8 +94,8 @@ class Inputs:
 
     def provenance(self) -> Provenance:
         names = {role: source.name for role, source in self.sources.items()}
-        if self.settings.bibliography:
-            names["bibliography"] = Path(self.settings.bibliography).name
+        for name in "bibliography", "csl", "reference_doc":
+            names[name] = with_paths(name, getattr(self.settings, name), lambda it: Path(it).name)
         shown = replace(self.settings, **names)  # type: ignore[arg-type]
         given = set(self.document.given)
         source: str | None
@@ -118,7 +118,7 @@ class Inputs:
         chosen = provenance.chosen(self.settings)
         chosen |= {role: source.public for role, source in self.sources.items()}
         return {
-            name: absolute(value) if name in PATH_SETTINGS else value
+            name: with_paths(name, value, absolute)
             for name, value in chosen.items()
             if value is not None
         }

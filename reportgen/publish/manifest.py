@@ -8,7 +8,7 @@ from typing import Any
 
 from reportgen.data.sources.source import is_url, relative
 from reportgen.publish import files
-from reportgen.settings import PATH_SETTINGS
+from reportgen.settings import PATH_SETTINGS, with_paths
 
 NAME = "manifest.json"
 
@@ -48,7 +48,8 @@ class Manifest:
     def paths(self) -> list[Path]:
         """The files that the build read."""
         named = (self.settings.get(name) for name in PATH_SETTINGS)
-        return [Path(path) for path in (self.document, *named, *self.includes) if path]
+        paths = self.document, *named, *self.includes
+        return [Path(path) for path in paths if isinstance(path, str)]  # Lists are in `includes`.
 
     def changed_includes(self) -> list[str]:
         return [path for path, was in self.includes.items() if files.checksum(Path(path)) != was]
@@ -77,7 +78,7 @@ class Manifest:
 
     def _with_paths(self, move: Callable[[str], str]) -> "Manifest":
         settings = {
-            name: move(value) if name in PATH_SETTINGS and not is_url(value) else value
+            name: with_paths(name, value, lambda path: path if is_url(path) else move(path))
             for name, value in self.settings.items()
         }
         includes = dict(sorted((move(path), known) for path, known in self.includes.items()))

@@ -76,7 +76,7 @@ def _typed(value: Any) -> str:
     if isinstance(value, Mapping):
         value = tuple(f"{key}={item}" for key, item in value.items())
     if not isinstance(value, tuple):
-        return str(value)
+        return value if isinstance(value, str) else str(value)  # A `Secret` stays one.
     line = io.StringIO()
     csv.writer(line, lineterminator="").writerow(value)
     return line.getvalue()

@@ -4,6 +4,8 @@ import os
 import re
 import sys
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ from reportgen.errors import InputError
 from reportgen.publish import gates, provenance
 from reportgen.publish.inputs import destination
 from reportgen.refresh.schedulers import SCHEDULERS, ScheduledTask, Secret
-from reportgen.settings import PATH_SETTINGS, flag
+from reportgen.settings import with_paths
 
 
 def entry(source: str, options: Mapping[str, Any], system: str, every: str, at: str) -> str:
@@ -22,12 +24,10 @@ def entry(source: str, options: Mapping[str, Any], system: str, every: str, at: 
     _check(document)
     place = _in_repository if system == "github" else absolute
     out = place(str(destination(document)))
-    words = ["refresh", _located("source", source, place)]
+    words = ["refresh", _located("source", place, source)]
     for name in sorted(options.keys() - {"out"}):
-        if name in PATH_SETTINGS:
-            words += [flag(name), _located(name, options[name], place)]
-        else:
-            words += provenance.arguments(document.settings, name)
+        value = with_paths(name, getattr(document.settings, name), partial(_located, name, place))
+        words += provenance.arguments(replace(document.settings, **{name: value}), name)
     if "out" not in document.written:
         words += ["--out", out]
     if any(re.search(r"[\x00-\x1f\x7f]", word) for word in words):
@@ -51,7 +51,7 @@ def _check(document: Document) -> None:
             assign_roles(open_source(source, settings), settings)
 
 
-def _located(name: str, spec: str, place: Callable[[str], str]) -> str:
+def _located(name: str, place: Callable[[str], str], spec: str) -> str:
     """A URL with a password or a query is left to the environment, and never printed."""
     if not is_url(spec):
         return place(spec)

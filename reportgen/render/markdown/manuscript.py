@@ -64,7 +64,7 @@ def manuscript(
         end = types.index("footnote_block_open") if "footnote_block_open" in types else len(types)
         tokens[end:end] = parser().parse(_REFERENCES)
     numbering = Numbering(tokens, placed, files)
-    mentions = Mentions(tokens, numbering.targets, files, settings.bibliography)
+    mentions = Mentions(tokens, numbering.targets, files, settings.bibliography or ())
     parts: dict[str, list[Token]] = {}
     for token in tokens:
         if token.type in ("title", "subtitle", "abstract", "body"):

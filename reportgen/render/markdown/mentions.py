@@ -32,7 +32,7 @@ class Mentions:
     """Gives each mention its `children`. `references` holds one inline token per work."""
 
     def __init__(
-        self, tokens: Sequence[Token], targets: Mapping[str, str], files: Files, own: str | None
+        self, tokens: Sequence[Token], targets: Mapping[str, str], files: Files, own: Sequence[str]
     ) -> None:
         self._targets, self._files, self._own = targets, files, own
         mentions = [token for token in walk(tokens) if token.type == "mention"]
@@ -50,9 +50,9 @@ class Mentions:
     def _entries(self) -> dict[str, Any]:
         """The author's entry wins where a key is also a stock one."""
         texts = [self._files.stock("references.bib"), self._files.find("references.bib")]
-        if self._own is not None:
-            self._files.used[Path(self._own)] = None
-            texts.append(Text(Path(self._own).name, read_text(Path(self._own))))
+        for path in map(Path, self._own):
+            self._files.used[path] = None
+            texts.append(Text(path.name, read_text(path)))
         found = [bibliography.entries(text) for text in filter(None, texts)]
         return {key: entry for entries in found for key, entry in entries.items()}
 

@@ -28,6 +28,7 @@ class Options(ReadingOptions, total=False):
     exclude: Names
     id: str | None
     transform: Names
+    where: Names
     drop_rows: Names | int
     copies: Literal["once", "keep"] | None
     priors: Pairs

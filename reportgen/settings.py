@@ -42,6 +42,11 @@ def _rows(value: Any) -> tuple[int, ...]:
         raise ValueError("row numbers from 1, such as 12,40") from None
 
 
+def split_names(text: str) -> tuple[str, ...]:
+    """The names between commas."""
+    return _names(text)
+
+
 def split_transform(text: str) -> tuple[str, tuple[str, ...]]:
     """The kind and the columns of KIND:A,B."""
     kind, colon, columns = text.partition(":")
@@ -217,6 +222,9 @@ class Settings:
         f"{', '.join(TRANSFORMS)}: of these columns, or of all numeric predictors.",
         (),
         repeat=True,
+    )
+    where: tuple[str, ...] = _column(
+        _texts, "CONDITION", 'Use only the rows that meet it, as in "mass < 400".', (), repeat=True
     )
     drop_rows: tuple[int, ...] = _column(_rows, "12,40", "Rows to leave out, by number.", ())
     copies: str | None = _column(

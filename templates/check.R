@@ -1,5 +1,8 @@
 # Recomputes the report's headline numbers with base R and MASS. Run it with: Rscript check.R
 # check.csv, beside this script, holds the rows that the report fitted.
+{% if data.transforms %}
+# Its values are already transformed, as the names of the predictors say.
+{% endif %}
 
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 folder <- if (length(script)) dirname(gsub("~+~", " ", script, fixed = TRUE)) else "."

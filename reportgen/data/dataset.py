@@ -27,7 +27,7 @@ from reportgen.data.columns.roles import (
 )
 from reportgen.data.columns.schema import Schema
 from reportgen.data.columns.transforms import Transform
-from reportgen.data.filters import Without, filtered, numbered
+from reportgen.data.filters import Without, filtered, meeting, numbered
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawTable
 from reportgen.data.scan import Plan
@@ -55,6 +55,7 @@ class Dataset(ScannedData):
     subject_detected: bool
     copies: int  # Rows left out as copies of earlier ones.
     rows_dropped: int  # Rows that the settings leave out.
+    rows_outside: int  # Those of them that fail `--where`.
     giveaways: dict[str, Giveaway]  # Columns that give the class away, or a declared weight.
     _table: RawTable
     _id: int | None
@@ -75,7 +76,8 @@ class Dataset(ScannedData):
         columns = np.array([self._table.names.index(name) for name in transform.columns])
         transforms = (*self._encoder.transforms, (transform.kind, columns))
         encoder = replace(self._encoder, transforms=transforms)
-        return replace(self, schema=self.schema.transformed(transform), _encoder=encoder)
+        schema = self.schema.transformed(transform)
+        return replace(self, schema=schema, labels=schema.labelled(self.labels), _encoder=encoder)
 
     def ids(self, rows: Sequence[int]) -> list[str] | None:
         """What `--id`, or else a column found to be an identifier, calls these few rows."""
@@ -103,12 +105,19 @@ def read(source: Source, settings: Settings, checksum: str | None = None) -> Ite
         if profile is None:
             raise table.no_rows()
         check_ending(profile, plan)
+        rows_read = profile.rows
+        if plan.conditions:
+            parts, profile = filtered(parts, profile, meeting, "where")
+        meet = profile.rows
         if settings.drop_rows:
-            parts, profile = filtered(parts, profile, numbered(settings.drop_rows, profile.rows))
+            keep = numbered(settings.drop_rows, rows_read)
+            parts, profile = filtered(parts, profile, keep, "drop_rows")
+        left_out = rows_read - meet, meet - profile.rows
         copies = find_copies(parts, profile.rows, len(plan.names), settings.copies)
         if copies is not None:
-            parts, profile = filtered(parts, profile, Without.marked(copies))
-        yield _Reading(table, roles, plan, profile, parts, settings).dataset(source.name, checksum)
+            parts, profile = filtered(parts, profile, Without.marked(copies), "copies")
+        reading = _Reading(table, roles, plan, profile, parts, settings)
+        yield reading.dataset(source.name, checksum, *left_out)
 
 
 def _check_size_early(table: RawTable, plan: Plan) -> None:
@@ -130,7 +139,7 @@ class _Reading:
     parts: Parts
     settings: Settings
 
-    def dataset(self, name: str, checksum: str) -> Dataset:
+    def dataset(self, name: str, checksum: str, outside: int, dropped_rows: int) -> Dataset:
         names = self.plan.names
         columns = Candidates(self.table, self.roles, self.plan, self.profile, self.settings)
         levels, classes, unfit = columns.levels, columns.classes, columns.unfit()
@@ -151,11 +160,11 @@ class _Reading:
         used = set(chosen.schema.columns)
         automatic = self.settings.predictors is None
         grouping = self.roles.subject if subject is None else subject
-        rows_read, rows_dropped = sum(self.parts.sizes), len(self.settings.drop_rows)
+        rows_read, rows_dropped = sum(self.parts.sizes), outside + dropped_rows
         return Dataset(
             name=name,
             checksum=checksum,
-            schema=chosen.schema,
+            schema=replace(chosen.schema, where=tuple(dict.fromkeys(self.settings.where))),
             counts=tuple(chosen.complete[:-1].tolist()),
             rows_read=rows_read,
             rows_unlabelled=int(chosen.complete[-1]),
@@ -171,11 +180,12 @@ class _Reading:
                 and looks_like_code(names[it], self.profile, it)
             ),
             merged={k: v for it in (*levels.values(), classes) for k, v in it.merged.items()},
-            labels=self._labels(),
+            labels=chosen.schema.labelled(self._labels()),
             subject=None if grouping is None else names[grouping],
             subject_detected=subject is not None,
             copies=rows_read - rows_dropped - self.profile.rows,
             rows_dropped=rows_dropped,
+            rows_outside=outside,
             giveaways={names[index]: kind for index, kind in giveaways.items()}
             | {names[index]: "weight" for index, reason in unfit.items() if reason == "weight"},
             _table=self.table,

@@ -12,6 +12,7 @@ from reportgen.data.columns.profile import Profile, as_counters, text_counts
 from reportgen.data.scan import Part
 from reportgen.data.spool import Parts
 from reportgen.errors import SettingError
+from reportgen.settings import flag
 
 T = TypeVar("T")
 
@@ -49,6 +50,12 @@ class Without:
         return np.asarray(self.bits[rows >> 3] >> (rows & 7) & 1 == 0)
 
 
+def meeting(part: Part, _: int) -> np.ndarray:
+    """The test of `--where`, which must come before any other."""
+    assert part.meets is not None
+    return part.meets
+
+
 def numbered(numbers: Sequence[int], rows: int) -> Without:
     """The test of `--drop-rows`, which counts from 1."""
     if max(numbers) > rows:
@@ -57,8 +64,6 @@ def numbered(numbers: Sequence[int], rows: int) -> Without:
             "Rows are counted from 1, without the header.",
             "drop_rows",
         )
-    if len(numbers) == rows:
-        raise SettingError("--drop-rows names every row of the data.", "drop_rows")
     unwanted = np.zeros(rows, dtype=bool)
     unwanted[np.array(numbers) - 1] = True
     return Without.marked(unwanted)
@@ -84,10 +89,13 @@ class _Recount:
         )
 
 
-def filtered(parts: Parts, profile: Profile, keep: RowTest) -> tuple[Parts, Profile]:
-    """The rows that pass, and the profile with its counts made anew."""
+def filtered(parts: Parts, profile: Profile, keep: RowTest, setting: str) -> tuple[Parts, Profile]:
+    """The rows that pass the test of a setting, and the profile with its counts made anew."""
     kept = Filtered(parts, keep)
-    found = reduce(_Recount.merge, filter(None, kept.map(_recount)))
+    counts = filter(None, kept.map(_recount))
+    if (first := next(counts, None)) is None:
+        raise SettingError(f"{flag(setting)} leaves out every row of the data.", setting)
+    found = reduce(_Recount.merge, counts, first)
     return kept, replace(
         profile,
         rows=found.rows,

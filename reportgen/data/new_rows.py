@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from reportgen.data.audit.overlap import Overlap, unseen_rows
 from reportgen.data.batches import Encoder, ScannedData
@@ -13,13 +13,15 @@ from reportgen.data.columns.marks import Marks, find_marks
 from reportgen.data.columns.names import Columns, listed, quoted
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.schema import Schema
+from reportgen.data.conditions import Condition, find_conditions
 from reportgen.data.dataset import Dataset
+from reportgen.data.filters import meeting
 from reportgen.data.ranges import check_ranges
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawTable, selected
 from reportgen.data.scan import Plan
 from reportgen.data.sources.source import Source
-from reportgen.data.spool import spooled
+from reportgen.data.spool import Parts, spooled
 from reportgen.errors import InputError
 from reportgen.settings import Settings
 
@@ -41,6 +43,11 @@ class NewRows:
             for index, cells in profile.texts.items()
         }
         return Encoder.of(self.schema, self.plan, indices)
+
+    @cached_property
+    def conditions(self) -> tuple[Condition, ...]:
+        """Those that the training rows met, as far as this table has their columns."""
+        return find_conditions(self.schema.where, self.table, strict=False)
 
     def levels(self, index: int) -> tuple[str, ...]:
         is_target = index == self.plan.target
@@ -79,6 +86,7 @@ def read_test(
     """Read and check a test file, in which every label must be one of the classes."""
     rows = open_new_rows(source, schema, settings, labelled=True)
     rows, subject = _with_subject(rows, training)
+    rows = _with_conditions(rows)
     checksum = source.checksum()
     blocks = (partial(selected, block, rows.order) for block in rows.table.blocks())
     with spooled(blocks, rows.plan) as (parts, profile):
@@ -90,10 +98,34 @@ def read_test(
         if settings.transform:
             check_ranges(rows.table, rows.plan.names, parts, encoder)
         test = ScannedData(source.name, checksum, profile.rows, parts, encoder)
+        outside = _outside(rows, parts)
+        test = test.where(meeting) if outside else test
         if next(test.map(lambda batch: True, "Reading"), None) is None:
             raise InputError(f"Every row of {rows.table.name} lacks a predictor. Fill them in.")
         columns = [training.schema.predictors.index(name) for name in schema.predictors]
-        yield unseen_rows(test, training, columns, keep=settings.copies == "keep")
+        test, overlap = unseen_rows(test, training, columns, keep=settings.copies == "keep")
+        yield test, replace(overlap, outside=outside)
+
+
+def _with_conditions(rows: NewRows) -> NewRows:
+    """Read the columns of `--where` too."""
+    more = dict.fromkeys(it.column for it in rows.conditions if it.column not in rows.order)
+    order, names = [*rows.order, *more], (*rows.plan.names, *(rows.table.names[it] for it in more))
+    conditions = tuple(replace(it, column=order.index(it.column)) for it in rows.conditions)
+    return replace(rows, order=order, plan=replace(rows.plan, names=names, conditions=conditions))
+
+
+def _outside(rows: NewRows, parts: Parts) -> int:
+    if not rows.conditions:
+        return 0
+    inside = sum(int(meets.sum()) for meets in parts.map(meeting))
+    if not inside:
+        columns = listed(dict.fromkeys(it.name for it in rows.conditions))
+        raise InputError(
+            f"No row of {rows.table.name} meets --where, which holds for --test too. "
+            f"To score them all, take {columns} out of that file."
+        )
+    return sum(parts.sizes) - inside
 
 
 def _with_subject(rows: NewRows, training: Dataset) -> tuple[NewRows, int | None]:

@@ -13,6 +13,7 @@ from reportgen.data.columns.labels import spelling
 from reportgen.data.columns.marks import Marks
 from reportgen.data.columns.names import tidy
 from reportgen.data.columns.profile import Profile, profile_of
+from reportgen.data.conditions import Condition, blanked
 from reportgen.data.readers.table import Block, RawRows
 from reportgen.data.threads import in_order
 from reportgen.errors import InputError
@@ -31,10 +32,19 @@ class Plan:
     marks: Marks = field(default_factory=Marks)
     whole_rows: bool = False  # Keep every column in a form that lets rows be compared.
     for_testing: bool = False  # Rows that are only classified need no subject.
+    conditions: tuple[Condition, ...] = ()
 
     def missing(self, column: int) -> tuple[str, ...] | None:
         """The marks that were given for a column."""
         return self.marks.of(self.names[column])
+
+    def meets(self, raw: RawRows) -> np.ndarray:
+        """The rows that meet every condition. One on the class lets unlabelled rows through."""
+        keep = np.ones(len(raw), dtype=bool)
+        for condition in self.conditions:
+            met, blank = condition.test(raw, self.marks.of(condition.name) or ())
+            keep &= met | (blank & (condition.column == self.target))
+        return keep
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,7 @@ class Part:
     subject: np.ndarray | None
     others: dict[int, np.ndarray]  # With `whole_rows`, the columns that `values` does not hold.
     offsets: np.ndarray | None = None  # The rows' places in the block, if some were left out.
+    meets: np.ndarray | None = None  # The rows that meet the plan's conditions, until filtered.
 
     def cells(self) -> list[np.ndarray]:
         """Every column, as numbers that are equal for equal cells."""
@@ -127,7 +138,11 @@ def _subjects(raw: RawRows, plan: Plan, index: int) -> np.ndarray:
 
 def _examine_block(plan: Plan, block: Block) -> tuple[Part, Profile] | None:
     raw = block()
-    return examine(raw, plan) if len(raw) else None
+    if not (len(raw) and plan.conditions):
+        return examine(raw, plan) if len(raw) else None
+    meets = plan.meets(raw)
+    part, profile = examine(blanked(raw, meets), plan)
+    return replace(part, meets=meets), profile
 
 
 def scan(

@@ -19,6 +19,7 @@ from reportgen.data.batches import Encoder
 from reportgen.data.columns.checks import check_ending
 from reportgen.data.columns.labels import UNKNOWN
 from reportgen.data.columns.schema import Schema
+from reportgen.data.conditions import blanked
 from reportgen.data.new_rows import NewRows, open_new_rows
 from reportgen.data.readers.table import RawRows
 from reportgen.data.scan import Part, examine
@@ -89,6 +90,7 @@ def write_cases(
     """Stream the predictions as CSV to `path`, whole or not at all, or to standard output."""
     rows = open_new_rows(source, model.schema, settings, labelled=False)
     added = list(model.classify(np.zeros((1, len(model.schema.predictors)))))
+    added += ["meets_where"] * bool(rows.conditions)
     tally: Counter[str] = Counter()
     with export.opened(path, source.files) as sink, threadpool_limits(1):
         pieces = in_order(
@@ -121,6 +123,13 @@ def _classify(model: FittedModel, rows: NewRows, raw: RawRows) -> dict[str, pa.A
     """The columns to add. A row that was not classified has nulls."""
     part, profile = examine(raw.select(rows.order), rows.plan)
     check_ending(profile, replace(rows.plan, numeric=()), sum(model.schema.levels.values(), ()))
+    scope = {}
+    if rows.conditions:
+        meets = replace(rows.plan, conditions=rows.conditions).meets(raw)
+        scope["meets_where"] = pa.array(meets)
+        # An odd cell is no fault in a row that the build would have left out.
+        inside = examine(blanked(raw, meets).select(rows.order), rows.plan)[1]
+        profile = replace(profile, odd=inside.odd, sentinels=inside.sentinels)
     encoder = rows.encoder(profile)
     values = encoder.values(part)
     gaps = np.isnan(values)
@@ -132,7 +141,7 @@ def _classify(model: FittedModel, rows: NewRows, raw: RawRows) -> dict[str, pa.A
     outcomes = pa.array([*model.schema.classes, *reasons], pa.string())
     mask = skipped if skipped.any() else None
     added = {name: pa.array(column, mask=mask) for name, column in columns.items()}
-    return {"predicted": outcomes.take(to_arrow(predicted)), **added}
+    return {"predicted": outcomes.take(to_arrow(predicted)), **added, **scope}
 
 
 def _reasons(

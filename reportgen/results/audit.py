@@ -15,7 +15,8 @@ class GiveawayFacts(Record):
 
 class Audit(Record):
     """`subject` groups the rows, given or detected. `subject_unused` was detected, but the settings
-    could not be met with it. `copies` and `rows_dropped` count rows left out. A giveaway's
+    could not be met with it. `copies` and `rows_dropped` count rows left out;
+    `rows_outside` of the latter fail `--where`, as do `test_outside` test rows. A giveaway's
     `argument` is its name as typed after a flag. `test_copies` were left out of the test file, and
     `test_subject_rows` of the rest come from subjects of the training rows. `overturned` has
     the headlines that do not survive without the gross `outliers`, which are then `influential`, or
@@ -27,6 +28,8 @@ class Audit(Record):
     subject_unused: str | None
     copies: int
     rows_dropped: int
+    rows_outside: int
+    test_outside: int
     giveaways: list[GiveawayFacts]
     column_marks: dict[str, list[str]]
     test_copies: int

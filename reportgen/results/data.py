@@ -8,6 +8,11 @@ class DroppedFacts(Record):
     reason: str
 
 
+class TransformFacts(Record):
+    kind: str
+    columns: list[str]
+
+
 class Data(Record):
     """`predictors` are those of the final model, and `df` is N − g. `incomplete` counts rows by
     class, and `missing` cells by column. `merged` has spellings, `levels` those of text predictors,
@@ -46,6 +51,7 @@ class Data(Record):
     code_like: list[str]
     merged: dict[str, str]
     levels: dict[str, list[str]]
+    transforms: list[TransformFacts]
     largest: str
     smallest: str
     imbalanced: bool

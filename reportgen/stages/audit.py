@@ -23,6 +23,8 @@ def run(study: Study, results: Results) -> Section:
         subject_unused=dataset.subject_unused,
         copies=dataset.copies,
         rows_dropped=dataset.rows_dropped,
+        rows_outside=dataset.rows_outside,
+        test_outside=overlap.outside,
         giveaways=[
             GiveawayFacts(column=name, kind=kind, used=name in used, argument=as_argument(name))
             for name, kind in dataset.giveaways.items()

@@ -5,7 +5,7 @@ import numpy as np
 from reportgen.blocks import Column, Section
 from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.results.data import Data, DroppedFacts
+from reportgen.results.data import Data, DroppedFacts, TransformFacts
 from reportgen.stages.presentation import class_table
 
 IMBALANCE = 3
@@ -58,6 +58,10 @@ def run(study: Study, results: Results) -> Section:
         code_like=[name for name in dataset.code_like if name in study.predictors],
         merged=dataset.merged,
         levels={name: list(levels) for name, levels in study.model.schema.levels.items()},
+        transforms=[
+            TransformFacts(kind=it.kind, columns=list(it.columns))
+            for it in dataset.schema.transforms
+        ],
         largest=study.classes[counts.argmax()],
         smallest=study.classes[counts.argmin()],
         imbalanced=counts.max() >= IMBALANCE * counts.min(),

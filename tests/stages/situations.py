@@ -252,6 +252,10 @@ def situations():
             repeated(), test=pd.concat([repeated()[:9], repeated(1)[::5]], ignore_index=True)
         ),
         "too few subjects": grouped(repeated().query("who not in (3, 4)"), holdout=0.05),
+        "prepared": grouped(
+            two, transform=["derivative", "snv"], where="x0 > -1", test=normal([20, 20], 3, seed=1)
+        ),
+        "some rows": grouped(two, where="x0 > -1"),
         "unlabelled test": grouped(two, test=two.drop(columns="group")),
     }
     for sizes, p, shift, seed, options in BORDERLINE:

@@ -24,6 +24,7 @@ class Overlap:
 
     rows: int
     subject_rows: int
+    outside: int = 0  # Rows that fail `--where`.
 
 
 def unseen_rows(

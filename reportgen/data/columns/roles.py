@@ -1,7 +1,7 @@
 """What each column is: a predictor, or something that was never meant as one."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,7 @@ from reportgen.data.columns.marks import find_marks
 from reportgen.data.columns.names import Columns, quoted
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.targets import infer_target, is_date
+from reportgen.data.conditions import find_conditions
 from reportgen.data.readers.table import RawTable
 from reportgen.data.scan import Plan
 from reportgen.errors import InputError
@@ -114,7 +115,8 @@ def make_plan(table: RawTable, roles: Roles, settings: Settings) -> Plan:
     others = {*texts, roles.id, roles.subject}
     numeric = [it for it in roles.candidates if it not in others]
     numeric = [it for it in numeric if table.names[it] not in table.nominal]
-    return Plan(table.names, tuple(numeric), tuple(texts), roles.target, roles.subject, marks, True)
+    plan = Plan(table.names, tuple(numeric), tuple(texts), roles.target, roles.subject, marks, True)
+    return replace(plan, conditions=find_conditions(settings.where, table))
 
 
 def _is_category(name: str, cells: pa.Array) -> bool:

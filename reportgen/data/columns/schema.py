@@ -27,11 +27,12 @@ class Schema:
     missing: tuple[str, ...] | None = None
     column_marks: dict[str, tuple[str, ...]] = field(default_factory=dict)
     transforms: tuple[Transform, ...] = ()
+    where: tuple[str, ...] = ()  # What the training rows met.
 
     @property
     def plain(self) -> bool:
         """Whether it uses nothing that model format 1 lacks."""
-        return not (self.column_marks or self.transforms)
+        return not (self.column_marks or self.transforms or self.where)
 
     @cached_property
     def transformed_names(self) -> dict[str, str]:
@@ -70,6 +71,13 @@ class Schema:
         predictors = tuple(names.get(column, name) for name, (column, _) in pairs)
         return replace(self, predictors=predictors, transforms=(*self.transforms, transform))
 
+    def labelled(self, labels: Mapping[str, str]) -> dict[str, str]:
+        """The labels of columns, and those that follow for their transforms."""
+        found = {column: labels[column] for column in self.transformed_names if column in labels}
+        for it in self.transforms:
+            found |= {name: f"{it.kind} of {found[name]}" for name in it.columns if name in found}
+        return {**labels, **{self.transformed_names[name]: it for name, it in found.items()}}
+
     def select(self, indices: Sequence[int]) -> "Schema":
         """Only these predictors, in this order."""
         used, transforms = {self.terms[index][0] for index in indices}, list[Transform]()
@@ -101,6 +109,7 @@ class Schema:
                 for column, marks in dict(data.get("column_marks", {})).items()
             },
             tuple(map(_transform, data.get("transforms", ()))),
+            _names(data.get("where", []), "where", 0),
         )
 
 

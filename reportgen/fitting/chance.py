@@ -16,6 +16,7 @@ from reportgen.stats.support import Unsupported
 
 BEYOND_DOUBT = 2e-5
 """Cross-validation makes `chance_bound` too small, but not by this factor."""
+PERMUTATIONS = 399
 MOST_ROWS, MOST_PREDICTORS = 500, 100
 
 
@@ -30,7 +31,7 @@ def chance_test(rule: Assessment, alpha: float) -> PermutationTest:
     if (bound := chance_bound(rule.confusion, rule.validation.units)) < BEYOND_DOUBT * alpha:
         return PermutationTest(bound, 0)
     least = min(round(5 / min(alpha, 0.05)), 2_500) - 1
-    most = 4 * least + 3
+    most = max(2 * least + 1, PERMUTATIONS)
     least = most if rule.validation.scheme == "leave_one_out" else least
     return sequential_test(_lead(rule), _permuted_leads(rule, 3 * most), least, most, alpha)
 

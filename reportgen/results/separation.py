@@ -109,6 +109,7 @@ class Bootstrap(Record):
     leads: Vector
     top_leads: float
     top_is_clear: bool
+    followers: list[str]
 
 
 class CanonicalFacts(Record):

@@ -58,7 +58,7 @@ def run(study: Study, results: Results) -> Section:
         score_sds=_score_sds(moments, functions.raw),
         notable=NOTABLE,
         readings=readings,
-        bootstrap=_bootstrap(study),
+        bootstrap=_bootstrap(study, readings[0]),
         described=described,
         equations=min(max(described, 2), len(eigenvalues)),
         digits=int(np.clip(np.log10(np.abs(terms).max() + 1) + 4, 5, 15)),
@@ -95,11 +95,15 @@ def _sequential_tests(study: Study) -> SequentialTests:
     return replace(tests, chi2=chi2, p=p)
 
 
-def _bootstrap(study: Study) -> Bootstrap | None:
+def _bootstrap(study: Study, reading: Reading) -> Bootstrap | None:
     if (found := weight_stability(study.rule, study.settings.alpha)) is None:
         return None
     leads = found.leads[np.abs(study.functions.standardized[:, 0]).argmax()]
-    return Bootstrap(**vars(found), top_leads=leads, top_is_clear=leads >= CLEAR_LEAD)
+    is_sure = dict(zip(study.predictors, found.low * found.high > 0, strict=True))
+    followers = [name for name in reading.leaders[1:] if is_sure[name]]
+    return Bootstrap(
+        **vars(found), top_leads=leads, top_is_clear=leads >= CLEAR_LEAD, followers=followers
+    )
 
 
 def _score_sds(moments: Marginals, raw: np.ndarray) -> PartialMatrix | None:

@@ -87,7 +87,7 @@ def run(study: Study, results: Results) -> Section:
             classes=named(study.classes, validated.recall == validated.recall.min()),
             recall=validated.recall.min(),
         ),
-        reported=named(study.classes, _reported(study, validated.recall)),
+        reported=named(study.classes, _reported(validated.recall)),
         missed=named(study.classes, validated.recall < 0.5),
         confused=_most_confused(study, confusion),
     )
@@ -119,10 +119,8 @@ def succeeds_on_second_look(rule: Assessment, results: Results) -> bool:
     return not results.classification.beats_chance and chance_test(rule, level).p < level
 
 
-def _reported(study: Study, recall: np.ndarray) -> list[int]:
-    """The classes whose recall a sentence gives: the positive or the hardest one first."""
-    if study.positive is not None:
-        return [study.positive, 1 - study.positive]
+def _reported(recall: np.ndarray) -> list[int]:
+    """The classes whose recall a sentence gives: the hardest one first."""
     order = np.argsort(recall, kind="stable").tolist()
     return list(order) if len(order) <= SENTENCE_CLASSES else [order[0], order[-1]]
 

@@ -12,6 +12,7 @@ def run(study: Study, results: Results) -> Section:
     means, confused = _means(verdicts, classification), classification.confused
     collinear = results.diagnostics.collinear if results.diagnostics else []
     closest = results.distances.closest.classes if results.distances else []
+    is_tangled = verdicts.top_predictor in collinear
     bootstrap = results.canonical.bootstrap
     story = _story(means, results)
     settled = story != "unsettled" and not {"top_predictor", "sign"} & set(results.audit.overturned)
@@ -20,12 +21,12 @@ def run(study: Study, results: Results) -> Section:
         means=means,
         mix_ups=_mix_ups(classification),
         ranks_predictors=means == "differ" and data.p > 1 and settled,
-        clear_leader=bootstrap is not None and bootstrap.top_is_clear,
+        clear_leader=bool(bootstrap and bootstrap.top_is_clear and not is_tangled),
         leads_by_class=data.imbalanced
         or bool(
             verdicts.beats_chance and classification.missed and not classification.beats_baseline
         ),
-        ranking_unstable=verdicts.top_predictor in collinear,
+        ranking_unstable=is_tangled,
         priors_hide_class=means == "differ" and classification.swamped,
         priors_are_free=study.settings.priors == "proportional" and not classification.costs,
         unequal_spread=results.box_m is not None and results.box_m.unequal,

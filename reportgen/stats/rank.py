@@ -1,5 +1,7 @@
 """Rank, inverses and determinants, all on the correlation scale so that units do not matter."""
 
+from contextlib import suppress
+
 import numpy as np
 
 TOLERANCE = 1e-8
@@ -19,6 +21,9 @@ def independent_columns(scatter: np.ndarray) -> np.ndarray:
     This is a Cholesky factorization that skips each column whose pivot, 1 − R², is negligible.
     """
     correlations = correlation(scatter)
+    with suppress(np.linalg.LinAlgError):
+        if (np.linalg.cholesky(correlations).diagonal() ** 2 > TOLERANCE).all():
+            return np.arange(len(correlations))
     factor = np.zeros_like(correlations)
     kept: list[int] = []
     for j in range(len(correlations)):

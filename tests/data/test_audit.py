@@ -8,6 +8,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
+from made_up import normal_classes
 from samples import DATASETS, assert_says, load, refusal
 from sound_sets import KINDS, alarms
 
@@ -281,3 +282,9 @@ def test_page_one_says_what_was_done_and_how_to_undo_it(cli, tmp_path):
     first = "\n".join(re.findall(r"(?m)^- .*", text)[:3])
     assert_says(first, "who", '--subject ""', "100 rows repeat", "--copies keep", "--include x2")
     assert "3 rows have no class" in text
+
+
+def test_a_counter_of_visits_stays_a_predictor():
+    frame = normal_classes([100, 100], 2, shift=2)
+    frame = frame.assign(animal=np.arange(200) // 20, week=np.arange(200) % 20 + 1)
+    assert "week" in reportgen.analyze(frame, target="group").data.predictors

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.data.audit.groups import Groups
 from reportgen.data.audit.sample import RowSample
 from reportgen.data.columns.profile import Profile
-from reportgen.data.columns.roles import is_calendar, name_words
+from reportgen.data.columns.roles import OCCASION, is_calendar, name_words
 from reportgen.data.columns.targets import is_date
 
 _BEING = (
@@ -21,14 +21,11 @@ _NAMES_SUBJECTS = re.compile(
     rf"id|uid|uuid|pid|sid|usubjid|idno|idnum|({_BEING}) ?(id|no|nr|num|number|code|name)?"
 )
 _NAMES_KEYS = re.compile(r".* (id|uid|uuid)|id .*")
-_OCCASION = (
-    "time|visit|year|yr|month|week|day|hour|minute|date|age|wave|period|occasion|session|trial"
-    "|round|quarter|season|dose|rep|replicate|fold"
-)
+
 _CATEGORY = (
     "job|occupation|industry|region|area|protocol|type|category|group|treatment|condition|status"
 )
-_NAMES_OTHERS = re.compile(rf"(.* )?({_OCCASION}|{_CATEGORY})s?( .*)?")
+_NAMES_OTHERS = re.compile(rf"(.* )?({OCCASION}|{_CATEGORY})s?( .*)?")
 _NAMES_PLACES = re.compile(r"(.* )?(zip|zipcode|postcode|city|state|country|neighbou?rhood)( .*)?")
 _MOST_CANDIDATES, _MOST_WITNESSES, _MOST_REDRAWN = 40, 24, 2
 

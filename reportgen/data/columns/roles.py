@@ -19,6 +19,10 @@ from reportgen.errors import InputError
 from reportgen.settings import Settings
 
 _THING = "subject|subj|participant|patient|respondent|specimen|sample|case|record|row|obs|serial"
+OCCASION = (
+    "time|visit|year|yr|month|week|day|hour|minute|date|age|wave|period|occasion|session|trial"
+    "|round|quarter|season|dose|rep|replicate|fold"
+)
 _NAMES_ROWS = re.compile(
     rf"(.* )?(id|uid|uuid)|id .*|unnamed \d+|index level \d+|rownames?"
     rf"|({_THING}) ?(id|no|nr|num|number|code)|subject|participant|patient|respondent"
@@ -155,7 +159,8 @@ def _numbers_rows(words: str, profile: Profile, index: int) -> bool:
         return True
     count, span = profile.numbers[index], profile.high[index] - profile.low[index] + 1
     if count >= 10 and profile.steps[index] >= 0.9 * count:
-        return True
+        restarts = span <= count / 3  # As the visits of each subject do.
+        return not (restarts and re.search(rf"\b({OCCASION})s?\b", words))
     if not profile.distinct[index] or span < count:
         return False
     if _MAY_NAME_ROWS.fullmatch(words) or _is_client_number(words, profile, index):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from reportgen.blocks import Figure
+    from reportgen.data.sources.source import Source
+    from reportgen.fitting.study import Study
     from reportgen.pipeline import Stage
     from reportgen.results import Results
 
@@ -121,8 +124,10 @@ def write_draft(
         session = start_chunks(inputs, renderer, stages)
         prepared = renderer.prepare(document, session, origin)
         if document.analyses:
-            results = run_analysis(inputs, stages, prepared, renderer.drawings.order_all)
-            _export(results, inputs, prepared, folder)
+            cases = folder / "cases.csv" if "cases" in settings.format else None
+            results = run_analysis(inputs, stages, prepared, renderer.drawings.order_all, cases)
+            (folder / "results.json").write_bytes(results.to_json().encode())
+            (folder / "model.json").write_bytes(results.model.to_json().encode())
         if renderer.formats or session:
             failed = renderer.write(renderer.render(document, session, results, origin), folder)
     notes = renderer.notes
@@ -157,25 +162,30 @@ def run_analysis(
     stages: Sequence[Stage] = (),
     prepared: DataFrame | None = None,
     watch: Callable[[Mapping[str, Figure]], None] | None = None,
+    cases: Path | None = None,
 ) -> Results:
-    """Read the data, or the frame prepared from it, and run the stock stages and then these."""
+    """Read the data, or the frame prepared from it, and run the stock stages and then these.
+
+    `cases` is where to write each row's predictions.
+    """
     from reportgen import pipeline
     from reportgen.data.dataset import read
 
     settings = inputs.document.settings
     checksum = inputs.checksums.get("data") if prepared is None else None
     with inputs.rows(prepared) as source, read(source, settings, checksum) as dataset:
-        return pipeline.run(dataset, settings, (*pipeline.STAGES, *stages), inputs.sources, watch)
+        export = partial(_write_cases, source, cases) if cases else None
+        stages = (*pipeline.STAGES, *stages)
+        return pipeline.run(dataset, settings, stages, inputs.sources, watch, export)
 
 
-def _export(results: Results, inputs: Inputs, prepared: DataFrame | None, folder: Path) -> None:
-    (folder / "results.json").write_bytes(results.to_json().encode())
-    (folder / "model.json").write_bytes(results.model.to_json().encode())
-    if "cases" in results.settings.format:
-        from reportgen.model.predict import write_cases
+def _write_cases(source: Source, path: Path, study: Study) -> None:
+    from reportgen.fitting.tally import validated_rows
+    from reportgen.model.cases import ValidatedRows
+    from reportgen.model.predict import write_cases
 
-        with inputs.rows(prepared) as source:
-            write_cases(results.model, source, results.settings, folder / "cases.csv")
+    validated = ValidatedRows(study.classes, validated_rows(study.rule))
+    write_cases(study.model, source, study.settings, path, validated)
 
 
 def _publish(draft: Draft, scratch: Path, folder: OutputFolder, keeps_formats: bool) -> Report:

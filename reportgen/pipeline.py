@@ -24,6 +24,7 @@ from reportgen.stages import (
     classification,
     comparison,
     data,
+    decision,
     descriptives,
     diagnostics,
     distances,
@@ -71,6 +72,7 @@ STAGES = (
     Stage("shrinkage", shrinkage.run),
     Stage("comparison", comparison.run),
     Stage("posteriors", posteriors.run),
+    Stage("decision", decision.run),
     Stage("ld1_rule", ld1_rule.run),
     Stage("test", test.run),
     Stage("anova", anova.run),
@@ -89,9 +91,11 @@ def run(
     stages: Sequence[Stage] = STAGES,
     sources: Mapping[str, Source] | None = None,
     watch: Callable[[Mapping[str, Figure]], None] | None = None,
+    export: Callable[[Study], None] | None = None,
 ) -> Results:
     """Analyse a data set. `watch` sees each stage's figures as soon as there are any.
 
+    `export` is called last, and may pass over the rows again.
     One BLAS thread keeps the last digits the same on any number of cores.
     """
     with threadpool_limits(1):
@@ -104,6 +108,8 @@ def run(
             sections[stage.name] = section = _run_stage(stage, study, results)
             if watch:
                 watch(section.figures)
+        if export:
+            export(study)
     for section in (sections[stage.name] for stage in stages):
         _move_to_end(results.tables, section.tables)
         _move_to_end(results.figures, section.figures)

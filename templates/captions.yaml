@@ -33,6 +33,8 @@ tables:
   comparison: The two rules compared.
   other_confusion: Cross-validated confusion matrix of {{ "QDA" if classification.method == "lda" else "LDA" }}, the check{% if tables.other_confusion.shown_rows | length < data.g %}, for the {{ tables.other_confusion.shown_rows | length }} most confused classes{% endif %}.
   auc: Cross-validated posteriors, and the area under each class’s ROC curve against all other classes.
+  decision: Cross-validated measures of the rule’s calls. From and To bound the nominal interval; for the predictive values it takes the priors as known.
+  thresholds: Cross-validated results of calling a row {{ two_classes.positive | cls }} from each posterior, under the priors.
   ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit{% if tables.ld1_rule.shown_rows | length < data.g %}, for the {{ tables.ld1_rule.shown_rows | length }} most confused classes{% endif %}.
   test_confusion: Confusion matrix on the test rows{% if tables.test_confusion.shown_rows | length < data.g %}, for the {{ tables.test_confusion.shown_rows | length }} most confused classes{% endif %}.
   test_allocation: The classes that the test rows were given.
@@ -133,6 +135,9 @@ figures:
       {% else %}Cross-validated ROC curves of {% if figures.roc.classes < data.g %}the {{ figures.roc.classes | words }} largest classes{% else %}each class{% endif %} against all others.{% endif %}
       Guessing follows the diagonal.
     alt: ROC curves. The lowest area under a curve is {{ posteriors.auc | min | fixed(3) }}.
+  calibration:
+    caption: Calibration. Rows are grouped by their cross-validated posterior for {{ two_classes.positive | cls }} and weighted to match the priors. The bars are intervals for each group’s share.
+    alt: The share of positive rows against the mean posterior, with the diagonal on which they agree.
   effects:
     caption: The share of variance between classes, η², for {% if figures.effects.predictors < data.p %}the {{ figures.effects.predictors }} most telling predictors{% else %}each predictor{% endif %}, with Cohen’s benchmarks.
     alt: Bars of effect size. The longest is for {{ anova.strongest | var }}.

@@ -65,11 +65,17 @@ check("Standardized LD1, without signs", abs(weights), {{ canonical.standardized
 priors <- {{ lda.priors | r }}
 costs <- {% if classification.costs %}matrix({{ classification.costs | r }}, g, byrow = TRUE){% else %}1 - diag(g){% endif %}
 
+{% if settings.threshold %}
+# A threshold is the same as these costs.
+threshold <- plogis({{ decision.threshold.log_odds | r }})
+costs <- costs * ifelse(classes == {{ two_classes.positive | r }}, 1 - threshold, threshold)
+{% endif %}
+{% set chosen = settings.threshold is string %}
 confusion <- function(posterior) {
   predicted <- max.col(-posterior %*% costs, ties.method = "first")
   t(table(group, factor(predicted, seq_len(g))))
 }
-{% for rule, found in [("lda", lda), ("qda", qda)] if found %}
+{% for rule, found in [("lda", lda), ("qda", qda)] if found and (rule == classification.method or not chosen) %}
 {% set call = "MASS::%s(x, group, prior = priors" | format(rule) %}
 check("{{ rule | upper }} confusion matrix, row by row", confusion(predict({{ call | safe }}), x)$posterior), {{ found.confusion | r }})
 {% if found.loo_confusion and classification.scheme == "leave_one_out" and data.counts | min > 1 %}

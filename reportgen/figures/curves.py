@@ -49,6 +49,19 @@ def roc(
 
 
 @theme.styled
+def calibration(groups: np.ndarray, positive: int) -> Figure:
+    """A row per group: its mean posterior, its share of positive rows, and that share's limits."""
+    x = NumberScale(-0.03, 1.03, "Mean posterior")
+    y = NumberScale(-0.03, 1.03, "Share that is positive")
+    figure, (axes,) = lay_out([Panel(x, y)], 140, width=180)
+    marks.lines(axes, [[(0, 0), (1, 1)]], **marks.REFERENCE)
+    limits = [[(stated, low), (stated, high)] for stated, _, low, high in groups]
+    marks.lines(axes, limits, color=theme.colour(positive), linewidth=0.8)
+    axes.plot(groups[:, 0], groups[:, 1], zorder=3, **theme.symbol(positive, 4.6))
+    return figure
+
+
+@theme.styled
 def profile(points: Points) -> Figure:
     """Each standardized column against the rows, grouped by class, with the class means."""
     order = np.argsort(points.y, kind="stable")

@@ -69,8 +69,11 @@ class Rows:
     def where(self, keep: np.ndarray) -> "Rows":
         return Rows(self.source, keep if self.keep is None else keep & self.keep)
 
+    def batches(self) -> Iterator[Batch]:
+        return self.map(_itself, "Gathering rows")
+
     def gather(self) -> Batch:
-        return join(self.map(_itself, "Gathering rows"))
+        return join(self.batches())
 
 
 def _on_kept(fn: Callable[[Batch], T], keep: np.ndarray | None, batch: Batch) -> T:

@@ -1,10 +1,12 @@
 """The last pass: single rows that are misclassified, outlying, held out or unlabelled."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from reportgen.data.batches import Batch
+from reportgen.fitting.assessment import Assessment
 from reportgen.fitting.fit import Fit
 from reportgen.fitting.rows import pieces, take
 from reportgen.fitting.validation import Validation
@@ -117,6 +119,14 @@ def _outliers(batch: Batch, distances: np.ndarray, limits: np.ndarray) -> Tally:
     }
     counts = np.bincount(batch.y[far], minlength=len(limits))
     return Tally({"outliers": counts}, {"outliers": _foremost(cases)})
+
+
+def validated_rows(rule: Assessment) -> Iterator[np.ndarray]:
+    """A pass that gives each fitted row's position, cross-validated class and posteriors."""
+    for batch in rule.problem.rows.batches():
+        for piece in pieces(batch, len(rule.confusion)):
+            scores = rule.validated_scores(piece)
+            yield np.vstack([piece.row, rule.validated_classes(piece, scores), posteriors(scores)])
 
 
 def classify_new(model: Model, name: str, batch: Batch) -> Tally:

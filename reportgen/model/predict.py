@@ -25,6 +25,7 @@ from reportgen.data.readers.table import RawRows
 from reportgen.data.scan import Part, examine
 from reportgen.data.sources.source import Source, fetched
 from reportgen.data.threads import in_order
+from reportgen.model.cases import ValidatedRows
 from reportgen.progress import track
 from reportgen.settings import Settings
 
@@ -85,17 +86,22 @@ def predict_frame(
 
 
 def write_cases(
-    model: FittedModel, source: Source, settings: Settings, path: Path | None
+    model: FittedModel,
+    source: Source,
+    settings: Settings,
+    path: Path | None,
+    validated: ValidatedRows | None = None,
 ) -> Summary:
     """Stream the predictions as CSV to `path`, whole or not at all, or to standard output."""
     rows = open_new_rows(source, model.schema, settings, labelled=False)
     added = list(model.classify(np.zeros((1, len(model.schema.predictors)))))
     added += ["meets_where"] * bool(rows.conditions)
+    added += validated.names if validated else []
+    slices = _slices(rows, max(200, _CELLS // len(added)))
+    jobs = ((raw, validated.take(len(raw)) if validated else {}) for raw in slices)
     tally: Counter[str] = Counter()
     with export.opened(path, source.files) as sink, threadpool_limits(1):
-        pieces = in_order(
-            partial(_as_csv, model, rows), _slices(rows, max(200, _CELLS // len(added)))
-        )
+        pieces = in_order(lambda job: _as_csv(model, rows, *job), jobs)
         for text, counts in track(pieces, "Classifying"):
             if not tally:
                 sink.write(export.header([*_own_names(rows.table.names, added), *added]))
@@ -111,8 +117,10 @@ def _slices(rows: NewRows, size: int) -> Iterator[RawRows]:
         yield from (raw.slice(start, size) for start in range(0, len(raw), size))
 
 
-def _as_csv(model: FittedModel, rows: NewRows, raw: RawRows) -> tuple[pa.Buffer, dict[str, int]]:
-    added = _classify(model, rows, raw)
+def _as_csv(
+    model: FittedModel, rows: NewRows, raw: RawRows, more: dict[str, pa.Array]
+) -> tuple[pa.Buffer, dict[str, int]]:
+    added = _classify(model, rows, raw) | more
     flags = added["atypical"]
     classified = len(raw) - flags.null_count
     counts = {"rows": len(raw), "classified": classified, "atypical": flags.true_count}

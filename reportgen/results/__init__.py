@@ -20,6 +20,7 @@ from reportgen.results.classification import (
     TwoClasses,
 )
 from reportgen.results.data import Cases, Data, Descriptives, Exploration, Matrices, Pca
+from reportgen.results.decision import Decision
 from reportgen.results.outcome import OutcomeFacts, Verdicts
 from reportgen.results.record import Facts
 from reportgen.results.separation import (
@@ -64,6 +65,7 @@ class Blocks:
     shrinkage: Shrinkage
     comparison: Comparison | None
     posteriors: Posteriors
+    decision: Decision | None
     ld1_rule: Ld1Rule | None
     test: Test | None
     anova: AnovaFacts

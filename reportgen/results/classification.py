@@ -44,6 +44,8 @@ class PerformanceFacts(Record):
     weighted_error: float | None
     kappa: float | None
     expected_cost: float | None
+    weighted_kappa: float | None = None
+    within_one_grade: float | None = None
 
 
 class Weakest(Record):
@@ -69,7 +71,8 @@ class Classification(Record):
     the priors, and `row_precision` in these rows. `baseline` is the accuracy of always choosing the
     largest class, and `guessing` the balanced accuracy of chance. `doubtful`: the test of the means
     is flattered and not borne out. `swamped`: the priors hide the smallest class. Of the most
-    `confused` pair, `forth` counts the errors from `source` to `sink`.
+    `confused` pair, `forth` counts the errors from `source` to `sink`. `weighted_kappa` and
+    `within_one_grade` are for `ordinal` classes, as is the latter's best by a fixed choice.
     """
 
     method: Method
@@ -96,6 +99,7 @@ class Classification(Record):
     beats_baseline: bool
     below_baseline: bool
     baseline_cost: float | None
+    baseline_within_one_grade: float | None
     chance_p: float
     permutations: int
     above_guessing: bool
@@ -117,7 +121,7 @@ class Hotelling(Record):
 
 
 class TwoClasses(Record):
-    """Fisher's `vector` and `cutoff`, and the `rule_cutoff` under the priors and costs."""
+    """Fisher's `vector` and `cutoff`, and `rule_cutoff` under the priors, costs or threshold."""
 
     negative: str
     positive: str

@@ -24,7 +24,9 @@ from reportgen.stats.accuracy import (
     Performance,
     confusion_matrix,
     performance,
+    weighted_kappa,
     wilson_interval,
+    within_one_grade,
 )
 from reportgen.stats.leave_one_out import linear_leave_one_out, quadratic_leave_one_out
 from reportgen.stats.permutation import sequential_test
@@ -58,8 +60,8 @@ def run(study: Study, results: Results) -> Section:
         accuracy_range=[min(rule.accuracies), max(rule.accuracies)],
         units=folds.count if folds else moments.n,
         confusion=confusion.tolist(),
-        apparent=PerformanceFacts(**vars(apparent)),
-        validated=PerformanceFacts(**vars(validated)),
+        apparent=performance_facts(study, apparent, rule.apparent_confusion),
+        validated=performance_facts(study, validated, confusion),
         interval=list(interval),
         recall_intervals=recall_intervals.tolist(),
         highest_error=1 - interval[0],
@@ -74,6 +76,9 @@ def run(study: Study, results: Results) -> Section:
         beats_baseline=against_baseline.p < alpha and validated.accuracy > baseline,
         below_baseline=against_baseline.p < alpha and validated.accuracy < baseline,
         baseline_cost=None if model.costs is None else (model.priors @ model.costs).min(),
+        baseline_within_one_grade=np.convolve(moments.counts, np.ones(3)).max() / moments.n
+        if study.settings.ordinal
+        else None,
         chance_p=chance.p,
         permutations=chance.permutations,
         above_guessing=validated.balanced_accuracy > 1 / moments.g,
@@ -82,7 +87,8 @@ def run(study: Study, results: Results) -> Section:
         swamped=model.priors.max() >= IMBALANCE * model.priors[smallest]
         and validated.recall[smallest] < 0.5
         and moments.counts[smallest] > 1
-        and model.costs is None,
+        and model.costs is None
+        and model.cutoff is None,
         weakest=Weakest(
             classes=named(study.classes, validated.recall == validated.recall.min()),
             recall=validated.recall.min(),
@@ -94,7 +100,7 @@ def run(study: Study, results: Results) -> Section:
     closed_form = linear_leave_one_out if model.method == "lda" else quadratic_leave_one_out
     tables = {
         "validated_confusion": confusion_table(study, confusion, () if folds else (closed_form,)),
-        "performance": _performance_table(apparent, validated, moments.wide),
+        "performance": _performance_table(facts.apparent, facts.validated, moments.wide),
         "class_performance": _recall_table(study, recall_intervals),
     }
     if not moments.wide:
@@ -111,6 +117,12 @@ def run(study: Study, results: Results) -> Section:
         ),
     }
     return Section({"classification": facts}, tables, figures)
+
+
+def performance_facts(study: Study, found: Performance, confusion: np.ndarray) -> PerformanceFacts:
+    """With the measures for grades, where the classes are such."""
+    measures = (weighted_kappa, within_one_grade) if study.settings.ordinal else ()
+    return PerformanceFacts(**vars(found), **{it.__name__: it(confusion) for it in measures})
 
 
 def succeeds_on_second_look(rule: Assessment, results: Results) -> bool:
@@ -148,7 +160,9 @@ def _most_confused(study: Study, confusion: np.ndarray) -> Confused | None:
     )
 
 
-def _performance_table(apparent: Performance, validated: Performance, wide: bool) -> Table:
+def _performance_table(
+    apparent: PerformanceFacts, validated: PerformanceFacts, wide: bool
+) -> Table:
     rows = {"Cross-validated": validated}
     if not wide:
         rows = {"Apparent": apparent} | rows

@@ -28,7 +28,8 @@ def run(study: Study, results: Results) -> Section:
         ),
         ranking_unstable=is_tangled,
         priors_hide_class=means == "differ" and classification.swamped,
-        priors_are_free=study.settings.priors == "proportional" and not classification.costs,
+        priors_are_free=study.settings.priors == "proportional"
+        and not (classification.costs or study.model.cutoff),
         unequal_spread=results.box_m is not None and results.box_m.unequal,
         spread_untested=results.box_m is None and not data.wide,
         closest_confused=confused is not None and confused.classes == closest,

@@ -5,7 +5,8 @@ from dataclasses import replace
 from reportgen.blocks import Column, Section
 from reportgen.fitting.study import Study
 from reportgen.results import Results
-from reportgen.results.classification import PerformanceFacts, Test
+from reportgen.results.classification import Test
+from reportgen.stages.classification import performance_facts
 from reportgen.stages.presentation import class_table, confusion_table
 from reportgen.stats.accuracy import performance, wilson_interval
 
@@ -37,7 +38,7 @@ def run(study: Study, results: Results) -> Section:
         facts = replace(
             facts,
             confusion=confusion.tolist(),
-            performance=PerformanceFacts(**vars(found)),
+            performance=performance_facts(study, found, confusion),
             interval=[low, high],
             against_validation="lower" if high < least else "higher" if low > most else "alike",
         )

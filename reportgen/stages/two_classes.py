@@ -18,6 +18,9 @@ def run(study: Study, results: Results) -> Section:
     vector, cutoff, stakes = sign * vector, sign * cutoff, study.model.priors
     if (costs := study.model.costs) is not None:
         stakes = stakes * [costs[0, 1] - costs[0, 0], costs[1, 0] - costs[1, 1]]
+    shift = np.log(stakes[no] / stakes[yes]) if stakes.min() > 0 else np.nan
+    if (threshold := study.variant(method="lda").fit.cutoff) is not None:
+        shift += threshold.log_odds
     recall, hotelling = results.classification.validated.recall, None
     if (apart := results.distances) and not study.rule.problem.by_subject:
         tests = {name: apart[name][0][1] for name in ("t2", "f", "p")}
@@ -27,8 +30,8 @@ def run(study: Study, results: Results) -> Section:
         positive=study.classes[yes],
         vector=vector.tolist(),
         cutoff=cutoff,
-        rule_cutoff=cutoff + np.log(stakes[no] / stakes[yes]) if stakes.min() > 0 else None,
-        shifted=not np.isclose(*stakes),
+        rule_cutoff=cutoff + shift,
+        shifted=not np.isclose(shift, 0, atol=1e-5),
         sensitivity=recall[yes],
         specificity=recall[no],
         hotelling=hotelling,

@@ -101,3 +101,19 @@ def roc(evidence: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> Roc:
     )
     false, true = false / false[-1], true / true[-1]
     return Roc(false, true, float(np.trapezoid(true, false)))
+
+
+def weighted_kappa(confusion: np.ndarray) -> float:
+    """Cohen's (1968) κ for grades, in which a miss counts as the square of its length."""
+    misses = _grades_apart(len(confusion)) ** 2
+    by_chance = confusion.sum(axis=1) @ misses @ confusion.sum(axis=0) / confusion.sum()
+    return 1 - (misses * confusion).sum() / by_chance if by_chance else np.nan
+
+
+def within_one_grade(confusion: np.ndarray) -> float:
+    """The share of rows that go to their own grade or to one beside it."""
+    return float(confusion[_grades_apart(len(confusion)) <= 1].sum() / confusion.sum())
+
+
+def _grades_apart(g: int) -> np.ndarray:
+    return np.abs(np.arange(g) - np.arange(g)[:, None])

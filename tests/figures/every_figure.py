@@ -88,6 +88,7 @@ def every_figure(classes, counts, names, units=(1, 0)):
             classes,
             first(8),
         ),
+        "calibration": (curves.calibration, np.outer(rates, [1, 0.9, 0.8, 1]), g - 1),
         "profile": (curves.profile, points(z, names[:5])),
         "scree": (curves.scree, np.linalg.eigvalsh(square)[::-1]),
     }

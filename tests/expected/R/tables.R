@@ -187,7 +187,9 @@ classification_tables <- function(s) {
       with(rules, c(sum(lda$right & !qda$right), sum(qda$right & !lda$right))),
       "Cross-validated / Expected cost", of(rules, "cost")
     ),
-    auc = by_class(s, headed(
+    decision = if (s$g == 2) decision_table(s, cv, ends),
+    thresholds = if (s$g == 2) thresholds_table(s, cv),
+    auc = if (s$g > 2) by_class(s, headed(
       "Mean posterior of the actual class", tapply(own, s$y, mean), "AUC", auc(s, cv$posterior)
     )),
     misclassified = headed(
@@ -197,6 +199,44 @@ classification_tables <- function(s) {
     ),
     unlabelled = unlabelled_table(s)
   )
+}
+
+# The limits of a ratio of rates are where a limit of top - ratio * bottom is zero.
+predictive_limits <- function(hit, false, prior) {
+  gap <- function(value, side) {
+    ratio <- value / (1 - value) * (1 - prior) / prior
+    spread <- sqrt((hit[1] - hit[side])^2 + ratio^2 * (false[1] - false[5 - side])^2)
+    hit[1] - ratio * false[1] + c(0, -1, 1)[side] * spread
+  }
+  low <- if (hit[1] > 0) uniroot(gap, c(0, 1 - 1e-9), side = 2, tol = 1e-13)$root else 0
+  c(low, if (false[1] > 0) uniroot(gap, c(0, 1 - 1e-9), side = 3, tol = 1e-13)$root else 1)
+}
+
+decision_table <- function(s, cv, ends) {
+  both <- c(positive_class(s), 3 - positive_class(s))
+  found <- rbind(cv$recall, ends)
+  values <- sapply(both, function(k) c(
+    cv$precision[k], predictive_limits(found[, k], 1 - found[c(1, 3, 2), 3 - k], s$priors[k])
+  ))
+  measures <- c(
+    "Sensitivity", "Specificity", "Positive predictive value (PPV)",
+    "Negative predictive value (NPV)"
+  )
+  rows <- t(cbind(found[, both], values))
+  c(headed("Measure", measures), spread(rows, c("Estimate", "From", "To")))
+}
+
+thresholds_table <- function(s, cv) {
+  k <- positive_class(s)
+  cuts <- c(0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
+  rows <- t(sapply(cuts, function(cut) {
+    rates <- prop.table(table(s$y, factor(cv$posterior[, k] >= cut, c(TRUE, FALSE))), 1)
+    joint <- s$priors * rates
+    right <- prop.table(joint, 2)
+    c(sum(joint[, 1]), rates[k, 1], rates[3 - k, 2], right[k, 1], right[3 - k, 2])
+  }))
+  names <- c("Called positive", "Sensitivity", "Specificity", "PPV", "NPV")
+  c(headed("Threshold", cuts), spread(rows, names))
 }
 
 unlabelled_table <- function(s) {

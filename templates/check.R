@@ -65,12 +65,12 @@ check("Standardized LD1, without signs", abs(weights), {{ canonical.standardized
 priors <- {{ lda.priors | r }}
 costs <- {% if classification.costs %}matrix({{ classification.costs | r }}, g, byrow = TRUE){% else %}1 - diag(g){% endif %}
 
-{% if settings.threshold %}
+{% if decision and decision.threshold %}
 # A threshold is the same as these costs.
 threshold <- plogis({{ decision.threshold.log_odds | r }})
 costs <- costs * ifelse(classes == {{ two_classes.positive | r }}, 1 - threshold, threshold)
 {% endif %}
-{% set chosen = settings.threshold is string %}
+{% set chosen = decision and decision.threshold and decision.threshold.fold_range %}
 confusion <- function(posterior) {
   predicted <- max.col(-posterior %*% costs, ties.method = "first")
   t(table(group, factor(predicted, seq_len(g))))

@@ -42,9 +42,10 @@ def roc(
         false, true = (np.asarray(rate, dtype=float) for rate in curves[index])
         axes.plot(false, true, color=theme.colour(index))
         # Markers are staggered along the curves, so that those that coincide all show.
+        # On a lone curve they would pass for thresholds.
         along = 0.4 + 0.6 * (np.arange(2) + (place + 0.5) / len(drawn))
         spots = (np.interp(along, false + true, rate) for rate in (false, true))
-        axes.plot(*spots, zorder=3, **theme.symbol(index, 4.6))
+        axes.plot(*spots, zorder=3, visible=len(drawn) > 1, **theme.symbol(index, 4.6))
     return figure
 
 

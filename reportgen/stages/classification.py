@@ -121,8 +121,10 @@ def run(study: Study, results: Results) -> Section:
 
 def performance_facts(study: Study, found: Performance, confusion: np.ndarray) -> PerformanceFacts:
     """With the measures for grades, where the classes are such."""
-    measures = (weighted_kappa, within_one_grade) if study.settings.ordinal else ()
-    return PerformanceFacts(**vars(found), **{it.__name__: it(confusion) for it in measures})
+    if not study.settings.ordinal:
+        return PerformanceFacts(**vars(found))
+    kappa, near = weighted_kappa(confusion), within_one_grade(confusion)
+    return PerformanceFacts(**vars(found), weighted_kappa=kappa, within_one_grade=near)
 
 
 def succeeds_on_second_look(rule: Assessment, results: Results) -> bool:

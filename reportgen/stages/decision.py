@@ -33,7 +33,7 @@ def run(study: Study, results: Results) -> Section:
     weights = (study.model.priors / np.bincount(sample.y))[sample.y]
     unit = np.arange(len(odds)) if sample.subject is None else by_first_appearance(sample.subject)
     scored = results.classification
-    recall = np.column_stack([scored.validated.recall, scored.recall_intervals])
+    recall = np.column_stack([study.rule.validated.recall, np.array(scored.recall_intervals)])
     missed, precision = 1 - recall[:, [0, 2, 1]], scored.validated.precision
     auc = results.posteriors.auc[yes]
     facts = Decision(

@@ -23,6 +23,7 @@ def run(study: Study, results: Results) -> Section:
         ranks_predictors=means == "differ" and data.p > 1 and settled,
         clear_leader=bool(bootstrap and bootstrap.top_is_clear and not is_tangled),
         leads_by_class=data.imbalanced
+        or study.model.cutoff is not None
         or bool(
             verdicts.beats_chance and classification.missed and not classification.beats_baseline
         ),

@@ -29,8 +29,8 @@ def delong_interval(
             return np.nan, np.nan
         shares = weights[own] / weights[own].sum()
         sums.append(np.bincount(unit[own], shares * (placed - auc), count))
-        variance += units / (units - 1) * sums[-1] @ sums[-1]
-    variance += 2 * count / (count - 1) * sums[0] @ sums[1]
+        variance += units / (units - 1) * float(sums[-1] @ sums[-1])
+    variance += 2 * count / (count - 1) * float(sums[0] @ sums[1])
     margin = -ndtri(alpha / 2) * np.sqrt(variance) if variance > 1e-24 else np.nan
     low, high = np.clip([auc - margin, auc + margin], 0, 1)
     return low, high

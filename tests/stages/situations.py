@@ -256,7 +256,7 @@ def situations():
             two, transform=["derivative", "snv"], where="x0 > -1", test=normal([20, 20], 3, seed=1)
         ),
         "some rows": grouped(two, where="x0 > -1"),
-        "given threshold": grouped(normal([60, 30], 2, shift=1.5), threshold=0.1),
+        "given threshold": grouped(normal([60, 30], 2, shift=1.5), threshold=0.1, holdout=0.2),
         "youden": grouped(normal([30, 20], 2, shift=2), threshold="youden", repeats=1),
         "sensitive": grouped(normal([30, 20], 2, shift=2), threshold="sensitivity=0.9", repeats=1),
         "grades": grouped(

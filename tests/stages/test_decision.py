@@ -56,7 +56,9 @@ def test_the_interval_of_a_predictive_value_covers(hit, false, prior):
         found = rng.binomial(n, rate) / n
         return np.array([found, *wilson_interval(found, n, 0.05)])
 
-    ends = np.array([predictive_interval(drawn(hit, 30), drawn(false, 60), prior) for _ in range(999)])
+    ends = np.array(
+        [predictive_interval(drawn(hit, 30), drawn(false, 60), prior) for _ in range(999)]
+    )
     assert 0.93 < np.mean((ends[:, 0] <= truth) & (truth <= ends[:, 1])) < 0.985
 
 

@@ -213,7 +213,7 @@ predictive_limits <- function(hit, false, prior) {
 }
 
 decision_table <- function(s, cv, ends) {
-  both <- c(positive_class(s), 3 - positive_class(s))
+  both <- 2:1  # The second class is the positive one.
   found <- rbind(cv$recall, ends)
   values <- sapply(both, function(k) c(
     cv$precision[k], predictive_limits(found[, k], 1 - found[c(1, 3, 2), 3 - k], s$priors[k])
@@ -227,13 +227,12 @@ decision_table <- function(s, cv, ends) {
 }
 
 thresholds_table <- function(s, cv) {
-  k <- positive_class(s)
   cuts <- c(0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
   rows <- t(sapply(cuts, function(cut) {
-    rates <- prop.table(table(s$y, factor(cv$posterior[, k] >= cut, c(TRUE, FALSE))), 1)
+    rates <- prop.table(table(s$y, factor(cv$posterior[, 2] >= cut, c(TRUE, FALSE))), 1)
     joint <- s$priors * rates
     right <- prop.table(joint, 2)
-    c(sum(joint[, 1]), rates[k, 1], rates[3 - k, 2], right[k, 1], right[3 - k, 2])
+    c(sum(joint[, 1]), rates[2, 1], rates[1, 2], right[2, 1], right[1, 2])
   }))
   names <- c("Called positive", "Sensitivity", "Specificity", "PPV", "NPV")
   c(headed("Threshold", cuts), spread(rows, names))

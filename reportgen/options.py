@@ -30,6 +30,7 @@ class Options(ReadingOptions, total=False):
     transform: Names
     where: Names
     drop_rows: Names | int
+    incomplete: Literal["drop", "use"] | None
     copies: Literal["once", "keep"] | None
     priors: Pairs
     alpha: float | None

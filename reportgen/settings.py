@@ -227,6 +227,9 @@ class Settings:
         _texts, "CONDITION", 'Use only the rows that meet it, as in "mass < 400".', (), repeat=True
     )
     drop_rows: tuple[int, ...] = _column(_rows, "12,40", "Rows to leave out, by number.", ())
+    incomplete: str = _column(
+        _one_of("drop", "use"), "drop|use", "Rows with a missing predictor.", "drop"
+    )
     copies: str | None = _column(
         _one_of("once", "keep"),
         "once|keep",
@@ -349,7 +352,32 @@ class Settings:
             raise InputError("--test and --holdout both supply test rows. Give one of them.")
         if "threshold" in parsed and "costs" in parsed:
             raise InputError("--threshold and --costs both set the cut-off. Give one of them.")
-        return cls(**parsed)
+        settings = cls(**parsed)
+        _refuse_pairs(settings)
+        return settings
+
+    @property
+    def uneven_rows(self) -> str | None:
+        """The setting, if any, under which some rows tell more than others."""
+        return "incomplete" if self.incomplete == "use" else None
+
+
+REFUSED_PAIRS = {
+    "--incomplete use": ("--subject", "--stepwise", "--format r"),
+}
+"""Options that would give wrong numbers together."""
+
+
+def _refuse_pairs(settings: Settings) -> None:
+    def is_given(option: str) -> bool:
+        name, _, wanted = option.removeprefix("--").partition(" ")
+        value = getattr(settings, name)
+        return wanted in _texts(value) if wanted else bool(value)
+
+    for first, others in REFUSED_PAIRS.items():
+        for second in others:
+            if is_given(first) and is_given(second):
+                raise InputError(f"{first} cannot be combined with {second}. Give one of them.")
 
 
 PATH_SETTINGS = tuple(item.name for item in fields(Settings) if item.metadata.get("path"))

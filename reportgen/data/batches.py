@@ -24,7 +24,7 @@ Step = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 @dataclass(frozen=True)
 class Batch:
-    """Rows that have every predictor."""
+    """Rows that have every predictor or, where the schema allows gaps, at least one."""
 
     x: np.ndarray  # (n, p), column-major.
     y: np.ndarray  # Positions in the classes, and −1 for an unlabelled row.
@@ -42,6 +42,7 @@ class Encoder:
     indices: Mapping[int, Mapping[str, int]]
     subject: int | None = None  # The column of a subject that was found after the scan.
     transforms: tuple[tuple[str, np.ndarray], ...] = ()  # Each one's kind and columns.
+    incomplete: bool = False
 
     @classmethod
     def of(cls, schema: Schema, plan: Plan, indices: Mapping[int, Mapping[str, int]]) -> "Encoder":
@@ -52,7 +53,7 @@ class Encoder:
         transforms = tuple(
             (it.kind, np.array([position[name] for name in it.columns])) for it in schema.transforms
         )
-        return cls(columns, levels, plan.target, indices, transforms=transforms)
+        return cls(columns, levels, plan.target, indices, None, transforms, schema.incomplete)
 
     def transformed(self, part: Part) -> tuple[Part, list[Step]]:
         """The part with its numbers transformed, and what each transform met."""
@@ -89,11 +90,16 @@ class Encoder:
             values[rows] = np.where(found < 0, np.nan, found == self.levels[rows, None])
         return values
 
+    def unusable(self, values: np.ndarray) -> np.ndarray:
+        """Mark the rows that have too few of these values."""
+        gaps = np.isnan(values)
+        return np.asarray(gaps.all(axis=0) if self.incomplete else gaps.any(axis=0))
+
     def batch(self, part: Part, first_row: int) -> Batch:
         values, labels = self.values(part), self.labels(part)
         positions = part.positions(first_row)
         subject = part.subject if self.subject is None else self._subjects(part, positions)
-        rows = np.flatnonzero(~np.isnan(values).any(axis=0))
+        rows = np.flatnonzero(~self.unusable(values))
         if len(rows) == part.rows:
             return Batch(values.T, labels, positions, subject)
         subject = None if subject is None else subject[rows]

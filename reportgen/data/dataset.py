@@ -45,6 +45,7 @@ class Dataset(ScannedData):
     counts: tuple[int, ...]  # Complete rows of each class.
     rows_unlabelled: int  # Complete rows with no label.
     incomplete: tuple[int, ...]  # Rows with a missing predictor: by class, then unlabelled.
+    partial: tuple[int, ...]  # Likewise those that have one too, but are among the `counts`.
     missing: dict[str, int]  # Missing cells in each column in use that has any.
     dropped: tuple[Dropped, ...]
     automatic: bool  # The user did not name the predictors.
@@ -169,6 +170,7 @@ class _Reading:
             rows_read=rows_read,
             rows_unlabelled=int(chosen.complete[-1]),
             incomplete=tuple(chosen.incomplete.tolist()),
+            partial=tuple(chosen.partial.tolist()),
             missing={column: gaps for column, gaps in missing.items() if column in used},
             dropped=dropped,
             automatic=automatic,

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.data.batches import Batch
 from reportgen.fitting.rows import Rows
 from reportgen.stats.canonical import Canonical
+from reportgen.stats.incomplete import marginal
 from reportgen.stats.moments import Marginals, Moments, moments_of, within
 from reportgen.stats.rank import correlation, independent_columns
 from reportgen.stats.rules import LinearRule, Rule, linear_rule, quadratic_rule
@@ -50,8 +51,12 @@ class Fit:
         return x if len(self.columns) == x.shape[1] else x[:, self.columns]
 
     def distances(self, x: np.ndarray) -> np.ndarray:
-        """Squared distances from each class, of rows that have every candidate."""
-        return self.rule.squared_distances(self.narrow(x))
+        """Squared distances from each class, of rows with a column for every candidate.
+
+        Those of a row with gaps include what the gaps change in the rule's log determinants.
+        """
+        found = marginal(self.rule, self.narrow(x))
+        return found.distances + found.shifts
 
 
 def fit_rule(rows: Rows, summary: Marginals, recipe: Recipe) -> tuple[Fit, Marginals]:
@@ -112,4 +117,7 @@ def _choose_shrinkage(rows: Rows, moments: Moments, columns: np.ndarray) -> floa
 
 
 def _fourth_powers(columns: np.ndarray, means: np.ndarray, sd: np.ndarray, batch: Batch) -> float:
-    return fourth_powers((batch.x[:, columns] - means[batch.y]) / sd)
+    """A row's gaps count as much as its other values do on average."""
+    z = (batch.x[:, columns] - means[batch.y]) / sd
+    seen = np.count_nonzero(~np.isnan(z), axis=1)
+    return fourth_powers(np.nan_to_num(z) * np.sqrt(len(columns) / seen.clip(1))[:, None])

@@ -1,4 +1,4 @@
-"""Whether the class means differ, with subjects in place of rows where there are subjects."""
+"""Whether the class means differ, on as many independent rows as the data is worth."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +12,7 @@ from reportgen.fitting.rows import subsample
 from reportgen.stats.canonical import discriminants
 from reportgen.stats.clusters import effective_moments
 from reportgen.stats.manova import STATISTICS, FTest
-from reportgen.stats.moments import Marginals, Moments
+from reportgen.stats.moments import Marginals, Moments, for_tests
 from reportgen.stats.permutation import permuted_labels, squared_correlations
 from reportgen.stats.rules import linear_rule
 
@@ -45,6 +45,8 @@ def means_test(rule: Assessment) -> MeansTest:
     effective = _effective(rule) if rule.problem.by_subject else moments
     if moments.wide:
         return MeansTest(effective, None, {})
+    if moments.effective is not None:
+        return _thinned_test(rule)
     by_row = _tests(rule.functions.eigenvalues, moments)
     if effective is moments:
         return MeansTest(moments, rule.functions.eigenvalues, by_row)
@@ -59,6 +61,16 @@ def means_test(rule: Assessment) -> MeansTest:
     p = _permutation_p(rule)
     by_subject = {name: replace(test, p=p[name]) for name, test in by_row.items()}
     return MeansTest(effective, eigenvalues, by_subject, PERMUTATIONS)
+
+
+def _thinned_test(rule: Assessment) -> MeansTest:
+    """For weighted or incomplete rows. F and p are those of the effective rows."""
+    assert isinstance(rule.moments, Moments)
+    effective, by_row = for_tests(rule.moments), _tests(rule.functions.eigenvalues, rule.moments)
+    eigenvalues = discriminants(effective, linear_rule(effective).whitener)[0]
+    tests = _tests(eigenvalues, effective)
+    statistics = {name: replace(tests[name], value=it.value) for name, it in by_row.items()}
+    return MeansTest(effective, eigenvalues, statistics)
 
 
 def _tests(eigenvalues: np.ndarray, moments: Marginals) -> dict[str, FTest]:

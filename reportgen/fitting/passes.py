@@ -20,8 +20,8 @@ from reportgen.fitting.classes import (
     resolve_threshold,
 )
 from reportgen.fitting.fit import Recipe, fit_rule
-from reportgen.fitting.problem import Problem
-from reportgen.fitting.rows import Rows
+from reportgen.fitting.problem import Problem, check_effective_rows, check_plain_only
+from reportgen.fitting.rows import Rows, complete
 from reportgen.fitting.splits import read_units
 from reportgen.fitting.study import OUTLIER_LEVEL, Study, TestFile
 from reportgen.fitting.tally import Classifier, OutlierScreen, Tally, classify_new
@@ -67,7 +67,9 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
         _check_holdout(held_out, counts, classes)
         rows, held_units = rows.where(~held_out), units.count
     priors, p = resolve_priors(settings, classes, counts), len(dataset.schema.predictors)
+    check_plain_only(dataset.subject, counts, p, settings)
     problem = Problem.of(rows, dataset.rows_read, counts, p, priors, costs, settings.seed)
+    check_effective_rows(problem, settings, names)
     held_units = held_units and held_units - problem.units().count
     rule = _chosen_rule(problem, settings, dataset, names, positive)
     model = Model(
@@ -131,7 +133,7 @@ def _screen(rule: Assessment) -> OutlierScreen | None:
 
 
 def _atypicality(rule: Assessment) -> Atypicality:
-    fit, sample = rule.fit, rule.problem.sample
+    fit, sample = rule.fit, complete(rule.problem.sample)
     if fit.shrinkage and isinstance(rule.validation, Folds):
         own = rule.validation.distances(sample)[sample.y, np.arange(len(sample.y))]
         return matched_atypicality(own[np.isfinite(own)], len(fit.counts))

@@ -8,7 +8,9 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from reportgen.data.batches import Batch
+from reportgen.errors import SettingError
 from reportgen.stats.clusters import by_first_appearance
+from reportgen.stats.incomplete import condensed, em_moments
 from reportgen.stats.moments import Marginals, Moments, marginals_of, merge, moments_of
 
 T = TypeVar("T")
@@ -16,6 +18,7 @@ T = TypeVar("T")
 SAMPLE_ROWS = 20_000
 FEW_ROWS = 20
 SAMPLE_PER_CLASS = 5_000  # The most that the Shapiro-Wilk test is calibrated for.
+MOST_PARTIAL_CELLS = 5_000_000
 
 
 class Batches(Protocol):
@@ -32,6 +35,11 @@ def take(batch: Batch, which: np.ndarray | slice) -> Batch:
         x = batch.x.T.compress(which, axis=1).T
     subject = None if batch.subject is None else batch.subject[which]
     return Batch(x, batch.y[which], batch.row[which], subject)
+
+
+def complete(batch: Batch) -> Batch:
+    """The rows that have every predictor."""
+    return take(batch, ~np.isnan(batch.x).any(axis=1))
 
 
 def pieces(batch: Batch, g: int) -> Iterator[Batch]:
@@ -99,7 +107,38 @@ def first_pass(rows: Rows, counts: np.ndarray, p: int, seed: int) -> tuple[Rows,
         lambda a, b: (merge(a[0], b[0]), join([a[1], b[1]])),
         rows.map(partial(_summarize, bar, seed), "Summing classes"),
     )
+    if np.isnan(moments.means).any():
+        moments = estimate_moments(rows, g)
     return rows, moments, thin(candidates, quota, seed)
+
+
+def estimate_moments(rows: Rows, g: int) -> Moments:
+    """The moments of rows with gaps. One pass condenses them, and EM works on what is left."""
+    x, y, counts = reduce(_condense_both, rows.map(_condense, "Estimating"))
+    if (moments := em_moments(x, y, g, counts)) is None:
+        raise SettingError(
+            "--incomplete use has too few complete rows to settle on estimates. "
+            "Leave out the emptiest columns with --exclude.",
+            "incomplete",
+        )
+    return moments
+
+
+def _condense(batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return condensed(batch.x, batch.y, np.ones(len(batch.y)))
+
+
+def _condense_both(
+    a: tuple[np.ndarray, ...], b: tuple[np.ndarray, ...]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    both = condensed(*map(np.concatenate, zip(a, b, strict=True)))
+    if both[0].size > MOST_PARTIAL_CELLS:
+        raise SettingError(
+            "--incomplete use cannot hold this many different patterns of gaps. "
+            "Leave out the emptiest columns with --exclude, or drop the option.",
+            "incomplete",
+        )
+    return both
 
 
 def _summarize(bar: np.ndarray, seed: int, batch: Batch) -> tuple[Moments, Batch]:

@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 
 from reportgen.data.batches import Batch
-from reportgen.fitting.rows import Held, Rows
+from reportgen.fitting.rows import Held, Rows, complete
 from reportgen.stats.missingness import placeholder_columns
 from reportgen.stats.moments import by_class
 from reportgen.stats.outliers import (
@@ -60,6 +60,7 @@ class Screening:
 
 def screen_rows(rows: Rows, sample: Batch, counts: np.ndarray) -> Screening:
     """`sample` is a draw from the `rows`, whose classes have these `counts`."""
+    sample = complete(sample)
     g, growth = len(counts), counts.sum() / len(sample.y)
     placeholders = placeholder_columns(sample.x)
     x = _without_zeros(sample, placeholders, g)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.data.batches import Batch
-from reportgen.fitting.rows import Rows, take
+from reportgen.fitting.rows import Rows, complete, take
 from reportgen.fitting.study import Study
 from reportgen.model.stored import Model
 from reportgen.stats.fingerprints import TOP, Matcher, Seen, fingerprints
@@ -76,7 +76,7 @@ class _Finder:
         self.candidates = partial(_candidates, columns, snapshot.predictors, classes, ceiling)
 
     def add(self, prints: np.ndarray, batch: Batch) -> None:
-        new, g = take(batch, self.matcher.new(prints)), len(self.right)
+        new, g = complete(take(batch, self.matcher.new(prints))), len(self.right)
         if len(new.y):
             self.marginals = merge_marginals(self.marginals, marginals_of(new.x, new.y, g))
             predicted = self.model.allocate(new.x[:, self.columns])[0]
@@ -100,7 +100,8 @@ def _digest(
     batch: Batch,
 ) -> tuple[Marginals, np.ndarray, Candidates | None]:
     prints = fingerprints(batch.x, batch.y, predictors, classes)
-    marginals = marginals_of(batch.x, batch.y, len(classes))
+    whole = complete(batch)
+    marginals = marginals_of(whole.x, whole.y, len(classes))
     return marginals, prints, candidates(batch) if candidates else None
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.fitting.assessment import Assessment
-from reportgen.fitting.rows import subsample
+from reportgen.fitting.rows import complete, subsample
 from reportgen.stats.bootstrap import first_function, resampled_weights
 
 MOST_ROWS = 2_000
@@ -27,17 +27,20 @@ class Stability:
 def weight_stability(rule: Assessment, alpha: float) -> Stability | None:
     """Where a sample stands in for the rows, its variation is scaled to their number."""
     problem, moments = rule.problem, rule.moments
-    rows = subsample(problem.sample, moments.counts, max(MOST_ROWS, 10 * moments.p), problem.seed)
+    most = max(MOST_ROWS, 10 * moments.p)
+    rows = subsample(complete(problem.sample), moments.counts, most, problem.seed)
     resamples = min(RESAMPLES, int(MOST_WORK / (len(rows.y) * moments.p**2)))
     if moments.wide or moments.p == 1 or resamples < LEAST_RESAMPLES:
         return None
     unit = rows.row if rows.subject is None else rows.subject
     weights = resampled_weights(rows.y, unit, resamples, problem.seed)
     x = (rule.fit.narrow(rows.x) - moments.grand_mean) / moments.pooled_sd
-    found = first_function(x, rows.y, moments.counts, np.vstack([np.ones(len(x)), weights]))
+    found = first_function(x, rows.y, moments.masses, np.vstack([np.ones(len(x)), weights]))
     found *= np.where(found @ rule.functions.structure[:, 0] < 0, -1, 1)[:, None]
     drawn = np.array([len(np.unique(unit[rows.y == k])) for k in range(moments.g)])
-    scale = np.sqrt((1 / rule.validation.units).sum() / (1 / drawn).sum())
+    units = moments.effective if moments.imputed else rule.validation.units
+    assert units is not None
+    scale = np.sqrt((1 / units).sum() / (1 / drawn).sum())
     draws = rule.functions.standardized[:, 0] + scale * (found[1:] - found[0])
     leads = np.bincount(np.abs(draws).argmax(axis=1), minlength=moments.p) / resamples
     low, high = np.quantile(draws, [alpha / 2, 1 - alpha / 2], axis=0)

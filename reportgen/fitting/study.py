@@ -14,7 +14,7 @@ from reportgen.data.dataset import Dataset
 from reportgen.fitting.assessment import Assessment, assess
 from reportgen.fitting.fit import Fit, Recipe
 from reportgen.fitting.means import MeansTest, means_test
-from reportgen.fitting.rows import thin
+from reportgen.fitting.rows import complete, thin
 from reportgen.fitting.screening import Screening, screen_rows
 from reportgen.fitting.tally import Tally
 from reportgen.model.stored import Model
@@ -118,8 +118,17 @@ class Study:
 
     @cached_property
     def sample(self) -> Batch:
-        """All rows of a small file; otherwise a seeded draw of bounded size from each class."""
-        return self._narrow(self.candidate_sample)
+        """All rows of a small file; otherwise a seeded draw of bounded size from each class.
+
+        Gaps are filled in, so that every row can be plotted.
+        """
+        sample = self._narrow(self.candidate_sample)
+        return replace(sample, x=self.model.filled(sample.x))
+
+    @cached_property
+    def complete_sample(self) -> Batch:
+        """The rows of `sample` that had no gap, which alone can test an assumption."""
+        return self._narrow(complete(self.candidate_sample))
 
     @cached_property
     def plotted(self) -> np.ndarray:

@@ -13,6 +13,7 @@ from reportgen.fitting.validation import Validation
 from reportgen.model.stored import Model
 from reportgen.stats.accuracy import confusion_matrix
 from reportgen.stats.canonical import Canonical, allocate_by_cutoffs
+from reportgen.stats.incomplete import marginal
 from reportgen.stats.rules import Rule, allocate, log_scores, posteriors
 
 MOST_CASES = 1_000
@@ -74,7 +75,7 @@ class Classifier:
 
     def _training(self, batch: Batch) -> Tally:
         x, distances = self.fit.narrow(batch.x), self.fit.distances(batch.x)
-        ld1 = self.functions.scores(x, 1)[:, 0]
+        ld1 = self.functions.scores(self.model.filled(x), 1)[:, 0]
         by_ld1 = allocate_by_cutoffs(ld1, self.functions.centroids[:, 0])
         scores = log_scores(self.validation.deviances(batch, distances), self.model.priors)
         predicted = allocate(scores, self.model.costs, self.validation.cutoff(batch))
@@ -85,7 +86,7 @@ class Classifier:
         if self.screen is None:
             return tally
         if self.screen.rule is not self.fit.rule:
-            distances = self.screen.rule.squared_distances(x)
+            distances = marginal(self.screen.rule, x).distances
         return tally + _outliers(batch, distances, self.screen.limits)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.data.batches import Batch
 from reportgen.fitting.fit import Fit, Recipe, fit_rule
 from reportgen.fitting.problem import Problem
-from reportgen.fitting.rows import Rows
+from reportgen.fitting.rows import Rows, estimate_moments
 from reportgen.progress import track
 from reportgen.stats.distances import squared_gaps
 from reportgen.stats.leave_one_out import linear_leave_one_out, quadratic_leave_one_out
@@ -25,7 +25,7 @@ MOST_CELLS = 4_000_000
 """Subjects are left out one at a time while their SSCP matrices hold no more numbers than this."""
 
 
-MOST_REPEATS = 30
+MOST_REPEATS, MOST_EM_REPEATS = 30, 5
 MOST_WORK = 5e9
 """Folds are dealt again only while all the fits together take about this many multiplications."""
 
@@ -99,13 +99,15 @@ def most_repeats(problem: Problem) -> int:
     """With many rows one dealing of folds is steady by itself."""
     n, p, g = problem.summary.n, problem.summary.p, problem.summary.g
     work = FOLDS * min(n, p) * (n * p + g * min(n, p) ** 2)
-    return 1 if n > 10_000 else int(np.clip(MOST_WORK // work, 1, MOST_REPEATS))
+    most = MOST_EM_REPEATS if problem.summary.imputed else MOST_REPEATS
+    return 1 if n > 10_000 else int(np.clip(MOST_WORK // work, 1, most))
 
 
 def plan_validation(problem: Problem, recipe: Recipe, fit: Fit, repeat: int = 0) -> Validation:
     """Leave-one-out where it needs no refit; else subjects or stratified folds."""
     chooses = recipe.stepwise or fit.shrinkage > 0 or fit.wide_functions is not None
     chooses |= recipe.chooses_threshold
+    chooses |= problem.summary.effective is not None  # The closed form is for plain rows.
     if not chooses and not problem.by_subject:
         if isinstance(fit.rule, QuadraticRule):
             require_rows(fit.counts, len(fit.columns) + 2)
@@ -130,6 +132,9 @@ def _training_summaries(
 ) -> Iterator[Marginals]:
     """The moments of all rows outside each fold in turn."""
     g = summary.g
+    if summary.imputed:
+        yield from (estimate_moments(rows.where(fold != number), g) for number in range(k))
+        return
     if not isinstance(summary, Moments):
         for number in range(k):
             held = rows.where(fold != number).gather()

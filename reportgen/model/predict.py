@@ -140,10 +140,11 @@ def _classify(model: FittedModel, rows: NewRows, raw: RawRows) -> dict[str, pa.A
         profile = replace(profile, odd=inside.odd, sentinels=inside.sentinels)
     encoder = rows.encoder(profile)
     values = encoder.values(part)
-    gaps = np.isnan(values)
-    skipped = gaps.any(axis=0)
-    columns = model.classify((np.where(gaps, 0.0, values) if skipped.any() else values).T)
-    reasons, reason_of = _reasons(rows, encoder, part, gaps)
+    skipped = encoder.unusable(values)
+    if encoder.incomplete:  # A wrong value is no gap.
+        skipped |= (_faults(rows, encoder, part) > 1).any(axis=0)
+    columns = model.classify((np.where(skipped, 0.0, values) if skipped.any() else values).T)
+    reasons, reason_of = _reasons(rows, encoder, part, skipped)
     predicted = columns.pop("predicted")
     predicted[skipped] = len(model.schema.classes) + reason_of
     outcomes = pa.array([*model.schema.classes, *reasons], pa.string())
@@ -152,17 +153,22 @@ def _classify(model: FittedModel, rows: NewRows, raw: RawRows) -> dict[str, pa.A
     return {"predicted": outcomes.take(to_arrow(predicted)), **added, **scope}
 
 
-def _reasons(
-    rows: NewRows, encoder: Encoder, part: Part, gaps: np.ndarray
-) -> tuple[list[str], np.ndarray]:
-    """The distinct reasons for not classifying a row, and which one each such row has."""
-    skipped = gaps.any(axis=0)
-    faults = np.isnan(part.numbers(np.arange(len(rows.plan.names))))[:, skipped].astype(np.uint8)
+def _faults(rows: NewRows, encoder: Encoder, part: Part) -> np.ndarray:
+    """For each column and row: 1 if missing, 2 for an unknown level, 3 if out of range, else 0."""
+    faults = np.isnan(part.numbers(np.arange(len(rows.plan.names)))).astype(np.uint8)
     for column in rows.plan.texts:
-        positions = encoder.positions(part, column)[skipped]
+        positions = encoder.positions(part, column)
         faults[column] = np.where(positions == UNKNOWN, 2, positions < 0)
     for columns, _, undefined in encoder.transformed(part)[1]:
-        faults[columns] = np.where(undefined[:, skipped], 3, faults[columns])
+        faults[columns] = np.where(undefined, 3, faults[columns])
+    return np.asarray(faults)
+
+
+def _reasons(
+    rows: NewRows, encoder: Encoder, part: Part, skipped: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """The distinct reasons for not classifying a row, and which one each such row has."""
+    faults = _faults(rows, encoder, part.where(skipped))
     patterns, reason_of = np.unique(faults.T, axis=0, return_inverse=True)
     names = np.array(rows.plan.names, dtype=object)
     return [_reason(names, it) for it in patterns], reason_of.ravel()

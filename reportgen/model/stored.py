@@ -16,6 +16,7 @@ from reportgen.options import ReadingOptions
 from reportgen.settings import Settings
 from reportgen.stats import rules
 from reportgen.stats.atypicality import Atypicality
+from reportgen.stats.incomplete import Marginal, filled_in, marginal
 from reportgen.stats.thresholds import Cutoff
 
 if TYPE_CHECKING:
@@ -57,37 +58,49 @@ class Model:
 
     def allocate(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's class, its posteriors (a row per class), and whether it fits no class."""
-        return self._decide(self.rule.squared_distances(x))
+        return self._decide(x, marginal(self.rule, x))
+
+    def filled(self, x: np.ndarray) -> np.ndarray:
+        """The rows with each gap at the value that the rest of its row suggests."""
+        if not (self.schema.incomplete and np.isnan(x).any()):
+            return x
+        return filled_in(self.rule, x, rules.posteriors(self._log_scores(marginal(self.rule, x))))
 
     def classify(self, x: np.ndarray) -> dict[str, np.ndarray]:
         """The columns that `predict` adds, with `predicted` as an index into the classes."""
-        distances = self.rule.squared_distances(x)
-        predicted, posteriors, atypical = self._decide(distances)
+        found, used = marginal(self.rule, x), np.count_nonzero(~np.isnan(x), axis=1)
+        predicted, posteriors, atypical = self._decide(x, found)
+        scores = self._log_scores(found)
         if isinstance(self.rule, rules.LinearRule):
             coefficients, constants = rules.classification_functions(self.rule, self.priors)
-            scores = coefficients @ x.T + constants[:, None]
-        else:
-            scores = self._log_scores(distances)
+            scores = np.where(used < x.shape[1], scores, coefficients @ x.T + constants[:, None])
         columns = {"predicted": predicted}
-        for number, values in enumerate(self.functions.T @ (x - self.centre).T, 1):
+        for number, values in enumerate(self.functions.T @ (self.filled(x) - self.centre).T, 1):
             columns[f"LD{number}"] = values
         for name, table in (
             ("posterior", posteriors),
             ("score", scores),
-            ("d2", distances),
-            ("atypicality", self.atypicality.of(distances)),
+            ("d2", found.distances),
+            ("atypicality", self._atypicality(x, found)),
         ):
             for label, values in zip(self.schema.classes, table, strict=True):
                 columns[f"{name}_{label}"] = values
-        return columns | {"atypical": atypical}
+        columns["atypical"] = atypical
+        return columns | {"predictors_used": used} if self.schema.incomplete else columns
 
-    def _log_scores(self, distances: np.ndarray) -> np.ndarray:
-        return rules.log_scores(distances + self.rule.log_dets[:, None], self.priors)
+    def _atypicality(self, x: np.ndarray, found: Marginal) -> np.ndarray:
+        return self.atypicality.of(found.distances, np.isnan(x).sum(axis=1), x.shape[1])
 
-    def _decide(self, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        scores, law = self._log_scores(distances), self.atypicality
+    def _log_scores(self, found: Marginal) -> np.ndarray:
+        log_dets = self.rule.log_dets[:, None] + found.shifts
+        return rules.log_scores(found.distances + log_dets, self.priors)
+
+    def _decide(self, x: np.ndarray, found: Marginal) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        scores, law, distances = self._log_scores(found), self.atypicality, found.distances
         limits = betaincinv(law.a, law.b, ATYPICAL)[:, None]
         atypical = (distances * (1 - limits) > law.c[:, None] * limits).all(axis=0)
+        if self.schema.incomplete:  # The limits are those of a complete row.
+            atypical = (self._atypicality(x, found) > ATYPICAL).all(axis=0)
         return rules.allocate(scores, self.costs, self.cutoff), rules.posteriors(scores), atypical
 
     def to_json(self) -> str:

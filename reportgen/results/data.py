@@ -17,7 +17,8 @@ class Data(Record):
     """`predictors` are those of the final model, and `df` is N − g. `incomplete` counts rows by
     class, and `missing` cells by column. `merged` has spellings, `levels` those of text predictors,
     and `short_names` the names of over 48 characters. `rows_unlabelled` are those of the
-    `rows_without_class` that have every predictor.
+    `rows_without_class` that could be classified. `rows_partial` were used despite a gap, and the
+    tests count `rows_effective` rows where that is not `rows_used`.
     """
 
     name: str
@@ -38,6 +39,8 @@ class Data(Record):
     rows_read: int
     rows_used: int
     rows_incomplete: int
+    rows_partial: int
+    rows_effective: float | None
     rows_unlabelled: int
     rows_without_class: int
     rows_held_out: int

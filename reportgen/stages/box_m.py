@@ -9,17 +9,17 @@ from reportgen.results import Results
 from reportgen.results.assumptions import BoxMFacts, Spread
 from reportgen.stages.presentation import HEATMAP_PREDICTORS, named
 from reportgen.stats.box_m import box_m, calibrated_p
-from reportgen.stats.moments import class_sds
+from reportgen.stats.moments import class_sds, for_tests
 
 LEVEL = 0.001
 """The customary level for Box's test, which is too eager at the usual ones."""
 
 
 def run(study: Study, results: Results) -> Section:
-    moments = study.moments
-    test, sds = box_m(moments), class_sds(moments)
+    moments = for_tests(study.moments)
+    test, sds = box_m(moments), class_sds(study.moments)
     ratios = sds.max(axis=0) / sds.min(axis=0)
-    independent = study.rule.validation.units.sum() / moments.n  # Each subject counts once.
+    independent = min(study.rule.validation.units.sum() / moments.n, 1)  # A subject counts once.
     j, calibrated = ratios.argmax(), calibrated_p(test.m * independent, moments)
     facts = BoxMFacts(
         **vars(test),

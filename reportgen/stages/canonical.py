@@ -87,10 +87,12 @@ def _sequential_tests(study: Study) -> SequentialTests:
     """With subjects the first is the overall test again, and Λ stays that of the rows."""
     moments, test = study.marginals, study.means_test
     tests = sequential_tests(study.functions.eigenvalues, moments.n, moments.p, moments.g)
-    if not study.rule.problem.by_subject:
+    if test.effective is moments:
         return tests
     eigenvalues = np.full_like(tests.p, np.nan) if test.eigenvalues is None else test.eigenvalues
     later = sequential_tests(eigenvalues, test.effective.n, moments.p, moments.g)
+    if not study.rule.problem.by_subject:
+        return replace(tests, chi2=later.chi2, p=later.p)
     chi2, p = np.append(np.nan, later.chi2[1:]), np.append(test.statistics["wilks"].p, later.p[1:])
     return replace(tests, chi2=chi2, p=p)
 

@@ -38,6 +38,8 @@ def run(study: Study, results: Results) -> Section:
         rows_read=dataset.rows_read,
         rows_used=moments.n,
         rows_incomplete=sum(dataset.incomplete),
+        rows_partial=sum(dataset.partial),
+        rows_effective=None if moments.effective is None else moments.effective.sum(),
         rows_unlabelled=dataset.rows_unlabelled,
         rows_without_class=dataset.rows_unlabelled + dataset.incomplete[-1],
         rows_held_out=held_out.sum(),
@@ -73,6 +75,8 @@ def run(study: Study, results: Results) -> Section:
         Column("Share", counts / moments.n, "percent", 1),
         Column("Prior", study.model.priors, "fixed", 3),
     ]
+    if moments.effective is not None:
+        columns.insert(1, Column("Counted in tests", moments.effective.round(), "count"))
     if study.settings.class_names:
         columns.insert(0, Column("Label in the data", study.classes, "text"))
     for heading, rows in (("Incomplete", dataset.incomplete[:-1]), ("Held out", held_out)):

@@ -55,7 +55,7 @@ def _outliers(study: Study) -> Outliers | None:
 
 
 def _curvature(study: Study) -> CurvatureFacts | None:
-    sample, g, columns = study.sample, study.marginals.g, study.telling(20)
+    sample, g, columns = study.complete_sample, study.marginals.g, study.telling(20)
     if len(columns) < 2 or len(sample.y) - g < ENOUGH_ROWS:
         return None
     found = strongest_curvature(sample.x[:, columns], sample.y, g)

@@ -49,15 +49,15 @@ def run(study: Study, results: Results) -> Section:
 
 
 def _distances(study: Study) -> Distances:
-    """With subjects the distances are still those of the rows, but the tests are theirs."""
+    """The distances are always those of the rows, and the tests those of the effective ones."""
     found, test = class_distances(study.moments, study.functions.centroids), study.means_test
-    if not study.rule.problem.by_subject:
+    if test.effective is study.marginals:
         return found
     untested = np.full_like(found.p, np.nan)
     tests = replace(found, t2=untested, f=untested, p=untested)
     if isinstance(test.effective, Moments):
         tests = class_distances(test.effective, linear_rule(test.effective).centroids)
-    if study.marginals.g == 2:  # This is the overall test again.
+    if study.marginals.g == 2 and study.rule.problem.by_subject:  # This is the overall test again.
         overall = np.where(np.eye(2), 1, test.statistics["wilks"].p)
         tests = replace(tests, f=untested, p=overall)
     return replace(tests, squared=found.squared)

@@ -20,13 +20,13 @@ from reportgen.stats.rules import classification_functions, linear_rule
 def run(study: Study, results: Results) -> Section:
     linear = study.variant(method="lda")
     coefficients, constants = classification_functions(study.linear_rule, study.model.priors)
-    scores = coefficients @ study.sample.x[0] + constants
+    scores = coefficients @ study.complete_sample.x[0] + constants
     facts = Lda(
         priors=study.model.priors.tolist(),
         coefficients=coefficients.tolist(),
         constants=constants.tolist(),
         example=Example(
-            row=study.sample.row[0] + 1,
+            row=study.complete_sample.row[0] + 1,
             scores=scores,
             runner_up=np.sort(scores)[-2],
             winner=study.classes[scores.argmax()],

@@ -55,6 +55,8 @@ def run(study: Study, results: Results) -> Section:
 
 def _confirmation(study: Study) -> Confirmation | None:
     """statsmodels needs raw rows, so on a large file both sides work from the sample."""
+    if study.marginals.effective is not None:  # It takes neither weights nor gaps.
+        return None
     sample, g = study.sample, study.marginals.g
     moments = moments_of(sample.x, sample.y, g)
     if moments.p == 1 or rank(within(moments)) < moments.p:

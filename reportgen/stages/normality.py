@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import distributions, quantiles
+from reportgen.figures.points import Points
 from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.assumptions import LeastNormal, Normality
@@ -13,7 +14,6 @@ from reportgen.stages.presentation import (
     class_table,
     column_classes,
     named,
-    plotted_points,
     predictor_table,
 )
 from reportgen.stats.moments import by_class, standardized_within
@@ -25,7 +25,7 @@ MILD_W = 0.95
 
 
 def run(study: Study, results: Results) -> Section:
-    moments, sample, alpha = study.moments, study.sample, study.settings.alpha
+    moments, sample, alpha = study.moments, study.complete_sample, study.settings.alpha
     groups = by_class(sample.x, sample.y, moments.g)
     w, p = np.swapaxes([shapiro_wilk(rows) for rows in groups], 0, 1)
     tests, distances = [], np.full(len(sample.y), np.nan)
@@ -95,9 +95,12 @@ def _shapiro_table(study: Study, w: np.ndarray, p: np.ndarray, order: np.ndarray
 
 
 def _qq_figure(study: Study, columns: np.ndarray, distances: np.ndarray) -> Figure:
-    z = standardized_within(study.sample.x[:, columns], study.sample.y, study.marginals.g)
-    points = plotted_points(study, z, study.labels(columns))
-    shown = None if np.isnan(distances).all() else distances[study.plotted]
+    sample = study.complete_sample
+    z = standardized_within(sample.x[:, columns], sample.y, study.marginals.g)
+    plotted = np.isin(sample.row, study.sample.row[study.plotted])
+    gross = np.isin(sample.row[plotted], study.screening.gross_rows)
+    points = Points(z[plotted], sample.y[plotted], study.class_names, study.labels(columns), gross)
+    shown = None if np.isnan(distances).all() else distances[plotted]
     return Figure(
         distributions.qq,
         (points, quantiles.plots(points, shown, study.marginals.p)),

@@ -74,7 +74,7 @@ def zeros(study: Study) -> Zeros | None:
 
 def missingness(study: Study) -> Missingness | None:
     complete, lost = np.array(study.dataset.counts), np.array(study.dataset.incomplete[:-1])
-    if not lost.any():
+    if not lost.any() or study.dataset.schema.incomplete:
         return None
     totals = complete + lost
     before, after = totals / totals.sum(), complete / complete.sum()

@@ -22,7 +22,7 @@ class Anova:
 
 def anova(moments: Marginals) -> Anova:
     """F is the variance between classes over that within; η² is the share between classes."""
-    ss_between, ss_within = (moments.offsets**2).sum(axis=0), moments.squares.sum(axis=0)
+    ss_between, ss_within = (moments.offsets**2).sum(axis=0), moments.over_classes(moments.squares)
     ms_between, ms_within = ss_between / (moments.g - 1), ss_within / moments.df
     f = ms_between / ms_within
     p = fdtrc(moments.g - 1, moments.df, f)

@@ -14,8 +14,10 @@ class Atypicality:
     b: np.ndarray
     c: np.ndarray
 
-    def of(self, distances: np.ndarray) -> np.ndarray:
-        return betainc(self.a[:, None], self.b[:, None], distances / (distances + self.c[:, None]))
+    def of(self, distances: np.ndarray, gaps: np.ndarray | int = 0, p: int = 1) -> np.ndarray:
+        """A row with `gaps` among its p predictors has its D² over the others."""
+        a, b = self.a[:, None] * (1 - gaps / p), self.b[:, None] + gaps / 2
+        return betainc(a, b, distances / (distances + self.c[:, None]))
 
 
 def pooled_atypicality(counts: np.ndarray, p: int) -> Atypicality:

@@ -1,18 +1,41 @@
 """Counts, means and centred sums of squares and cross-products (SSCP), class by class."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 
 @dataclass(frozen=True)
 class Marginals:
-    """What is known of each predictor alone. Arrays have one row per class."""
+    """What is known of each predictor alone. Arrays have one row per class.
+
+    Where rows are weighted or incomplete, `effective` is how many plain rows each class is worth
+    in a test. `weights` are the classes' total weights. Their `counts` still count rows, and
+    their sums of squares are those of weights that average 1 within the class.
+    """
 
     counts: np.ndarray
     means: np.ndarray
     squares: np.ndarray
+    effective: np.ndarray | None = field(default=None, kw_only=True)
+    weights: np.ndarray | None = field(default=None, kw_only=True)
+
+    @property
+    def imputed(self) -> bool:
+        """Whether these were estimated from rows with gaps."""
+        return self.effective is not None and self.weights is None
+
+    @property
+    def masses(self) -> np.ndarray:
+        """The counts, with the N rows shared out as the weights say."""
+        return self.counts if self.weights is None else self.n * self.weights / self.weights.sum()
+
+    def over_classes(self, sums: np.ndarray) -> np.ndarray:
+        """Add up the classes' sums of squares or products, each with its class's mean weight."""
+        if self.weights is None:
+            return sums.sum(axis=0)
+        return np.tensordot(self.masses / np.maximum(self.counts, 1), sums, 1)
 
     @property
     def n(self) -> int:
@@ -38,23 +61,24 @@ class Marginals:
 
     @property
     def grand_mean(self) -> np.ndarray:
-        return self.counts @ self.means / self.n
+        return self.masses @ self.means / self.n
 
     @property
     def offsets(self) -> np.ndarray:
         """√nₖ (x̄ₖ − x̄) for each class, so that B is this matrix times its transpose."""
-        return np.sqrt(self.counts)[:, None] * (self.means - self.grand_mean)
+        return np.sqrt(self.masses)[:, None] * (self.means - self.grand_mean)
 
     @property
     def pooled_sd(self) -> np.ndarray:
-        return np.sqrt(self.squares.sum(axis=0) / self.df)
+        return np.sqrt(self.over_classes(self.squares) / self.df)
 
     @property
     def total_sd(self) -> np.ndarray:
-        return np.sqrt((self.squares + self.offsets**2).sum(axis=0) / (self.n - 1))
+        squares = self.over_classes(self.squares) + (self.offsets**2).sum(axis=0)
+        return np.sqrt(squares / (self.n - 1))
 
     def select(self, columns: np.ndarray) -> "Marginals":
-        return Marginals(self.counts, self.means[:, columns], self.squares[:, columns])
+        return replace(self, means=self.means[:, columns], squares=self.squares[:, columns])
 
 
 @dataclass(frozen=True)
@@ -66,21 +90,29 @@ class Moments(Marginals):
     def select(self, columns: np.ndarray) -> "Moments":
         if len(columns) == self.p and np.array_equal(columns, np.arange(self.p)):
             return self
-        return _moments(self.counts, self.means[:, columns], self.sscp[:, columns][:, :, columns])
+        sscp = self.sscp[:, columns][:, :, columns]
+        return _moments(self.counts, self.means[:, columns], sscp, self.effective, self.weights)
 
 
-def _moments(counts: np.ndarray, means: np.ndarray, sscp: np.ndarray) -> Moments:
-    return Moments(counts, means, np.diagonal(sscp, axis1=1, axis2=2), sscp)
+def _moments(
+    counts: np.ndarray,
+    means: np.ndarray,
+    sscp: np.ndarray,
+    effective: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
+) -> Moments:
+    squares = np.diagonal(sscp, axis1=1, axis2=2)
+    return Moments(counts, means, squares, sscp, effective=effective, weights=weights)
 
 
-def centre(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def centre(rows: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The mean of some rows, and the deviations from it.
 
     Measuring from the first row keeps the digits that a large offset would cost,
     and leaves exact zeros in a constant column.
     """
     shifted = rows - rows[0]
-    mean = shifted.mean(axis=0)
+    mean = shifted.mean(axis=0) if weights is None else weights @ shifted / weights.sum()
     return rows[0] + mean, shifted - mean
 
 
@@ -110,6 +142,14 @@ def moments_of(x: np.ndarray, y: np.ndarray, g: int) -> Moments:
             means[k], deviations = centre(rows)
             sscp[k] = deviations.T @ deviations
     return _moments(np.bincount(y, minlength=g), means, sscp)
+
+
+def for_tests(moments: Moments) -> Moments:
+    """The same means and covariances, as if from only the `effective` number of rows."""
+    if moments.effective is None:
+        return moments
+    thinning = moments.effective / moments.counts
+    return _moments(moments.effective, moments.means, moments.sscp * thinning[:, None, None])
 
 
 def join_means(
@@ -148,12 +188,12 @@ def split(keyed: Moments, parts: int) -> Sequence[Moments]:
 def between(moments: Marginals) -> np.ndarray:
     """B = Σ nₖ (x̄ₖ − x̄)(x̄ₖ − x̄)′: how the class means scatter around the grand mean."""
     gaps = moments.means - moments.grand_mean
-    return gaps.T @ (moments.counts[:, None] * gaps)
+    return gaps.T @ (moments.masses[:, None] * gaps)
 
 
 def within(moments: Moments) -> np.ndarray:
     """W: how the rows scatter around their own class mean, summed over the classes."""
-    return moments.sscp.sum(axis=0)
+    return moments.over_classes(moments.sscp)
 
 
 def total(moments: Moments) -> np.ndarray:

@@ -251,6 +251,10 @@ def situations():
         "found subjects": grouped(
             repeated(), test=pd.concat([repeated()[:9], repeated(1)[::5]], ignore_index=True)
         ),
+        "gaps kept": grouped(
+            changed(changed(two, [1, 2, 25], "x1", np.nan), [3], ["x0", "x1", "x2"], np.nan),
+            incomplete="use",
+        ),
         "too few subjects": grouped(repeated().query("who not in (3, 4)"), holdout=0.05),
         "prepared": grouped(
             two, transform=["derivative", "snv"], where="x0 > -1", test=normal([20, 20], 3, seed=1)

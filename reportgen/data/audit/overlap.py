@@ -125,4 +125,4 @@ def _too_fine(test: ScannedData, training_rows: int) -> bool:
 
 
 def _first_rows(batch: Batch) -> np.ndarray:
-    return batch.x[:_FEW]
+    return np.asarray(np.nan_to_num(batch.x[:_FEW]))

@@ -77,7 +77,8 @@ class Candidates:
         schema, totals = self._schema(usable), self._counts(self.roles.target, self.classes)
         schema = self._transformed(schema, usable)
         check_ranges(self.table, self.plan.names, parts, self.encoder(schema))
-        chosen = select_predictors(schema, parts, self.encoder, totals, missing)
+        use_incomplete = self.settings.incomplete == "use"
+        chosen = select_predictors(schema, parts, self.encoder, totals, missing, use_incomplete)
         return chosen, self._dropped(unfit, schema, chosen.left_out), missing
 
     def _levels(self, index: int) -> Levels:

@@ -28,11 +28,12 @@ class Schema:
     column_marks: dict[str, tuple[str, ...]] = field(default_factory=dict)
     transforms: tuple[Transform, ...] = ()
     where: tuple[str, ...] = ()  # What the training rows met.
+    incomplete: bool = False  # A row is classified on the predictors that it has.
 
     @property
     def plain(self) -> bool:
         """Whether it uses nothing that model format 1 lacks."""
-        return not (self.column_marks or self.transforms or self.where)
+        return not (self.column_marks or self.transforms or self.where or self.incomplete)
 
     @cached_property
     def transformed_names(self) -> dict[str, str]:
@@ -110,6 +111,7 @@ class Schema:
             },
             tuple(map(_transform, data.get("transforms", ()))),
             _names(data.get("where", []), "where", 0),
+            incomplete=data.get("incomplete") is True,
         )
 
 

@@ -1,7 +1,7 @@
 """Settle the predictors: leave out redundant ones, and count the rows that missing values cost."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -20,12 +20,16 @@ _MOST_NAMED = 60
 
 @dataclass(frozen=True)
 class Predictors:
-    """Counts are per class, with a last entry for unlabelled rows."""
+    """Counts are per class, with a last entry for unlabelled rows.
+
+    The `partial` rows have gaps, yet are used, and count among the `complete`.
+    """
 
     schema: Schema
     left_out: dict[str, str]
     complete: np.ndarray
     incomplete: np.ndarray
+    partial: np.ndarray
 
 
 def select_predictors(
@@ -34,6 +38,7 @@ def select_predictors(
     encode: Callable[[Schema], Encoder],
     totals: np.ndarray,
     missing: Mapping[str, int],
+    use_incomplete: bool,
 ) -> Predictors:
     """`totals` counts the rows read of each class, and `missing` the gaps in each column."""
     classes = len(schema.classes)
@@ -52,15 +57,24 @@ def select_predictors(
         if not found or not set(found) & set(gappy):
             by_column = {schema.terms[at][0]: at for at in gappy}
             costs = {schema.terms[at][0]: row for at, row in zip(gappy, lost[1:], strict=True)}
-            if _ruinous(totals[:-1], lost[0, :-1]):
+            if _ruinous(totals[:-1], lost[0, :-1]) and not (use_incomplete and complete[:-1].all()):
                 losses = partial(_losses_without, schema, parts, encode, by_column)
                 raise _too_many_lost(schema.classes, totals[:-1], lost[0, :-1], costs, losses)
         if not found:
             _check_rows(schema, int(df))
-            return Predictors(schema, left_out, complete, lost[0])
+            if use_incomplete:
+                schema = replace(schema, incomplete=True)
+                empty = sum(parts.map(partial(_unusable, encode(schema), classes)), 0 * totals)
+                return Predictors(schema, left_out, totals - empty, empty, lost[0] - empty)
+            return Predictors(schema, left_out, complete, lost[0], 0 * totals)
         left_out |= {schema.predictors[index]: reason for index, reason in found.items()}
         schema = schema.select([at for at in range(len(schema.predictors)) if at not in found])
-    return Predictors(schema, left_out, totals, 0 * totals)
+    return Predictors(schema, left_out, totals, 0 * totals, 0 * totals)
+
+
+def _unusable(encoder: Encoder, classes: int, part: Part, _: int) -> np.ndarray:
+    labels = encoder.labels(part) % (classes + 1)
+    return np.bincount(labels[encoder.unusable(encoder.values(part))], minlength=classes + 1)
 
 
 def _gaps(encoder: Encoder, classes: int, part: Part, _: int) -> np.ndarray:
@@ -118,9 +132,10 @@ def _too_many_lost(
     remedy = f"keep {kept:,} rows with --exclude {as_argument(*worst)}"
     if enough > _MOST_NAMED:
         remedy = "name the fuller columns in --predictors"
+    keep = "" if (lost == totals).any() else " --incomplete use keeps such rows."
     return InputError(
         f"Missing values would cost {loss}. The columns responsible, with their missing cells in "
-        f"those rows: {named}{more}. Fill them in, remove those rows, or {remedy}."
+        f"those rows: {named}{more}. Fill them in, remove those rows, or {remedy}.{keep}"
     )
 
 

@@ -22,6 +22,7 @@ from reportgen.document.files import STOCK, Files, Text, stock_names, where
 from reportgen.document.syntax import as_jinja
 from reportgen.errors import InputError, ReportError, suggestion
 from reportgen.render.markup import Markup
+from reportgen.render.template.allowed import is_allowed, refusal
 from reportgen.render.template.filters import FILTERS, shown
 
 _JINJA_NAMES = {"loop", "caller", "varargs", "kwargs", "self", "super"}
@@ -101,6 +102,7 @@ class Environment(SandboxedEnvironment):
         )
         self.files = files
         self.variables: Mapping[str, Any] = {}  # Those of the chunks, as they stand now.
+        self.runs_code = False  # With chunks, the text may call whatever they could.
         self.advice = ""  # Added to the message about an unknown name.
         self.filters.update(FILTERS, _live=self._live)
         self.texts: dict[str, Text] = {}
@@ -125,6 +127,25 @@ class Environment(SandboxedEnvironment):
             hint = hint or f" It has {', '.join(map(str, list(obj)[:20]))}."
             return self.undefined(f"this value has no part named {attribute!r}.{hint}")
         return super().getattr(obj, attribute)
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        """A forbidden method is not even handed out, since a filter or `sort` could call it."""
+        is_harmless = not callable(value) or self.is_safe_callable(value)
+        return is_harmless and super().is_safe_attribute(obj, attr, value)
+
+    def unsafe_undefined(self, obj: Any, attribute: str) -> jinja2.Undefined:
+        if attribute.startswith("_"):
+            return super().unsafe_undefined(obj, attribute)
+        return self.undefined(refusal(attribute))
+
+    def is_safe_callable(self, obj: Any) -> bool:
+        return self.runs_code or is_allowed(obj) or any(obj is it for it in self.globals.values())
+
+    def call(self, context: Context, function: Any, /, *arguments: Any, **options: Any) -> Any:
+        for value in function, *arguments, *options.values():
+            if callable(value) and not self.is_safe_callable(value):
+                raise TemplateFault(refusal(getattr(value, "__name__", "this value")))
+        return context.call(function, *arguments, **options)
 
     def template(self, text: Text) -> jinja2.Template:
         self.texts[text.name] = text

@@ -52,6 +52,7 @@ class Expander:
         self.notes: list[str] = []
         self._results, self._drawings, self._session = results, drawings, session
         self._environment = Environment(self.files)
+        self._environment.runs_code = session is not None
         if results is not None:
             parts = {name: getattr(results, name) for name in ("unavailable", "tables", "figures")}
             self._environment.globals.update(results.facts, results=results, **parts)

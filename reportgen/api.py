@@ -7,7 +7,7 @@ needs them, so that a mistake is reported at once and a `refresh` with nothing t
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Unpack
 from reportgen.document import load
 from reportgen.document.execute import reads
 from reportgen.document.execute.session import Session
-from reportgen.errors import ReportError
+from reportgen.errors import InputError, ReportError
 from reportgen.options import Options
 from reportgen.publish import gates, manifest
 from reportgen.publish.folder import OutputFolder, held
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
     from reportgen.blocks import Figure
     from reportgen.data.sources.source import Source
+    from reportgen.document.execute.preparation import Prepared, Rehearsal
     from reportgen.fitting.study import Study
     from reportgen.pipeline import Stage
     from reportgen.results import Results
@@ -154,13 +155,32 @@ def start_chunks(
         from reportgen.pipeline import STAGES
 
         awaited = ["results", "verdicts", "changes", *(stage.name for stage in (*STAGES, *stages))]
-    return Session(document.path.parent, df, renderer.drawings.kinds, awaited)
+    rehearsal = None
+    if df is not None and awaited and "test" in inputs.sources:
+        rehearsal = _rehearse(inputs, renderer, document.path.parent, df, awaited)
+    return Session(document.path.parent, df, renderer.drawings.kinds, awaited, rehearsal)
+
+
+def _rehearse(
+    inputs: Inputs, renderer: Renderer, folder: Path, df: DataFrame, awaited: Sequence[str]
+) -> Rehearsal:
+    """It comes before the real run, so that the files which the chunks write end up as theirs."""
+    from reportgen.data.frames import read_frame
+    from reportgen.document.execute.preparation import Rehearsal
+
+    rehearsal = Rehearsal.on(df, read_frame(inputs.sources["test"], inputs.settings))
+    session = Session(folder, rehearsal.before, (), awaited)
+    try:
+        renderer.read_to_first_result(inputs.document, session, inputs.provenance())
+    except InputError as error:
+        return replace(rehearsal, fault=str(error))
+    return replace(rehearsal, after=session.abandon())
 
 
 def run_analysis(
     inputs: Inputs,
     stages: Sequence[Stage] = (),
-    prepared: DataFrame | None = None,
+    prepared: Prepared | None = None,
     watch: Callable[[Mapping[str, Figure]], None] | None = None,
     cases: Path | None = None,
 ) -> Results:
@@ -173,10 +193,13 @@ def run_analysis(
 
     settings = inputs.document.settings
     checksum = inputs.checksums.get("data") if prepared is None else None
-    with inputs.rows(prepared) as source, read(source, settings, checksum) as dataset:
+    source, sources = inputs.rows(prepared), inputs.sources
+    with read(source, settings, checksum) as dataset:
+        if prepared:
+            dataset, sources = prepared.applied(dataset, sources)
         export = partial(_write_cases, source, cases) if cases else None
         stages = (*pipeline.STAGES, *stages)
-        return pipeline.run(dataset, settings, stages, inputs.sources, watch, export)
+        return pipeline.run(dataset, settings, stages, sources, watch, export)
 
 
 def _write_cases(source: Source, path: Path, study: Study) -> None:

@@ -135,8 +135,9 @@ def preview(document: str, port: int | None, no_browser: bool, **options: Any) -
 @click.argument("model", metavar="MODEL.json")
 @click.argument("new")
 @click.option("--out", metavar="FILE.csv", help="Where to write. Default: standard output.")
+@click.option("--prepared", is_flag=True, help="NEW is prepared as the document's chunks would.")
 @settings_flags(only=READING)
-def predict(model: str, new: str, out: str | None, **options: Any) -> None:
+def predict(model: str, new: str, out: str | None, prepared: bool, **options: Any) -> None:
     """Classify the rows of NEW with the model.json of a build. Columns are matched by name.
 
     \b
@@ -148,6 +149,7 @@ def predict(model: str, new: str, out: str | None, **options: Any) -> None:
     from reportgen.settings import Settings
 
     settings, rule = Settings.parse(options), load_model(model)
+    rule.check_preparation(prepared)
     path = Path(out) if out and out != "-" else None
     with fetched(new) as source:
         summary = write_cases(rule, source, settings, path)

@@ -61,6 +61,7 @@ class Dataset(ScannedData):
     _table: RawTable
     _id: int | None
     subject_unused: str | None = None  # A detected subject that the analysis could not respect.
+    rows_filtered: int = 0  # Further rows that a document's chunks left out.
 
     def without_subject(self) -> "Dataset":
         """The same rows, taken as independent after all."""
@@ -107,18 +108,22 @@ def read(source: Source, settings: Settings, checksum: str | None = None) -> Ite
             raise table.no_rows()
         check_ending(profile, plan)
         rows_read = profile.rows
+        if source.left_out is not None:
+            parts, profile = filtered(parts, profile, Without.marked(source.left_out), "data")
+        prepared = profile.rows
         if plan.conditions:
             parts, profile = filtered(parts, profile, meeting, "where")
         meet = profile.rows
         if settings.drop_rows:
             keep = numbered(settings.drop_rows, rows_read)
             parts, profile = filtered(parts, profile, keep, "drop_rows")
-        left_out = rows_read - meet, meet - profile.rows
+        left_out = prepared - meet, meet - profile.rows
         copies = find_copies(parts, profile.rows, len(plan.names), settings.copies)
         if copies is not None:
             parts, profile = filtered(parts, profile, Without.marked(copies), "copies")
         reading = _Reading(table, roles, plan, profile, parts, settings)
-        yield reading.dataset(source.name, checksum, *left_out)
+        data, by_chunks = reading.dataset(source.name, checksum, *left_out), rows_read - prepared
+        yield replace(data, copies=data.copies - by_chunks, rows_filtered=by_chunks)
 
 
 def _check_size_early(table: RawTable, plan: Plan) -> None:

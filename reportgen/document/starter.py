@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-from reportgen.data.sources.source import expanded, fetched, relative
+from reportgen.data.sources.source import Source, expanded, fetched, is_url, relative
 from reportgen.document.files import STOCK, read_text, stock_names
 from reportgen.document.loading import SUFFIXES, name_of
 from reportgen.errors import InputError, suggestion
@@ -44,7 +45,7 @@ def init(data: str, options: Mapping[str, Any]) -> Path:
     _refuse_existing(path)
     with fetched(data) as source, read(source, settings) as dataset:
         schema = dataset.schema
-        settings = replace(settings, data=source.public, target=schema.target, out=None)
+        settings = replace(settings, data=_address(source, data), target=schema.target, out=None)
     settings = replace(settings, author=settings.author or ("Your name",))
     examples = {"class_names": schema.classes, "labels": schema.columns}
     text = f"---\n{_front_matter(settings, path.parent, examples)}---\n\n{_OPENING}\n{_body()}"
@@ -64,6 +65,12 @@ def copy_stock(name: str, folder: Path) -> Path:
     path = folder / spellings[name]
     _refuse_existing(path)
     return _create(path, read_text(STOCK / spellings[name]))
+
+
+def _address(source: Source, typed: str) -> str | None:
+    """A URL loses its user and password. It keeps its query, which may choose the data."""
+    query = urlsplit(typed).query if is_url(typed) else ""
+    return f"{source.public}?{query}" if query else source.public
 
 
 def _refuse_existing(path: Path) -> None:
@@ -103,6 +110,8 @@ def _front_matter(settings: Settings, folder: Path, examples: Mapping[str, Itera
             others.append(f"{f'#{name}: {_yaml(value)}':<26} # {item.metadata['help']}")
             continue
         value = with_paths(name, value, lambda path: relative(path, folder))
+        if is_url(value) and "?" in value:
+            chosen.append("# If this address holds a key, take it out before you share the file.")
         line = f"{name}: {_yaml(value)}"
         chosen.append(line if value and name != "code" else f"{line:<26} # {_hint(item)}")
         if not value:

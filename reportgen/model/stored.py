@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 import numpy as np
 from scipy.special import betaincinv
 
+from reportgen.data.columns.names import listed
 from reportgen.data.columns.schema import Schema
 from reportgen.errors import InputError
 from reportgen.model.predict import predict_frame
@@ -46,15 +47,31 @@ class Model:
         return "lda" if isinstance(self.rule, rules.LinearRule) else "qda"
 
     def predict(
-        self, data: "DataFrame | str | os.PathLike[str]", **options: Unpack[ReadingOptions]
+        self,
+        data: "DataFrame | str | os.PathLike[str]",
+        *,
+        prepared: bool = False,
+        **options: Unpack[ReadingOptions],
     ) -> "DataFrame":
         """The rows of `data`, with the predicted class, the scores and the posteriors added.
 
         Args:
             data: A DataFrame or a file. Columns are matched by name.
+            prepared: The rows have been through what the document's chunks did to the columns.
             **options: The settings for reading a file, such as `sep` and `missing`.
         """
+        self.check_preparation(prepared)
         return predict_frame(self, data, Settings.parse(options))
+
+    def check_preparation(self, prepared: bool) -> None:
+        """Raises InputError if new rows need what only a document's chunks can do."""
+        if self.schema.prepared and not prepared:
+            raise InputError(
+                f"A chunk changed {listed(self.schema.prepared)} before this model was fitted, "
+                "and predict cannot run chunks. Build with the `transform` setting instead, which "
+                "the model remembers. If these rows are prepared already, add --prepared "
+                "(in Python, prepared=True)."
+            )
 
     def allocate(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's class, its posteriors (a row per class), and whether it fits no class."""

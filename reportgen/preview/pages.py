@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.api import run_analysis, start_chunks
-from reportgen.data.sources.source import fetched
 from reportgen.document import load
 from reportgen.document.execute import reads
 from reportgen.document.execute.session import Diverged, Session
@@ -19,8 +18,7 @@ from reportgen.render.renderer import Renderer
 from reportgen.settings import ANALYSIS_SETTINGS
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
+    from reportgen.document.execute.preparation import Prepared
     from reportgen.results import Results
 
 _PROSE = (*SUFFIXES, ".bib", ".css", ".html")
@@ -73,11 +71,8 @@ class Pages:
                 self._read_by_chunks.update(read())
                 self._follow([*read(), *renderer.files.used])
 
-    def _results(self, inputs: Inputs, prepared: "DataFrame | None") -> "Results":
-        basis = [_basis(inputs)]
-        if prepared is not None:
-            with fetched(prepared) as source:
-                basis.append(source.checksum())
+    def _results(self, inputs: Inputs, prepared: "Prepared | None") -> "Results":
+        basis = [_basis(inputs), prepared and prepared.checksums()]
         if self._analysed is None or self._analysed[0] != basis:
             self.renderer.drawings.forget()
             self._analysed = basis, run_analysis(inputs, prepared=prepared)

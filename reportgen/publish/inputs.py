@@ -19,7 +19,7 @@ from reportgen.publish.provenance import Provenance
 from reportgen.settings import PATH_SETTINGS, Settings, with_paths
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from reportgen.document.execute.preparation import Prepared
 
 
 @dataclass(frozen=True)
@@ -80,17 +80,11 @@ class Inputs:
                     "Run again once it is complete."
                 )
 
-    @contextmanager
-    def rows(self, prepared: DataFrame | None) -> Iterator[Source]:
+    def rows(self, prepared: Prepared | None) -> Source:
         """The data, or the frame that chunks prepared from it."""
-        if "data" not in self.sources and prepared is None:
+        if "data" not in self.sources:
             raise InputError("The document names no data. Add `data: FILE` to its front matter.")
-        if prepared is None:
-            yield self.sources["data"]
-        else:
-            raw = self.sources.get("data")
-            with fetched(prepared) as source:
-                yield replace(source, name=f"{raw.name} (as prepared)") if raw else source
+        return prepared.source(self.sources["data"]) if prepared else self.sources["data"]
 
     def provenance(self) -> Provenance:
         names = {role: source.name for role, source in self.sources.items()}

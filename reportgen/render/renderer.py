@@ -20,8 +20,7 @@ from reportgen.progress import track
 from reportgen.render.pictures import Drawings
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
+    from reportgen.document.execute.preparation import Prepared
     from reportgen.render.markdown.manuscript import Manuscript
     from reportgen.render.template.expansion import Expander
     from reportgen.results import Results
@@ -69,15 +68,20 @@ class Renderer(ExitStack):
 
     def prepare(
         self, document: Document, session: Session | None, provenance: object
-    ) -> "DataFrame | None":
+    ) -> "Prepared | None":
         """Run the chunks above the first use of a result. Gives `df`, if they changed it."""
         if session is None:
             return None
         session.rewind()
+        self.read_to_first_result(document, session, provenance)
+        return session.prepared
+
+    def read_to_first_result(
+        self, document: Document, session: Session, provenance: object
+    ) -> None:
         if document.analyses:
             with suppress(ResultsNeeded):
                 self._expander(document, None, session).expand(provenance)
-        return session.prepared
 
     def render(
         self,

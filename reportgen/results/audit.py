@@ -30,6 +30,7 @@ class Audit(Record):
     rows_dropped: int
     rows_outside: int
     test_outside: int
+    rows_filtered: int  # By a document's chunks.
     giveaways: list[GiveawayFacts]
     column_marks: dict[str, list[str]]
     test_copies: int

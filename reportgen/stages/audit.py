@@ -25,6 +25,7 @@ def run(study: Study, results: Results) -> Section:
         rows_dropped=dataset.rows_dropped,
         rows_outside=dataset.rows_outside,
         test_outside=overlap.outside,
+        rows_filtered=dataset.rows_filtered,
         giveaways=[
             GiveawayFacts(column=name, kind=kind, used=name in used, argument=as_argument(name))
             for name, kind in dataset.giveaways.items()

@@ -47,7 +47,7 @@ def run(study: Study, results: Results) -> Section:
         rows_plotted=len(study.plotted),
         incomplete=list(dataset.incomplete[:-1]),
         incomplete_share=sum(dataset.incomplete)
-        / (dataset.rows_read - dataset.copies - dataset.rows_dropped),
+        / (dataset.rows_read - dataset.copies - dataset.rows_dropped - dataset.rows_filtered),
         missing=dataset.missing,
         dropped=[
             *(DroppedFacts(**vars(each)) for each in dataset.dropped),

@@ -26,6 +26,7 @@ _REPLACED_WITH_SUBJECTS = {
     "idle",
     "pairwise": "predictors contrasts significant split_all largest",
 }
+_REPLACED_AFTER_CHUNKS = {"data": "rows_read checksum"}  # Rows were numbered anew.
 _PERFORMANCES = (
     *(("classification", "apparent"), ("classification", "validated"), ("test", "performance")),
     *(("comparison", "lda"), ("comparison", "qda")),
@@ -46,11 +47,15 @@ def comparable(results: dict[str, Any]) -> dict[str, Any]:
     by_subject = results["classification"]["scheme"].startswith("subject")
     tables = [_REPLACED, _REPLACED_WITH_SUBJECTS if by_subject else {}]
     tables.append({"canonical": "structure readings"} if results["data"]["wide"] else {})
+    if results["data"]["name"].endswith(" (as prepared)"):
+        tables.append(_REPLACED_AFTER_CHUNKS)
+        for block in "cases", "test":
+            del results[block]
     for block, names in (pair for table in tables for pair in table.items()):
         for name in names.split():
-            (results[block] or {}).pop(name, None)
+            (results.get(block) or {}).pop(name, None)
     if results["pairwise"] == {}:
         del results["pairwise"]
     for block, name in _PERFORMANCES:
-        ((results[block] or {}).get(name) or {}).pop("precision", None)
+        ((results.get(block) or {}).get(name) or {}).pop("precision", None)
     return results

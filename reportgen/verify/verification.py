@@ -163,6 +163,8 @@ def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Outcome) -
                 outcome.notes.append(
                     "Tests whose method has since been replaced were not compared."
                 )
+            elif theirs and name == "model.json" and _first_release_results(record, folder):
+                theirs.pop("format", None)  # It did not record what chunks had changed.
             if theirs is not None or ours is not None:
                 faults = [f"{name}: {text}" for text in differences.in_values(theirs, ours)]
                 outcome.add(faults, f"Every number in {name} was reproduced.")

@@ -193,3 +193,12 @@ def test_a_build_from_a_url_shows_no_secret_anywhere(serve, cli, here):
     written = "".join(str(path) + path.read_text(encoding="utf-8") for path in files)
     assert "iris.csv" in written
     assert not any(secret in written + result.output for secret in SECRETS)
+
+
+def test_init_keeps_the_query_of_a_url_but_not_its_password(serve, cli, tmp_path):
+    server = serve("whole")
+    cli("init", server.url, "--target", "Species", "--out", tmp_path)
+    assert "hunter2" not in (tmp_path / "report.md").read_text("utf-8")
+    cli("build", tmp_path / "report.md", "--format", "html", "--out", tmp_path / "out")
+    assert [path for path, _ in server.requests] == ["/files/iris.csv?key=t0ken"] * 2
+    assert not any("t0ken" in path.read_text("utf-8") for path in tmp_path.glob("out/*.*"))

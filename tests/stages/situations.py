@@ -267,6 +267,7 @@ def situations():
             normal([30] * 4, 2, shift=3), classes="c03,c02,c01,c00", ordinal=True, holdout=0.2
         ),
         "unlabelled test": grouped(two, test=two.drop(columns="group")),
+        "filtered by a chunk": grouped(two, chunk=lambda df: df[2:]),
     }
     for sizes, p, shift, seed, options in BORDERLINE:
         found[f"seed {seed}"] = grouped(normal(sizes, p, shift, seed, mixed=True), **options)

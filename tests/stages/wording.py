@@ -6,7 +6,10 @@ import pandas as pd
 from jinja2 import FileSystemBytecodeCache, defaults, nodes
 
 import reportgen
+from reportgen.api import run_analysis
 from reportgen.document import load
+from reportgen.document.execute.preparation import Prepared
+from reportgen.publish.inputs import opened
 from reportgen.render.markdown.manuscript import manuscript
 from reportgen.render.markdown.parsing import plain
 from reportgen.render.pictures import Drawings
@@ -56,7 +59,11 @@ class Reader:
             if isinstance(value, pd.DataFrame):
                 options[name] = self.folder / f"{name}.csv"
                 value.to_csv(options[name], index=False)
-        results = reportgen.analyze(frame, **options)
+        if prepare := options.pop("chunk", None):
+            with opened(load(frame, options)) as inputs:
+                results = run_analysis(inputs, (), Prepared.of("", frame, prepare(frame), None))
+        else:
+            results = reportgen.analyze(frame, **options)
         document = replace(load("data", {}), settings=results.settings)
         expander = Expander(document, results, Drawings(()))
         markdown = expander.expand(provenance)

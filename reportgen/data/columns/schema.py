@@ -29,11 +29,13 @@ class Schema:
     transforms: tuple[Transform, ...] = ()
     where: tuple[str, ...] = ()  # What the training rows met.
     incomplete: bool = False  # A row is classified on the predictors that it has.
+    prepared: tuple[str, ...] = ()  # Columns whose values a document's chunks changed.
 
     @property
     def plain(self) -> bool:
         """Whether it uses nothing that model format 1 lacks."""
-        return not (self.column_marks or self.transforms or self.where or self.incomplete)
+        extras = self.column_marks, self.transforms, self.where, self.incomplete, self.prepared
+        return not any(extras)
 
     @cached_property
     def transformed_names(self) -> dict[str, str]:
@@ -90,6 +92,7 @@ class Schema:
             self,
             predictors=tuple(self.predictors[index] for index in indices),
             transforms=tuple(transforms),
+            prepared=tuple(column for column in self.prepared if column in used),
             levels={key: it for key, it in self.levels.items() if key in used},
             column_marks={
                 key: it for key, it in self.column_marks.items() if key in (*used, self.target)
@@ -112,6 +115,7 @@ class Schema:
             tuple(map(_transform, data.get("transforms", ()))),
             _names(data.get("where", []), "where", 0),
             incomplete=data.get("incomplete") is True,
+            prepared=_names(data.get("prepared", []), "prepared", 0),
         )
 
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from reportgen.errors import InputError, suggestion
 
 if TYPE_CHECKING:
+    from numpy import ndarray
     from pandas import DataFrame
 
 _DATA_FILE = re.compile(
@@ -33,6 +34,7 @@ class Source:
     public: str | None
     files: tuple[Path, ...] = ()
     frame: "DataFrame | None" = None
+    left_out: "ndarray | None" = None  # Marks rows of the frame that only hold a number's place.
 
     def checksum(self) -> str:
         """The SHA-256 of the content, read afresh. For one file it is that of `sha256sum`."""

@@ -95,6 +95,10 @@ class Kernel:
     def provide(self, results: Mapping[str, Any]) -> None:
         self._namespace.results, self._awaited = results, set()
 
+    def abandon(self) -> None:
+        if self._statements:
+            self._close_figures()
+
     def run(self, chunk: Chunk) -> Ran:
         """A chunk stops at a statement that uses an awaited name, and goes on there next time."""
         with self._surroundings(chunk), warnings.catch_warnings(record=True) as caught:

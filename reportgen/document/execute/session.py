@@ -6,6 +6,7 @@ has the results, and replays what has run. A preview reads again after every sav
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from reportgen.figures import Kind
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from reportgen.document.execute.preparation import Prepared, Rehearsal
     from reportgen.results import Results
 
 
@@ -33,8 +35,7 @@ class _Step:
 class Session:
     """`awaited` are the names that the analysis will give, if there is one.
 
-    `prepared` is `df` as it goes into the analysis, if a chunk changed it. Once a session
-    `is_complete` it only replays.
+    Once a session `is_complete` it only replays.
     """
 
     def __init__(
@@ -43,17 +44,36 @@ class Session:
         df: "DataFrame | None",
         kinds: tuple[Kind, ...],
         awaited: Collection[str],
+        rehearsal: "Rehearsal | None" = None,
     ) -> None:
-        self.prepared: DataFrame | None = None
-        self.notes: list[str] = []
         self.is_complete = False
         self._kernel = Kernel(folder, df, kinds, awaited)
-        self._rows_read, self._df = 0 if df is None else len(df), df if awaited else None
+        self._raw, self._df, self._rehearsal = df, df if awaited else None, rehearsal
+        self._change: tuple[str, DataFrame] | None = None  # The last before the analysis.
+        self._warnings: list[str] = []
         self._steps: list[_Step] = []
         self._position = 0
         self._has_results = False
         self._analysed_at: int | None = None
         self._waited_at: int | None = None
+
+    @cached_property
+    def prepared(self) -> "Prepared | None":
+        """`df` as it goes into the analysis, if a chunk changed it. Ask after the first reading."""
+        if self._change is None or self._raw is None:
+            return None
+        from reportgen.document.execute.preparation import Prepared
+
+        return Prepared.of(self._change[0], self._raw, self._change[1], self._rehearsal)
+
+    @property
+    def notes(self) -> list[str]:
+        return [*([self.prepared.note] if self.prepared else []), *self._warnings]
+
+    def abandon(self) -> "DataFrame":
+        """Drop what is left of a chunk that waits for the results. Gives `df` as it stands."""
+        self._kernel.abandon()
+        return self._kernel.df  # type: ignore[no-any-return]
 
     def rewind(self) -> None:
         """Read from the top again, without the results."""
@@ -104,7 +124,7 @@ class Session:
         if self._has_results:
             if is_frame and not df.loc[:, df.columns.isin(before.columns)].equals(before):
                 self._df = None
-                self.notes.append(
+                self._warnings.append(
                     f"{chunk.place}: this chunk changes df after the analysis has run, so the "
                     "results do not reflect it. If they should, add '#| prepare: true' to the "
                     "chunk; if not, use another name than df."
@@ -115,8 +135,5 @@ class Session:
                 "DataFrame in it. Give the other value another name."
             )
         elif not df.equals(before):
-            self.prepared = self._df = df.copy()
-            self.notes = [
-                f"{chunk.place}: the analysis uses df as this chunk left it, with "
-                f"{len(df):,} rows ({self._rows_read:,} were read)."
-            ]
+            self._df = df.copy()
+            self._change = chunk.place, self._df

@@ -44,7 +44,7 @@ def test_test_rows_are_prepared_as_if_by_hand(desk, split, ending):
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
-        ("df['Petal.Width'] -= df['Petal.Width'].mean()", "depend on the other rows"),
+        ("df['Petal.Width'] -= df['Petal.Width'].mean()", "depends on the other rows"),
         (f"{LOG}\nassert len(df) == 75", "AssertionError"),
         (f"{LOG}\ndf = df.head(70)", "none of those rows"),
     ],

@@ -5,6 +5,8 @@ import pandas as pd
 from pandas.api.types import is_integer_dtype, is_numeric_dtype
 from pandas.util import hash_pandas_object
 
+_MOST_TIED = 0.2
+
 
 def flattened(frame: pd.DataFrame) -> pd.DataFrame:
     """With a named index as columns, as the analysis reads it."""
@@ -81,17 +83,26 @@ def _differs(one: pd.Series, other: pd.Series) -> np.ndarray:
     return np.asarray(a.astype(object) != b.astype(object))
 
 
+def _table(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    return pd.DataFrame({at: _comparable(frame[it]).to_numpy() for at, it in enumerate(names)})
+
+
 def _keys(frame: pd.DataFrame, names: list[str]) -> pd.Series:
-    columns = pd.DataFrame({at: _comparable(frame[it]).to_numpy() for at, it in enumerate(names)})
-    return hash_pandas_object(columns, index=False)
+    return hash_pandas_object(_table(frame, names), index=False)
 
 
 def _matched(before: pd.DataFrame, after: pd.DataFrame, names: list[str]) -> np.ndarray | None:
-    """Equal rows are taken in their order. Rows that these columns cannot tell apart are not."""
-    old, new = _keys(before, names), _keys(after, names)
-    kinds = _keys(before, _shared(before, before)).groupby(old).nunique()
-    if (kinds.reindex(new) != 1).any():
+    """By these columns. A few ties go by the order of the others, which a logarithm keeps."""
+    old, new, shared = _keys(before, names), _keys(after, names), _shared(before, after)
+    is_tied = new.map(_keys(before, shared).groupby(old).nunique()) != 1
+    is_whole = new.map(old.value_counts()) == new.map(new.value_counts())
+    if is_tied.mean() > _MOST_TIED or (is_tied & ~is_whole).any():
         return None
-    places = [pd.MultiIndex.from_arrays([it, it.groupby(it).cumcount()]) for it in (old, new)]
-    rows = places[0].get_indexer(places[1])
+    rows = _ranked(old, before, shared).get_indexer(_ranked(new, after, shared))
     return None if (rows < 0).any() else rows
+
+
+def _ranked(keys: pd.Series, frame: pd.DataFrame, names: list[str]) -> pd.MultiIndex:
+    """Each row's key, with its rank by these columns among the rows of that key."""
+    ordered = keys.take(_table(frame, names).sort_values(list(range(len(names)))).index)
+    return pd.MultiIndex.from_arrays([keys, ordered.groupby(ordered).cumcount().sort_index()])

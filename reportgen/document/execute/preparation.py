@@ -129,14 +129,14 @@ class Prepared:
         if test.empty:
             return replace(self, untestable=made, fault="They leave none of those rows.")
         _, here, there = np.intersect1d(ours, theirs, return_indices=True)
-        unequal = lineage.unequal_columns(self.frame.iloc[here], after.iloc[there])
+        unequal = lineage.unequal_columns(self.frame.take(here), after.take(there))
         absent = [name for name in before.columns if name not in rehearsal.test_columns]
         return replace(
             self,
             test=test.drop(columns=absent, errors="ignore"),
             test_rows_read=len(before) - self.rows_read,
             untestable=unequal,
-            fault="The values depend on the other rows, as with a mean or a rank, or on chance.",
+            fault="The result depends on the other rows, as a mean or a rank does, or on chance.",
         )
 
 

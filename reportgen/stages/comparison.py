@@ -7,9 +7,10 @@ from reportgen.results import Results
 from reportgen.results.classification import BetterRule, Comparison, Method, PerformanceFacts
 from reportgen.stages.classification import succeeds_on_second_look
 from reportgen.stages.presentation import confusion_table
-from reportgen.stats.accuracy import mcnemar
+from reportgen.stats.accuracy import mcnemar, performance
 from reportgen.stats.clusters import obuchowski
 from reportgen.stats.rules import linear_rule, quadratic_rule
+from reportgen.stats.thresholds import implied_costs
 
 BALANCED_GAP = 0.03
 """A lead in balanced accuracy of this size is reported where accuracy tells another story."""
@@ -33,6 +34,10 @@ def run(study: Study, results: Results) -> Section:
     gain = lda.weighted_error - qda.weighted_error
     if lda.expected_cost is not None and qda.expected_cost is not None:
         gain = lda.expected_cost - qda.expected_cost
+    if cutoff := study.model.cutoff:
+        stakes = study.model.priors, implied_costs(cutoff.positive, cutoff.posterior)
+        first, second = (performance(it.confusion, *stakes).expected_cost or 0 for it in rules)
+        gain = first - second
     cheaper: Method = "qda" if gain > 0 else "lda"
     gap = qda.balanced_accuracy - lda.balanced_accuracy
     broader: Method = "qda" if gap > 0 else "lda"

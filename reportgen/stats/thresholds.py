@@ -30,6 +30,13 @@ class Cutoff:
         return float(expit(self.log_odds))
 
 
+def implied_costs(positive: int, posterior: float) -> np.ndarray:
+    """The costs under which this threshold t is the best: t for a false alarm, 1 − t for a miss."""
+    costs = np.zeros((2, 2))
+    costs[1 - positive, positive], costs[positive, 1 - positive] = posterior, 1 - posterior
+    return costs
+
+
 def evidence(scores: np.ndarray, positive: int) -> np.ndarray:
     """The log odds of the positive class, from the log scores of both."""
     return scores[positive] - scores[1 - positive]

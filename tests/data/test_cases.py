@@ -28,7 +28,12 @@ def test_a_posterior_is_that_of_the_rule_without_its_row(tmp_path):
 
 @pytest.mark.parametrize(
     "options",
-    [{"stepwise": True}, {"threshold": "youden", "method": "qda"}, {"holdout": 0.3}],
+    [
+        {"stepwise": True},
+        {"threshold": "youden", "method": "qda"},
+        {"holdout": 0.3},
+        {"transform": "snv"},
+    ],
     ids=str,
 )
 def test_only_fitted_rows_have_them_and_they_are_the_reports(tmp_path, options):

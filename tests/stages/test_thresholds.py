@@ -84,3 +84,12 @@ def test_the_stored_model_applies_it_and_the_first_release_would_refuse(frame, t
 def test_what_cannot_be_done_is_refused_by_name(sizes, options, message):
     with pytest.raises(reportgen.InputError, match=message):
         reportgen.analyze(normal_classes(sizes, 2), target="group", **options)
+
+
+def test_a_more_accurate_rule_is_not_preferred_if_it_misses_what_the_threshold_is_for():
+    frame = normal_classes([300, 40], 2, shift=0.8, seed=24)
+    frame.loc[300:, "x0":"x1"] *= 1.7
+    results = reportgen.analyze(frame, target="group", threshold=0.08)
+    costs = np.array([[0, 0.08], [0.92, 0]])
+    assert (costs * results.lda.loo_confusion).sum() < (costs * results.qda.loo_confusion).sum()
+    assert (results.comparison.better, results.comparison.preferred) == ("qda", None)

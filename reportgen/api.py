@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Unpack
 from reportgen.document import load
 from reportgen.document.execute import reads
 from reportgen.document.execute.session import Session
-from reportgen.errors import InputError, ReportError
+from reportgen.errors import InputError, ReportError, SettingError
 from reportgen.options import Options
 from reportgen.publish import gates, manifest
 from reportgen.publish.folder import OutputFolder, held
@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from reportgen.fitting.study import Study
     from reportgen.pipeline import Stage
     from reportgen.results import Results
+
+RESERVED = ("results", "settings", "table", "tables", "figure", "figures", "section", "compare")
 
 
 @dataclass(frozen=True)
@@ -127,8 +129,7 @@ def write_draft(
         if document.analyses:
             cases = folder / "cases.csv" if "cases" in settings.format else None
             results = run_analysis(inputs, stages, prepared, renderer.drawings.order_all, cases)
-            (folder / "results.json").write_bytes(results.to_json().encode())
-            (folder / "model.json").write_bytes(results.model.to_json().encode())
+            _export(results, folder)
         if renderer.formats or session:
             failed = renderer.write(renderer.render(document, session, results, origin), folder)
     notes = renderer.notes
@@ -155,6 +156,7 @@ def start_chunks(
         from reportgen.pipeline import STAGES
 
         awaited = ["results", "verdicts", "changes", *(stage.name for stage in (*STAGES, *stages))]
+        awaited += inputs.own
     rehearsal = None
     if df is not None and awaited and "test" in inputs.sources:
         rehearsal = _rehearse(inputs, renderer, document.path.parent, df, awaited)
@@ -198,8 +200,28 @@ def run_analysis(
         if prepared:
             dataset, sources = prepared.applied(dataset, sources)
         export = partial(_write_cases, source, cases) if cases else None
-        stages = (*pipeline.STAGES, *stages)
-        return pipeline.run(dataset, settings, stages, sources, watch, export)
+        every_stage = (*pipeline.STAGES, *stages)
+        results = pipeline.run(dataset, settings, every_stage, sources, watch, export)
+    for name, own in inputs.own.items():
+        if name in results or name in RESERVED:
+            raise SettingError(f"An analysis cannot be named {name!r}, as a result is.", "analyses")
+        further = inputs.further(name)
+        if prepared and "test" in own and "data" not in own:
+            message = f"Chunks prepare only the document's own test rows. Remove {name}'s `test`."
+            raise SettingError(message, "analyses")
+        try:
+            results.analyses[name] = run_analysis(further, (), None if "data" in own else prepared)
+        except InputError as error:
+            raise SettingError(f"In the analysis {name!r}: {error}", "analyses") from None
+    return results
+
+
+def _export(results: Results, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "results.json").write_bytes(results.to_json().encode())
+    (folder / "model.json").write_bytes(results.model.to_json().encode())
+    for name, further in results.analyses.items():
+        _export(further, folder / "analyses" / name)
 
 
 def _write_cases(source: Source, path: Path, study: Study) -> None:

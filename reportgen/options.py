@@ -46,6 +46,7 @@ class Options(ReadingOptions, total=False):
     threshold: float | str | None
     classes: Names
     ordinal: bool | None
+    analyses: str | Mapping[str, Mapping[str, Any]] | None
     seed: int | None
     scheduler: str | None
     format: Names

@@ -1,15 +1,17 @@
 """Every setting, once: the same name is a flag, a front-matter key and a Python keyword."""
 
 import csv
+import json
 import math
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any
 
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError, SettingError, suggestion
 
 FORMATS = ("html", "pdf", "docx", "md", "xlsx", "figures", "cases", "r", "json")
 CITATION_STYLES = ("apa", "ieee", "vancouver", "harvard", "chicago")
@@ -176,6 +178,20 @@ def _language(value: Any) -> str:
     return code
 
 
+def _analyses(value: Any) -> dict[str, dict[str, Any]]:
+    """As they were typed. Each is checked when it is laid over the other settings."""
+    if isinstance(value, str):
+        import yaml
+
+        with suppress(yaml.YAMLError):
+            value = yaml.load(value, yaml.BaseLoader)
+    if not isinstance(value, Mapping) or not all(
+        str(name).isidentifier() and isinstance(each, Mapping) for name, each in value.items()
+    ):
+        raise ValueError("one-word names with their settings, as in {small: {predictors: [a, b]}}")
+    return dict(json.loads(json.dumps(value, default=str)))
+
+
 def _setting(
     group: str,
     parse: Callable[[Any], Any],
@@ -268,6 +284,9 @@ class Settings:
     )
     classes: tuple[str, ...] | None = _analysis(_names, "A,B,C", "The order of the classes.")
     ordinal: bool = _analysis(_switch, "", "The classes are grades: score near misses too.", False)
+    analyses: dict[str, dict[str, Any]] | None = _analysis(
+        _analyses, "{NAME: {...}}", "Further analyses for a document, by their own settings."
+    )
     seed: int = _analysis(_whole(0), "N", "The seed of samples, folds and the holdout.", 0)
 
     missing: tuple[str, ...] | None = _reading(
@@ -384,6 +403,19 @@ def _refuse_pairs(settings: Settings) -> None:
             if is_given(first) and is_given(second):
                 raise InputError(f"{first} cannot be combined with {second}. Give one of them.")
 
+    def further(self, name: str) -> "Settings":
+        """Those of one of the `analyses`, laid over these."""
+        own = {key.replace("-", "_"): it for key, it in (self.analyses or {})[name].items()}
+        base = {key: it for key, it in vars(self).items() if it != getattr(Settings, key)}
+        for pair in ("test", "holdout"), ("costs", "threshold"):
+            if own.keys() & pair:
+                base |= dict.fromkeys(pair)
+        try:
+            return Settings.parse(base | own)
+        except InputError as error:
+            message = f"In the analysis {name!r}: {str(error).removeprefix('--')}"
+            raise SettingError(message, "analyses") from None
+
 
 PATH_SETTINGS = tuple(item.name for item in fields(Settings) if item.metadata.get("path"))
 ANALYSIS_SETTINGS = tuple(item.name for item in fields(Settings) if item.metadata.get("numbers"))
@@ -391,6 +423,11 @@ ANALYSIS_SETTINGS = tuple(item.name for item in fields(Settings) if item.metadat
 
 def with_paths(name: str, value: Any, change: Callable[[str], str]) -> Any:
     """A setting's value, with a change made to each path or URL that it holds."""
+    if name == "analyses" and isinstance(value, Mapping):
+        return {
+            analysis: {key: with_paths(key, it, change) for key, it in own.items()}
+            for analysis, own in value.items()
+        }
     if name not in PATH_SETTINGS or not value:
         return value
     if isinstance(value, list | tuple):

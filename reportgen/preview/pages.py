@@ -48,7 +48,7 @@ class Pages:
         named = document.data, document.settings.test, document.settings.costs
         self._follow(Path(spec).absolute() for spec in named if isinstance(spec, str))
         with opened(document) as inputs, inputs.steady():
-            self._follow(file for source in inputs.sources.values() for file in source.files)
+            self._follow(file for source in inputs.every_source().values() for file in source.files)
             is_whole = self._session and self._session.is_complete
             if is_whole and self._session_basis == (_basis(inputs), self._saves()):
                 with suppress(Diverged):
@@ -100,4 +100,4 @@ def _basis(inputs: Inputs) -> Any:
     """All that the results depend on."""
     settings = inputs.document.settings
     chosen = [getattr(settings, name) for name in (*ANALYSIS_SETTINGS, "class_names", "labels")]
-    return chosen, {role: inputs.checksums[role] for role in inputs.sources}
+    return chosen, {role: inputs.checksums[role] for role in inputs.every_source()}

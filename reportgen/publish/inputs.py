@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,10 +30,33 @@ class Inputs:
     required: tuple[gates.Gate, ...]
     sources: Mapping[str, Source]  # By setting: data, test and costs.
     checksums: Mapping[str, str | None]  # Taken before anything was read.
+    own: Mapping[str, dict[str, Source]] = field(default_factory=dict)  # By further analysis.
 
     @property
     def settings(self) -> Settings:
         return self.document.settings
+
+    def further(self, name: str) -> Inputs:
+        """Those of one of the `analyses`."""
+        settings = self.settings.further(name)
+        kept = {
+            role: it
+            for role, it in self.sources.items()
+            if role == "data" or getattr(settings, role)
+        }
+        return Inputs(replace(self.document, settings=settings), (), kept | self.own[name], {})
+
+    def every_source(self) -> dict[str, Source]:
+        """With the files that only a further analysis names, as in `small.test`."""
+        own = {f"{name}.{role}": it for name, each in self.own.items() for role, it in each.items()}
+        return {**self.sources, **own}
+
+    def _analyses(self, called: Callable[[Source], str | None]) -> dict[str, Any] | None:
+        """The setting, with each file as it may be published."""
+        return self.settings.analyses and {
+            name: typed | {role: called(it) for role, it in self.own[name].items()}
+            for name, typed in self.settings.analyses.items()
+        }
 
     def manifest(
         self, origin: Provenance, stages: list[str], used: Iterable[Path], folder: Path
@@ -72,9 +95,10 @@ class Inputs:
         self._require_unchanged()
 
     def _require_unchanged(self) -> None:
-        for role, now in _checksums(self.document, self.sources).items():
+        sources = self.every_source()
+        for role, now in _checksums(self.document, sources).items():
             if now != self.checksums[role]:
-                name = self.sources[role].name if role in self.sources else "The document"
+                name = sources[role].name if role in sources else "The document"
                 raise ReportError(
                     f"{name} changed while it was being read, so nothing was published. "
                     "Run again once it is complete."
@@ -90,7 +114,7 @@ class Inputs:
         names = {role: source.name for role, source in self.sources.items()}
         for name in "bibliography", "csl", "reference_doc":
             names[name] = with_paths(name, getattr(self.settings, name), lambda it: Path(it).name)
-        shown = replace(self.settings, **names)  # type: ignore[arg-type]
+        shown = replace(self.settings, **names, analyses=self._analyses(lambda it: it.name))  # type: ignore[arg-type]
         given = set(self.document.given)
         source: str | None
         if self.document.path:
@@ -111,6 +135,7 @@ class Inputs:
     def _recorded_settings(self) -> dict[str, Any]:
         chosen = provenance.chosen(self.settings)
         chosen |= {role: source.public for role, source in self.sources.items()}
+        chosen["analyses"] = self._analyses(lambda it: it.public)
         return {
             name: with_paths(name, value, absolute)
             for name, value in chosen.items()
@@ -122,17 +147,23 @@ class Inputs:
 def opened(document: Document) -> Iterator[Inputs]:
     """Find or download the document's data."""
     settings = document.settings
-    specs = {"data": document.data, "test": settings.test, "costs": settings.costs}
     with document.placing_faults("require"):
         required = gates.parse(settings.require)
     with ExitStack() as stack:
-        sources = {}
-        for role, spec in specs.items():
-            if spec is not None:
-                with document.placing_faults(role):
-                    sources[role] = _without_outputs(stack.enter_context(fetched(spec)))
+
+        def fetch(spec: Any, setting: str) -> Source:
+            with document.placing_faults(setting):
+                return _without_outputs(stack.enter_context(fetched(spec)))
+
+        specs = {"data": document.data, "test": settings.test, "costs": settings.costs}
+        sources = {role: fetch(spec, role) for role, spec in specs.items() if spec is not None}
+        own = {
+            name: {role: fetch(typed[role], "analyses") for role in specs if role in typed}
+            for name, typed in (settings.analyses or {}).items()
+        }
+        inputs = Inputs(document, required, sources, {}, own)
         with document.placing_faults():
-            yield Inputs(document, required, sources, _checksums(document, sources))
+            yield replace(inputs, checksums=_checksums(document, inputs.every_source()))
 
 
 def destination(document: Document) -> Path:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import platform
 import shlex
 from collections.abc import Collection, Mapping
@@ -73,6 +74,8 @@ def _typed(value: Any) -> str:
     """A parsed value as it would be typed."""
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, Mapping) and any(isinstance(it, Mapping) for it in value.values()):
+        return json.dumps(value, ensure_ascii=False)
     if isinstance(value, Mapping):
         value = tuple(f"{key}={item}" for key, item in value.items())
     if not isinstance(value, tuple):

@@ -37,6 +37,7 @@ from reportgen.settings import Settings
 
 if TYPE_CHECKING:
     from reportgen.data.batches import Batch
+    from reportgen.fitting.assessment import Assessment
     from reportgen.model.stored import Model
 
 FORMAT = 1
@@ -85,6 +86,8 @@ class Results(Blocks, Displayable):
     settings: Settings
     model: "Model"
     rows: "Batch | None" = None  # Only the R script needs the fitted rows themselves.
+    rule: "Assessment | None" = None  # Only `compare` needs each row's prediction.
+    analyses: dict[str, "Results"] = field(default_factory=Facts)
     facts: Facts = field(default_factory=Facts)
     tables: dict[str, Table] = field(default_factory=Facts)
     figures: dict[str, Figure] = field(default_factory=Facts)

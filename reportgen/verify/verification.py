@@ -140,10 +140,12 @@ def _changed_outputs(folder: Path, record: Manifest) -> Iterator[str]:
 
 def _changed_inputs(inputs: Inputs, record: Manifest) -> Iterator[str]:
     kinds = {"data": "The data", "test": "The test data", "costs": "The costs file"}
+    sources = inputs.every_source()
     for role, now in inputs.checksums.items():
         if now != record.inputs.get(role):
-            name = inputs.sources[role].name if role in kinds else Path(record.document or "").name
-            yield f"{kinds.get(role, 'The document')} changed after the build: {name}."
+            name = sources[role].name if role in sources else Path(record.document or "").name
+            kind = kinds.get(role.rpartition(".")[2], "The document")
+            yield f"{kind} changed after the build: {name}."
     for path in record.changed_includes():
         fate = "changed" if Path(path).is_file() else "is missing"
         fate = fate if record.includes[path] else "is new"
@@ -156,7 +158,8 @@ def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Outcome) -
     with TemporaryDirectory() as scratch:
         rebuilt = Path(scratch)
         write_draft(inputs, rebuilt, _replayed(record, folder, outcome), origin)
-        for name in NUMBERS:
+        numbers = sorted({*NUMBERS, *(it for it in record.outputs if Path(it).name in NUMBERS)})
+        for name in reversed(numbers):
             theirs, ours = _json(folder / name), _json(rebuilt / name)
             if name == "results.json" and (first := _first_release_results(record, folder)):
                 theirs = releases.comparable(first)
@@ -175,7 +178,7 @@ def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Outcome) -
             pages = ((home / PAGE).read_text("utf-8", "replace") for home in (folder, rebuilt))
             faults = [f"{PAGE} {text}" for text in differences.in_pages(*pages)]
             outcome.add(faults, f"The text of {PAGE} was reproduced.")
-    unbuilt = {Path(name).parts[0] for name in record.outputs} - {PAGE, *NUMBERS}
+    unbuilt = {Path(name).parts[0] for name in record.outputs.keys() - {PAGE, *numbers}}
     if unbuilt:
         outcome.notes.append(f"Checked by checksum alone: {', '.join(sorted(unbuilt))}.")
 

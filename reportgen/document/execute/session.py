@@ -83,7 +83,7 @@ class Session:
         """Read from the top again, with them."""
         if self._analysed_at not in (None, self._position):
             raise Diverged
-        self._kernel.provide({**results.facts, "results": results})
+        self._kernel.provide({**results.facts, **results.analyses, "results": results})
         self._analysed_at, self._position, self._has_results = self._position, 0, True
 
     def finish(self) -> None:

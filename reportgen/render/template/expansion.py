@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import jinja2
@@ -17,7 +17,7 @@ from reportgen.errors import InputError, suggestion
 from reportgen.render.listings import Listing, source_of
 from reportgen.render.markup import Markup
 from reportgen.render.pictures import Drawings
-from reportgen.render.template import captions
+from reportgen.render.template import analyses, captions
 from reportgen.render.template.environment import Environment, TemplateFault
 
 if TYPE_CHECKING:
@@ -56,18 +56,23 @@ class Expander:
         if results is not None:
             parts = {name: getattr(results, name) for name in ("unavailable", "tables", "figures")}
             self._environment.globals.update(results.facts, results=results, **parts)
+            self._environment.globals.update(results.analyses)
         elif document.analyses:
             self._environment.undefined = _Awaited
         else:
             self._environment.advice = f" {_NO_ANALYSIS}"
+        self._name = ""
+        self._further: dict[str, Expander] = {}
         self._labels: set[str] = set()
         self._listed: set[str] = set()
         self._prepared: dict[Chunk, Ran] = {}
         self._environment.globals.update(
             provenance=None,
-            settings=self.document.settings,
-            table=self._table,
-            figure=self._figure,
+            settings=results.settings if results else self.document.settings,
+            table=partial(self._of, Expander._table),
+            figure=partial(self._of, Expander._figure),
+            section=partial(self._of, Expander._section),
+            compare=self._compare,
             see=lambda label: Markup("{@%s}") % Markup(re.sub(r"[^\w:.-]", "", label)),
             contents=lambda: _marker("contents"),
             references=lambda: _marker("references"),
@@ -90,9 +95,32 @@ class Expander:
         order = "title", "subtitle", "abstract", "body"
         return "".join(f"{_marker(name)}{parts[name]}" for name in order)
 
-    def alone(self, name: str) -> Markup:
+    def alone(self, name: str, **names: Any) -> Markup:
         """One file, outside any document."""
-        return self._environment.render(Text("", f"{{% include {name!r} %}}", stock=True))
+        text = Text("", f"{{% include {name!r} %}}", stock=True)
+        return self._environment.render(text, **names)
+
+    def _of(self, place: Callable[..., Markup], *given: Any, of: Any = None, **more: Any) -> Markup:
+        """A further analysis has an expander of its own, which places into this document."""
+        if of is None or not (name := analyses.name_of(of, self._analysed())):
+            return place(self, *given, **more)
+        if name not in self._further:
+            further = Expander(self.document, self._analysed().analyses[name], self._drawings)
+            further._name, further.placed, further._listed = name, self.placed, self._listed
+            further.files = further._environment.files = self.files
+            self._further[name] = further
+        return place(self._further[name], *given, **more)
+
+    def _section(self, name: str) -> Markup:
+        text = self.alone(f"sections/{name}.md")
+        return Markup("\n\n%s\n\n") % analyses.relabelled(text, self._name)
+
+    def _compare(self, first: Any, second: Any) -> Markup:
+        names = analyses.comparison(first, second, self._analysed())
+        return Markup("\n\n%s\n\n") % self.alone("compare.md", **names)
+
+    def _own_label(self, label: str) -> str:
+        return f"{label}-{self._name}" if self._name else label
 
     def _display_names(self, setting: str) -> Mapping[str, str]:
         if not self.document.analyses:
@@ -131,7 +159,9 @@ class Expander:
         if (caption := self._captions.get((kind, name))) is None:
             return Markup.escape(name.replace("_", " ").capitalize())
         source = caption.alt if alt else caption.words
-        return self._fragment(caption.file.name, caption.line, source, caption.file.stock)
+        words = self._fragment(caption.file.name, caption.line, source, caption.file.stock)
+        owner = Markup(" Analysis: *%s*.") % self._name if self._name and not alt else ""
+        return analyses.relabelled(words, self._name) + owner
 
     def _analysed(self) -> "Results":
         if self._results is None:
@@ -151,7 +181,7 @@ class Expander:
 
     def _table(self, name: Any, caption: Any = None, label: str = "") -> Markup:
         if isinstance(name, str):
-            table, label = self._block("tables", name), label or f"tbl-{name}"
+            table, label = self._block("tables", name), label or self._own_label(f"tbl-{name}")
             caption = self._stock_caption("tables", name) if caption is None else caption
         elif isinstance(name, Table) or hasattr(name, "iloc"):
             from reportgen.document.execute.frames import as_table
@@ -166,7 +196,9 @@ class Expander:
         self._drawings.order(figure)
         caption = self._stock_caption("figures", name) if caption is None else caption
         alt = self._stock_caption("figures", name, alt=True) if alt is None else Markup.escape(alt)
-        return self._place(Picture(name, alt, figure), caption, label or f"fig-{name}")
+        return self._place(
+            Picture(name, alt, figure), caption, label or self._own_label(f"fig-{name}")
+        )
 
     def _place(self, block: Placed, caption: Any = None, label: str = "") -> Markup:
         """A caption follows its block as it follows a table typed in Markdown."""

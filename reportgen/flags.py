@@ -8,7 +8,7 @@ import click
 
 from reportgen.settings import Settings, flag
 
-READING = ("missing", "sep", "decimal", "encoding", "sheet")
+READING = ("missing", "sep", "decimal", "encoding", "sheet", "transpose")
 
 
 class SettingsCommand(click.Command):
@@ -46,7 +46,7 @@ def settings_flags(
 
 def _option(item: Field[Any], help: str | None) -> Callable[..., Callable[..., None]]:
     name, help = flag(item.name), help or item.metadata["help"]
-    if isinstance(item.default, bool):
+    if not item.metadata["metavar"]:
         switch = f"{name}/{flag(f'no_{item.name}')}"
         return click.option(switch, cls=_SettingFlag, default=None, help=help)
     if item.default not in (None, ()):

@@ -16,6 +16,7 @@ class ReadingOptions(TypedDict, total=False):
     decimal: Literal[".", ","] | None
     encoding: str | None
     sheet: str | None
+    transpose: bool | None
 
 
 class Options(ReadingOptions, total=False):
@@ -39,6 +40,7 @@ class Options(ReadingOptions, total=False):
     stepwise: bool | None
     costs: File
     test: File
+    test_sheet: str | None
     holdout: float | None
     subject: str | None
     repeats: int | None

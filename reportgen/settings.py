@@ -299,6 +299,8 @@ class Settings:
     decimal: str | None = _reading(_one_of(".", ","), ".|,", "The decimal mark.")
     encoding: str | None = _reading(_text, "NAME", "The text encoding, such as cp1252.")
     sheet: str | None = _reading(_text, "NAME", "The sheet of a workbook.")
+    test_sheet: str | None = _reading(_text, "NAME", "The sheet of --test. Default: as --sheet.")
+    transpose: bool | None = _reading(_switch, "", "Each case is a column. Off unless given.")
     scheduler: str | None = _reading(
         _text, "ADDRESS", "Run the passes on this Dask cluster.", numbers=False
     )
@@ -367,6 +369,8 @@ class Settings:
                     parsed[name] = parsers[name](value)
                 except ValueError as error:
                     raise InputError(f"{flag(name)} takes {error}, not {value!r}.") from None
+        if "test_sheet" in parsed and "test" not in parsed:
+            raise InputError("--test-sheet needs --test, even if that is the same workbook.")
         if "test" in parsed and "holdout" in parsed:
             raise InputError("--test and --holdout both supply test rows. Give one of them.")
         if isinstance(parsed.get("threshold"), str) and parsed.get("method") in ("rda", "best"):

@@ -58,6 +58,8 @@ class Dataset(ScannedData):
     rows_dropped: int  # Rows that the settings leave out.
     rows_outside: int  # Those of them that fail `--where`.
     giveaways: dict[str, Giveaway]  # Columns that give the class away, or a declared weight.
+    durations: tuple[str, ...]  # Columns written as mm:ss or h:mm:ss.
+    hidden_rows: int
     _table: RawTable
     _id: int | None
     subject_unused: str | None = None  # A detected subject that the analysis could not respect.
@@ -195,6 +197,12 @@ class _Reading:
             rows_outside=outside,
             giveaways={names[index]: kind for index, kind in giveaways.items()}
             | {names[index]: "weight" for index, reason in unfit.items() if reason == "weight"},
+            durations=tuple(
+                name
+                for name, hour in zip(names, self.profile.latest, strict=True)
+                if hour >= 0 and name in used and name not in chosen.schema.levels
+            ),
+            hidden_rows=self.table.hidden_rows,
             _table=self.table,
             _parts=self.parts,
             _encoder=replace(columns.encoder(chosen.schema), subject=subject),

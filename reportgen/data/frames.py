@@ -15,7 +15,7 @@ from reportgen.data.columns.names import Columns, tidy
 from reportgen.data.columns.profile import Profile
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawRows, RawTable
-from reportgen.data.readers.typed import LABELS, WEIGHT
+from reportgen.data.readers.typed import HIDDEN, HIDDEN_ROWS, LABELS, WEIGHT
 from reportgen.data.scan import Plan, examine
 from reportgen.data.sources.source import Source
 from reportgen.settings import Settings
@@ -47,19 +47,30 @@ def frame_of(
             columns[name] = _numbers(parsed, index, profile, marks.of(name))
         else:
             texts = _texts(parsed, index, profile.marks, marks.of(name))
-            columns[name] = texts.astype("category") if name in table.nominal else texts
+            columns[name] = (
+                _categories(texts, table.orders.get(name, ())) if name in table.nominal else texts
+            )
     frame = pd.DataFrame(columns)
     if table.labels:
         frame.attrs[LABELS] = dict(table.labels)
     if table.weight:
         frame.attrs[WEIGHT] = table.weight
+    if table.hidden or table.hidden_rows:
+        frame.attrs |= {HIDDEN: sorted(table.hidden), HIDDEN_ROWS: table.hidden_rows}
     return frame
 
 
+def _categories(texts: pd.Series, order: Sequence[str]) -> pd.Series:
+    met = set(texts.dropna())
+    return texts.astype(
+        pd.CategoricalDtype([it for it in order if it in met] + sorted(met - {*order}))
+    )
+
+
 def _spelling_matters(parsed: Sequence[RawRows], index: int, is_target: bool) -> bool:
-    """Whether numbers would lose something: the zeros of 002, or a label such as 1.0 or None."""
+    """Whether numbers would lose something: the zeros of 002, a colon, or a label such as 1.0."""
     columns = [raw.columns[index] for raw in parsed if is_text(raw.columns[index])]
-    pattern = r"^\s*0[0-9]+\s*$" + r"|[^-0-9\sNA]" * is_target
+    pattern = r"^\s*0[0-9]+\s*$|:" + r"|[^-0-9\sNA]" * is_target
     return any(pc.any(pc.match_substring_regex(column, pattern)).as_py() for column in columns)
 
 

@@ -11,6 +11,7 @@ COVARIANCE_CELLS = 64_000_000  # Classes × predictors².
 WIDE_PREDICTORS = 25_000
 WIDE_ROWS = 2_000
 WIDE_CELLS = 25_000_000
+TRANSPOSED_CELLS = 10_000_000
 
 
 def check_columns(name: str, columns: int) -> None:
@@ -19,6 +20,15 @@ def check_columns(name: str, columns: int) -> None:
         raise InputError(
             f"{name} has {columns:,} columns, and the limit is {COLUMNS:,}. "
             "Save the columns you need, with one row per case."
+        )
+
+
+def check_transposed(name: str, cells: int) -> None:
+    """Refuse a file that is too large to turn in memory."""
+    if cells > TRANSPOSED_CELLS:
+        raise InputError(
+            f"{name} has over {TRANSPOSED_CELLS:,} cells, the limit for --transpose. "
+            "Save it with one row per case."
         )
 
 

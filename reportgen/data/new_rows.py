@@ -7,10 +7,11 @@ from functools import cached_property, partial
 
 from reportgen.data.audit.overlap import Overlap, unseen_rows
 from reportgen.data.batches import Encoder, ScannedData
+from reportgen.data.columns.cells import coded
 from reportgen.data.columns.checks import check_ending, check_numbers
 from reportgen.data.columns.labels import UNKNOWN, match_levels
 from reportgen.data.columns.marks import Marks, find_marks
-from reportgen.data.columns.names import Columns, listed, quoted
+from reportgen.data.columns.names import Columns, column_names, listed, quoted
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.schema import Schema
 from reportgen.data.conditions import Condition, find_conditions
@@ -18,7 +19,7 @@ from reportgen.data.dataset import Dataset
 from reportgen.data.filters import meeting
 from reportgen.data.ranges import check_ranges
 from reportgen.data.readers.formats import open_source
-from reportgen.data.readers.table import RawTable, selected
+from reportgen.data.readers.table import RawTable, SheetError, selected
 from reportgen.data.scan import Plan
 from reportgen.data.sources.source import Source
 from reportgen.data.spool import Parts, spooled
@@ -60,6 +61,7 @@ def open_new_rows(source: Source, schema: Schema, settings: Settings, labelled: 
     # Given a target, `cases` must find the very sheet and header that the build found.
     wanted = (settings.target,) if settings.target and not labelled else names
     table = open_source(source, replace(settings, target=schema.target), wanted)
+    table = _numbered_as_in_training(table, schema)
     columns = Columns(table.names, table.name)
     absent = [name for name in names if columns.find(name) is None]
     others = f"; it also needs {listed(absent[1:])}" if absent[1:] else ""
@@ -79,15 +81,38 @@ def open_new_rows(source: Source, schema: Schema, settings: Settings, labelled: 
     return NewRows(table, schema, order, plan)
 
 
+def _numbered_as_in_training(table: RawTable, schema: Schema) -> RawTable:
+    """In a file with no header and no class column, the later columns have moved up by one."""
+    needed = (schema.target, *schema.columns)
+    numbered = column_names([""] * (len(table.names) + 1))
+    if table.names != numbered[:-1] or not set(needed) <= set(numbered):
+        return table
+    target, last = numbered.index(schema.target), max(map(numbered.index, needed))
+    head = next(table.parsed(), None)
+    if target == last or head is None:
+        return table
+    found = match_levels(coded(head.columns[target]).texts, schema.classes, schema.missing)
+    strangers = sum(position == UNKNOWN for position in found.values())
+    if last == len(table.names) and strangers:
+        return replace(table, names=numbered[:target] + numbered[target + 1 :])
+    if strangers > max(2, len(found) / 2):
+        raise InputError(
+            f"{table.name} has no header, and its column {target + 1} does not hold the classes, "
+            "as it did in training. Keep that column, even if empty, or name the columns "
+            f"{listed(schema.columns)} in a header."
+        )
+    return table
+
+
 @contextmanager
 def read_test(
     source: Source, schema: Schema, training: Dataset, settings: Settings
 ) -> Iterator[tuple[ScannedData, Overlap]]:
     """Read and check a test file, in which every label must be one of the classes."""
-    rows = open_new_rows(source, schema, settings, labelled=True)
+    checksum = source.checksum()
+    rows = _open_test(source, schema, settings, same_file=checksum == training.checksum)
     rows, subject = _with_subject(rows, training)
     rows = _with_conditions(rows)
-    checksum = source.checksum()
     blocks = (partial(selected, block, rows.order) for block in rows.table.blocks())
     with spooled(blocks, rows.plan) as (parts, profile):
         if profile is None:
@@ -126,6 +151,19 @@ def _outside(rows: NewRows, parts: Parts) -> int:
             f"To score them all, take {columns} out of that file."
         )
     return sum(parts.sizes) - inside
+
+
+def _open_test(source: Source, schema: Schema, settings: Settings, same_file: bool) -> NewRows:
+    if same_file and settings.sheet and not settings.test_sheet:
+        raise InputError(
+            f"--test is the training file, so the sheet {settings.sheet!r} would be scored as if "
+            "it were new. Name the sheet of the test rows with --test-sheet."
+        )
+    settings = replace(settings, sheet=settings.test_sheet or settings.sheet)
+    try:
+        return open_new_rows(source, schema, settings, labelled=True)
+    except SheetError as error:
+        raise InputError(str(error).replace("--sheet", "--test-sheet")) from None
 
 
 def _with_subject(rows: NewRows, training: Dataset) -> tuple[NewRows, int | None]:

@@ -52,6 +52,8 @@ class Data(Record):
     dropped: list[DroppedFacts]
     automatic: bool
     code_like: list[str]
+    durations: list[str]
+    rows_hidden: int
     merged: dict[str, str]
     levels: dict[str, list[str]]
     transforms: list[TransformFacts]

@@ -58,6 +58,8 @@ def run(study: Study, results: Results) -> Section:
         ],
         automatic=dataset.automatic,
         code_like=[name for name in dataset.code_like if name in study.predictors],
+        durations=list(dataset.durations),
+        rows_hidden=dataset.hidden_rows,
         merged=dataset.merged,
         levels={name: list(levels) for name, levels in study.model.schema.levels.items()},
         transforms=[

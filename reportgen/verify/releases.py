@@ -6,6 +6,7 @@ from typing import Any
 FIRST = "0.1.0"
 
 _REPLACED = {
+    "data": "code_like",
     "verdicts": "beats_chance better_rule",
     "classification": "chance_p doubtful beats_baseline below_baseline",
     "comparison": "other_succeeds preferred",
@@ -37,6 +38,7 @@ def settings_of_first_release(results: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that now give what its defaults gave."""
     data, stepwise = results["data"], results["stepwise"]
     settings: dict[str, Any] = {"subject": "", "copies": "keep", "repeats": 1}
+    settings["classes"] = data["classes"]
     if data["automatic"]:
         settings["include"] = stepwise["candidates"] if stepwise else data["predictors"]
     return settings | ({"positive": data["classes"][1]} if data["g"] == 2 else {})

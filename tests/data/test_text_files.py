@@ -223,7 +223,7 @@ def test_a_lone_quote_and_a_note_of_two_lines_are_cells(tmp_path):
         ("\n \n,,\n", ["empty"]),
         (HEADER, ["no rows"]),
         ("Title\n" + HEADER + "\n\n", ["no rows"]),
-        ('[{"Species": "setosa", "x": 1}]', ["not a table"]),
+        ('{"Species": "setosa", "x": 1}', ["not a table"]),
         ("<table><tr><td>Species</td></tr>", ["not a table"]),
         ("<!DOCTYPE html><p>Please sign in", ["not a table"]),
         (np.random.default_rng(0).bytes(50_000), ["not a table"]),

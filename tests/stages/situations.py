@@ -46,6 +46,13 @@ def untidy():
     )
 
 
+def from_a_workbook():
+    frame = normal([30, 30], 3, shift=3)
+    frame["lap"] = [f"{1 + row % 3}:{row * 7 % 60:02}" for row in range(60)]
+    frame.attrs = {"hidden_columns": ["x2"], "hidden_rows": 4}
+    return frame
+
+
 def heavy_and_bent():
     frame = normal([150, 150], 3, shift=2)
     return changed(
@@ -245,6 +252,7 @@ def situations():
             two, test=changed(two, [1, 2], ["x0", "group"], [30.0, ""]), copies="keep"
         ),
         "leaks": grouped(leaky(), include="x0", missing="x1=0", drop_rows="30,31"),
+        "workbook": grouped(from_a_workbook()),
         "copies once": grouped(
             changed(leaky(), [20], "x2", np.nan), copies="once", missing="x1=0", drop_rows=30
         ),

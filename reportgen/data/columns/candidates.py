@@ -56,7 +56,9 @@ class Candidates:
         target = self.roles.target
         classes = self._levels(target)
         totals = self._counts(target, classes).tolist()
-        check_classes(self.table, target, dict(zip(classes.names, totals, strict=False)))
+        check_classes(
+            self.table, target, dict(zip(classes.names, totals, strict=False)), totals[-1]
+        )
         check_summary_rows(self.profile, target, classes.names)
         order = self.settings.classes
         return classes if order is None else in_given_order(classes, order)
@@ -84,7 +86,8 @@ class Candidates:
     def _levels(self, index: int) -> Levels:
         cells = self.profile.texts[index]
         settings = replace(self.settings, missing=self.plan.missing(index))
-        return find_levels(self.plan.names[index], cells, self.profile.marks, settings)
+        order = self.table.orders.get(self.plan.names[index], ())
+        return find_levels(self.plan.names[index], cells, self.profile.marks, settings, order)
 
     def _counts(self, index: int, levels: Levels) -> np.ndarray:
         """The rows of each level, and last those with none."""
@@ -110,6 +113,8 @@ class Candidates:
         for index in self.roles.candidates:
             if index in (self.roles.id, self.roles.subject):
                 reason: str | None = "identifier"
+            elif self._is_hidden(index):
+                reason = "hidden"
             elif index in self.levels:
                 reason = {0: "empty", 1: "constant"}.get(len(self.levels[index].names))
             elif index in self.roles.asked:
@@ -121,6 +126,10 @@ class Candidates:
             if reason:
                 reasons[index] = reason
         return reasons
+
+    def _is_hidden(self, index: int) -> bool:
+        asked = index in self.roles.asked or self.roles.include_all
+        return self.plan.names[index] in self.table.hidden and not asked
 
     def _missing(self, index: int) -> int:
         if index in self.levels:

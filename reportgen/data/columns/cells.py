@@ -10,14 +10,19 @@ import pyarrow.compute as pc
 
 from reportgen.data.arrays import select, to_arrow, to_numpy
 from reportgen.data.columns.notation import (
+    DURATION,
     NUMBER_LIKE,
     USUAL_MARKS,
     Notation,
+    hour,
     other_mark,
     plain_pattern,
     read_number,
+    seconds,
 )
 from reportgen.data.hashing import text_numbers
+
+_SERIAL = "^([A-Z].*[0-9]|[0-9]{3,}[A-Z]{1,2})$"
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Numeric:
     marks: frozenset[str] = frozenset()  # The marks that were met.
     codes: np.ndarray | None = None  # Of a column that is not plain numbers: equal for equal cells.
     texts: pa.Array | None = None  # What the codes stand for, trimmed.
+    latest: float = np.nan  # Of durations: the largest `hour`.
+    serials: int = 0  # Different words such as CA 50614, which show that numbers are codes too.
 
 
 def is_text(column: pa.Array) -> bool:
@@ -100,6 +107,11 @@ def _from_text(column: pa.Array, notation: Notation, missing: tuple[str, ...]) -
     marks = "|".join(re.escape(mark).replace("\\ ", " ") for mark in (*USUAL_MARKS, *missing))
     marked = _matching(texts, f"(?i)^({marks})$")
     values, doubtful = _read_distinct(texts, np.bincount(codes), notation)
+    latest = np.nan
+    if (timed := _durations(texts, np.bincount(codes), values)).any():
+        durations = select(texts, timed).to_pylist()
+        doubtful, latest = np.abs(values) > 0, max(map(hour, durations))
+        values[timed] = list(map(seconds, durations))
     unusable = ~marked & (
         doubtful | np.isinf(values) | _matching(texts, "(?i)^[-+]?(inf(inity)?|∞)$")
     )
@@ -108,7 +120,17 @@ def _from_text(column: pa.Array, notation: Notation, missing: tuple[str, ...]) -
     odd = (words | unusable)[codes]
     met = frozenset(select(texts, marked).to_pylist())
     count = int(words[codes].sum())
-    return Numeric(values[codes], count, odd if odd.any() else None, met, codes, texts)
+    serials = int(_matching(select(texts, words), _SERIAL).sum())
+    found = Numeric(values[codes], count, odd if odd.any() else None, met, codes, texts)
+    return replace(found, latest=latest, serials=serials)
+
+
+def _durations(texts: pa.Array, counts: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Which texts are durations: none where they are strays among numbers, or among ratios."""
+    timed = _matching(texts, DURATION)
+    if timed.any() and counts[timed].sum() >= counts[np.abs(values) > 0].sum():
+        return np.asarray(timed & ~(_matching(texts, "^[0-9]+:[0-9]+$") & ~timed).any())
+    return np.zeros_like(timed)
 
 
 def all_plain(column: pa.Array, notation: Notation) -> np.ndarray | None:

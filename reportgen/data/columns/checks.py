@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from reportgen.data.columns.names import as_argument, quoted, tidy
-from reportgen.data.columns.notation import read_number
+from reportgen.data.columns.notation import UNSAVED, read_number, unsaved_formulas
 from reportgen.data.columns.profile import Cell, Profile
 from reportgen.data.scan import Plan
 from reportgen.errors import InputError
@@ -14,6 +14,7 @@ _SUMMARY = re.compile(
     r"((grand|sub) ?)?totals?:?|(sum|summe|gesamt|mean|average|avg|median|sd|std|stdev):?",
     re.IGNORECASE,
 )
+_OPEN_RANGE = re.compile(r"[\d.,]+ ?(\+|(or|and) (more|over|above|older))", re.IGNORECASE)
 _LARGEST = 1e100  # Beyond this and its inverse, sums of squares leave the range of floats.
 
 
@@ -56,6 +57,14 @@ def _odd_cell(cell: Cell, name: str, count: int, excludable: bool) -> InputError
         )
     if tidy(text) == name:
         return InputError(f"The header is repeated on {cell.where}. Remove that line.")
+    exclude = f", or leave the column out with --exclude {as_argument(name)}" * excludable
+    if text == UNSAVED:
+        return unsaved_formulas(name, f" on {cell.where}", exclude)
+    if _OPEN_RANGE.fullmatch(text):
+        return InputError(
+            f"{_found(cell, name)}, which is a range, and neither a number nor missing. "
+            f"Write a number in its place{exclude}."
+        )
     if any(map(math.isinf, readings)) or text.lower().lstrip("+-") in ("inf", "infinity", "∞"):
         fault = "which is infinite"
     elif readings:
@@ -63,7 +72,6 @@ def _odd_cell(cell: Cell, name: str, count: int, excludable: bool) -> InputError
     else:
         fault = "which is not a number"
     more = f" (the first of {count:,} such cells)" * (count > 1)
-    exclude = f", or leave the column out with --exclude {as_argument(name)}" * excludable
     return InputError(
         f"{_found(cell, name)}, {fault}{more}. Correct the cell, or give "
         f"--missing={as_argument(text)} to treat it as missing{exclude}."

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.data.columns.names import as_argument, listed, quoted, tidy
-from reportgen.data.columns.notation import is_mark, read_number
+from reportgen.data.columns.notation import UNSAVED, is_mark, read_number, unsaved_formulas
 from reportgen.errors import InputError, SettingError, suggestion
 from reportgen.settings import Settings
 
@@ -28,9 +28,17 @@ class Levels:
 
 
 def find_levels(
-    column: str, cells: Mapping[str, int], marks: Collection[str], settings: Settings
+    column: str,
+    cells: Mapping[str, int],
+    marks: Collection[str],
+    settings: Settings,
+    order: Sequence[str] = (),
 ) -> Levels:
-    """`cells` counts each spelling. `marks` are those that the file uses for missing numbers."""
+    """`cells` counts each spelling. `marks` are those that the file uses for missing numbers,
+    and `order` is that in which it declares the labels.
+    """
+    if UNSAVED in cells:
+        raise unsaved_formulas(column)
     counts: Counter[str] = Counter()
     for cell, count in cells.items():
         counts[tidy(cell)] += count
@@ -43,6 +51,8 @@ def find_levels(
             _check_certain(column, label, counts[label], marks)
     merged = {} if settings.label_case == "keep" else _merges(column, counts, settings.label_case)
     names = in_class_order(label for label in counts if label not in merged)
+    declared = {name: index for index, name in enumerate(order)}
+    names = tuple(sorted(names, key=lambda name: declared.get(name, len(order))))
     position = {name: index for index, name in enumerate(names)}
     index = {cell: position.get(merged.get(tidy(cell), tidy(cell)), NO_LABEL) for cell in cells}
     return Levels(names, index, merged)

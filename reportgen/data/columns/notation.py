@@ -6,11 +6,19 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from reportgen.data.columns.names import quoted
+from reportgen.errors import InputError
+
 # In a column of numbers these mean "missing", in any case.
 USUAL_MARKS = (
     *("", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "missing", "<na>", "\\n"),
     *("#n/a", "#na", "#nv", "#null!", "?", ".", "..", "*", "-", "--", "---", "–", "—"),
 )
+
+UNSAVED = "a formula with no saved value"  # What a reader puts in such a cell of a workbook.
+
+DURATION = r"^[0-9]{1,4}(:[0-5][0-9]){1,2}([.,][0-9]+)?$"
+_CLOCK = re.compile(r"(?=\d\d:|.*:.*:)([01]?\d|2[0-3]):.*")
 
 _UNITS = (
     "[%‰$€£¥₹]|°[CF]?|[nµμumcdk]?m[23²³]?|[nµμumk]?g|[µμumcd]?[lL]|m?s|sec|min|h|in|ft|lbs?|oz"
@@ -72,6 +80,17 @@ def read_number(text: str, decimal: str) -> tuple[float, str] | None:
     return sign * float(digits), parts["money"] + (parts["unit"] or "")
 
 
+def seconds(text: str) -> float:
+    """The length of a DURATION, which is `mm:ss` or `h:mm:ss`."""
+    parts = reversed(text.replace(",", ".").split(":"))
+    return float(sum(float(part) * 60**place for place, part in enumerate(parts)))
+
+
+def hour(text: str) -> float:
+    """The hour of a DURATION that could be a time of day, and otherwise infinity."""
+    return float(clock[1] if (clock := _CLOCK.fullmatch(text)) else "inf")
+
+
 def other_mark(mark: str) -> str:
     """The comma for the point, and the point for the comma."""
     return "," if mark == "." else "."
@@ -105,3 +124,11 @@ def find_notation(cells: Iterable[str], decimal: str | None, separator: str = ""
     if votes["."] != votes[","]:
         return Notation(votes.most_common(1)[0][0])
     return Notation(None, "." if separator == ";" else ",")
+
+
+def unsaved_formulas(column: str, where: str = "", remedy: str = "") -> InputError:
+    """The refusal of a column that has an UNSAVED cell."""
+    return InputError(
+        f"Column {quoted(column)} has {UNSAVED}{where}. Open the workbook in Excel or "
+        f"LibreOffice and save it{remedy}."
+    )

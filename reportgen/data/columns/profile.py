@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,7 +36,9 @@ class Profile:
     whole: np.ndarray  # No number has a fraction.
     steps: np.ndarray  # How many whole numbers are one, or a fixed step, on from the last.
     distinct: np.ndarray  # No block repeats a value.
-    mirrors: np.ndarray  # The column is text that maps one to one to the labels.
+    pairs: dict[int, set[tuple[str, str]]]  # Text and label, where each block pairs them off.
+    latest: np.ndarray  # NaN but for durations: their last hour, if they could be times of day.
+    serials: np.ndarray  # Words such as CA 50614.
     marks: frozenset[str]  # The marks met among numbers.
     odd: dict[int, Cell]  # The first cell that is neither usable nor missing.
     sentinels: dict[int, Cell]  # The first -999 or the like, far from the other values.
@@ -46,12 +49,21 @@ class Profile:
 
     @property
     def numeric(self) -> np.ndarray:
-        """Which columns are mostly numbers."""
-        return np.asarray(self.numbers + self.unusable > self.words)
+        """Which columns are mostly numbers, and not codes of which many have no letter."""
+        coded = self.whole & (self.serials >= np.maximum(5, self.numbers / 100))
+        return np.asarray((self.numbers + self.unusable > self.words) & ~coded)
 
     @property
     def empty(self) -> np.ndarray:
         return np.asarray(self.numbers + self.unusable + self.words == 0)
+
+    @cached_property
+    def mirrors(self) -> np.ndarray:
+        """Which columns are text that maps one to one to the labels."""
+        found = np.zeros(len(self.words), dtype=bool)
+        for index, pairs in self.pairs.items():
+            found[index] = all(len(set(side)) == len(pairs) for side in zip(*pairs, strict=True))
+        return found
 
     def merge(self, later: "Profile") -> "Profile":
         return Profile(
@@ -64,7 +76,9 @@ class Profile:
             self.whole & later.whole,
             self.steps + later.steps,
             self.distinct & later.distinct,
-            self.mirrors & later.mirrors,
+            {key: it | later.pairs[key] for key, it in self.pairs.items() if key in later.pairs},
+            np.fmax(self.latest, later.latest),
+            self.serials + later.serials,
             self.marks | later.marks,
             self.odd | {key: cell for key, cell in later.odd.items() if key not in self.odd},
             later.sentinels | self.sentinels,
@@ -95,12 +109,13 @@ def profile_of(
     unusable[list(odd)] = [np.count_nonzero(cells) - words[index] for index, cells in odd.items()]
     low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
     whole, steps, distinct = as_counters(values, numbers, high - low)
-    labels = np.empty(0) if target is None else texts[target].codes
-    mirrors = np.zeros(len(read), dtype=bool)
+    labels = Coded(np.empty(0), []) if target is None else texts[target]
+    pairs = {}
     for index, column in enumerate(read):
         if column.words and column.codes is not None:
             distinct[index] = column.codes[-1] == len(raw) - 1
-            mirrors[index] = np.array_equal(column.codes, labels)
+            if column.texts is not None and np.array_equal(column.codes, labels.codes):
+                pairs[index] = set(zip(column.texts.to_pylist(), labels.texts, strict=True))
     marked = [it for index, it in enumerate(read) if it.marks and index not in texts]
     return Profile(
         len(raw),
@@ -112,7 +127,9 @@ def profile_of(
         whole,
         steps,
         distinct,
-        mirrors,
+        pairs,
+        np.array([column.latest for column in read]),
+        np.array([column.serials for column in read]),
         frozenset().union(*(it.marks for it in marked if not it.words)),
         {index: cell(index, int(cells.argmax())) for index, cells in odd.items()},
         {index: cell(index, row) for index, row in _sentinels(values, low, high)},

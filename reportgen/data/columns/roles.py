@@ -10,8 +10,9 @@ from reportgen.data import limits
 from reportgen.data.columns.cells import coded, numbers
 from reportgen.data.columns.marks import find_marks
 from reportgen.data.columns.names import Columns, quoted
+from reportgen.data.columns.notation import UNSAVED
 from reportgen.data.columns.profile import Profile
-from reportgen.data.columns.targets import infer_target, is_date
+from reportgen.data.columns.targets import check_orientation, infer_target, is_date
 from reportgen.data.conditions import find_conditions
 from reportgen.data.readers.table import RawTable
 from reportgen.data.scan import Plan
@@ -33,6 +34,8 @@ _NAMES_CLIENTS = re.compile(
     r"(client|cust|customer|account|acct|member|policy|order|invoice|card|user|employee|phone)"
     r" ?(id|no|nr|num|number|code|key|ref)|mrn|ssn|phone"
 )
+_NAMES_DURATIONS = re.compile(r"duration|elapsed|latency|\b(pace|lap|split|mm ss|min|minutes)\b")
+_NAMES_MOMENTS = re.compile(r"stamp|clock|\b(start|end|at|date|day|hour|arrival|departure)\b")
 _NAMES_CODES = re.compile(
     r"(.* )?(code|zip|zipcode|postcode|type|group|sex|gender|site|batch|cluster|category|region"
     r"|year|month|date|timestamp|fold|block|plot|rep|replicate)"
@@ -65,6 +68,8 @@ def assign_roles(table: RawTable, settings: Settings) -> Roles:
         ]
         return list(dict.fromkeys(found))
 
+    if settings.target is not None and not settings.transpose:
+        check_orientation(table, settings.target)
     target = one(settings.target, "target")
     identifier, subject = one(settings.id, "id"), one(settings.subject or None, "subject")
     excluded = set(several(settings.exclude, "exclude"))
@@ -144,13 +149,24 @@ def unfit_reason(table: RawTable, profile: Profile, index: int) -> str | None:
     name = table.names[index]
     words = "" if name in table.unnamed else name_words(name)
     if not profile.numeric[index] or name in table.nominal:
+        if index in profile.odd and profile.odd[index].text == UNSAVED:
+            return "unsaved_formulas"
         if profile.mirrors[index]:
             return "label_copy"
         dated = index in profile.odd and is_date(profile.odd[index].text)
         unique = profile.distinct[index] and not dated and profile.rows > 2
         return "identifier" if unique or _NAMES_ROWS.fullmatch(words) else "text"
+    if _is_time_of_day(words, profile.latest[index]):
+        return "text"
     counts = profile.whole[index] and profile.low[index] < profile.high[index]
     return "identifier" if counts and _numbers_rows(words, profile, index) else None
+
+
+def _is_time_of_day(words: str, latest: float) -> bool:
+    """Cells such as 14:30 that never pass 23:59, unless they stay small or are named as lengths."""
+    if not latest < 24 or _NAMES_DURATIONS.search(words):
+        return False
+    return latest >= 7 or bool(_NAMES_MOMENTS.search(words))
 
 
 def _numbers_rows(words: str, profile: Profile, index: int) -> bool:
@@ -201,6 +217,15 @@ def looks_like_code(name: str, profile: Profile, index: int) -> bool:
     return bool(
         is_calendar(profile, index)
         or serial
-        or (low >= -1 and high <= 3)
+        or (low >= -1 and high <= 3 and not _is_rating(name, profile, index))
         or _NAMES_CODES.fullmatch(name_words(name))
     )
+
+
+def _is_rating(name: str, profile: Profile, index: int) -> bool:
+    """Three or more steps, under a name that says so or on a scale that two more columns share."""
+    low, high = profile.low[index], profile.high[index]
+    alike = profile.whole & (profile.low == low) & (profile.high == high)
+    alike[list(profile.texts)] = False
+    named = re.search(r"\b(rating|score|grade|scale|q ?\d+|item ?\d+)\b", name_words(name))
+    return bool(high - low >= 2 and (named or alike.sum() >= 3))

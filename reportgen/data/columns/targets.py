@@ -8,14 +8,15 @@ from itertools import islice
 import pyarrow as pa
 
 from reportgen.data import limits
-from reportgen.data.columns.cells import as_text
+from reportgen.data.columns.cells import as_text, coded
 from reportgen.data.columns.labels import as_numbers
-from reportgen.data.columns.names import as_argument, listed, quoted, tidy
+from reportgen.data.columns.names import Columns, as_argument, listed, quoted, tidy
 from reportgen.data.columns.notation import is_mark
 from reportgen.data.readers.table import RawTable
 from reportgen.errors import InputError
 
 _FEW = 10  # More numeric labels than this must look like codes.
+_TRANSPOSE = " If each case is a column, give --transpose."
 _DATE = re.compile(
     r"\d{1,4}[-/. ](\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{1,4}(?!\d)|[A-Z][a-z]{2,8} \d{1,2}, \d{4}"
 )
@@ -29,6 +30,7 @@ def is_date(text: str) -> bool:
 def infer_target(table: RawTable, barred: set[int]) -> int:
     """The only plausible grouping column. `barred` columns were given another role."""
     plausible = [index for index in plausible_targets(table) if index not in barred]
+    plausible = [index for index in plausible if table.names[index] not in table.hidden]
     if len(plausible) == 1:
         return plausible[0]
     names = [table.names[index] for index in plausible]
@@ -39,8 +41,21 @@ def infer_target(table: RawTable, barred: set[int]) -> int:
         )
     raise InputError(
         f"No column of {table.name} looks like classes. Name one with --target. "
-        f"The columns are {listed(table.names, 12)}."
+        f"The columns are {listed(table.names, 12)}.{_TRANSPOSE}"
     )
+
+
+def check_orientation(table: RawTable, target: str) -> None:
+    """Refuse a table in which the target is the name of a row, and of no column."""
+    if Columns(table.names, table.name).find(target) is None:
+        for raw in islice(table.parsed(), 1):
+            if tidy(target).casefold() in {
+                tidy(it).casefold() for it in coded(raw.columns[0]).texts
+            }:
+                raise InputError(
+                    f"{table.name} has no column {target!r} (--target), but a row starts with it. "
+                    f"Its columns are {listed(table.names)}.{_TRANSPOSE}"
+                )
 
 
 def plausible_targets(table: RawTable, blocks: int | None = None) -> list[int]:
@@ -109,12 +124,17 @@ def _is_measurement(counts: Mapping[str, int]) -> bool:
     return not (balanced or (coded and singles <= classes / 4))
 
 
-def check_classes(table: RawTable, target: int, counts: Mapping[str, int]) -> None:
-    """Refuse labels that cannot be the classes of an analysis."""
+def check_classes(table: RawTable, target: int, counts: Mapping[str, int], blank: int) -> None:
+    """Refuse labels that cannot be the classes of an analysis. `blank` rows have none."""
     classes, rows = len(counts), sum(counts.values())
     if classes < 2:
         found = f"only one class, {listed(counts)}" if counts else "no labels"
         fault = f"has {found}, and the analysis needs two or more classes"
+    elif classes == rows <= blank and classes <= limits.CLASSES:
+        raise InputError(
+            f"Column {quoted(table.names[target])} has each of its {classes} labels once, and "
+            f"{blank:,} rows without one. If a label stands for the rows below it, fill it down."
+        )
     elif _is_measurement(counts):
         fault = f"looks like a measurement, with {classes:,} different numbers, not like classes"
     elif classes > limits.CLASSES:
@@ -125,4 +145,6 @@ def check_classes(table: RawTable, target: int, counts: Mapping[str, int]) -> No
         return
     others = [table.names[index] for index in plausible_targets(table, 5) if index != target]
     hint = f" Plausible targets: {listed(others)}. Choose with --target." if others else ""
+    if 2 * sum(bool(re.search(r" \(\d+\)$", name)) for name in table.names) > len(table.names):
+        hint = f" The header repeats its names, as a row of labels would.{_TRANSPOSE}"
     raise InputError(f"Column {quoted(table.names[target])} {fault}.{hint}")

@@ -19,6 +19,7 @@ from reportgen.data.columns.cells import as_text
 from reportgen.data.columns.names import quoted
 from reportgen.data.columns.notation import Notation, find_notation, is_number
 from reportgen.data.readers.dialect import Dialect, find_dialect
+from reportgen.data.readers.grid import Grid, grid_table
 from reportgen.data.readers.header import Layout, find_layout, footnote_rows
 from reportgen.data.readers.table import Block, RawRows, RawTable, blank, rows_per_block
 from reportgen.data.readers.text import find_encoding, not_a_table, open_text
@@ -32,6 +33,7 @@ _REMARKS = ("#", "```", "\x1a")
 def open_delimited(path: Path, settings: Settings, wanted: Sequence[str]) -> RawTable:
     """Learn from the first lines how the file is written."""
     encoding = find_encoding(path, settings.encoding)
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_LENGTH))
     with open_text(path, encoding) as stream:
         head = _read_lines(stream, 1 << 16, path.name)
         while head.count("\n") < 12 and (more := _read_lines(stream, 1 << 18, path.name)):
@@ -40,9 +42,12 @@ def open_delimited(path: Path, settings: Settings, wanted: Sequence[str]) -> Raw
     if _MARKUP.match(head):
         raise not_a_table(path.name, f"it starts with {quoted(head.strip()[:20])}")
     dialect, head = find_dialect(head, settings.sep)
+    if settings.transpose:
+        grid = Grid.of(_all_records(path, encoding, dialect), path.name, dialect.separator)
+        return grid_table(path.name, grid, settings, wanted)
     records = list(islice(_records(dialect.prepare(head), dialect, 1, path.name), 2000))
     rows = [cells for _, cells in records]
-    layout = find_layout(rows, path.name, wanted)
+    layout = find_layout(rows, path.name, wanted, (settings.target or "").upper() == "V1")
     data = rows[layout.start :]
     last = layout.kept[-1]
     reader = _Reader(
@@ -53,6 +58,7 @@ def open_delimited(path: Path, settings: Settings, wanted: Sequence[str]) -> Raw
         find_notation(chain.from_iterable(data), settings.decimal, dialect.separator),
         first_line=records[layout.start][0] if data else head.count("\n") + 2,
         last_is_filled=2 * sum(any(row[last : last + 1]) for row in data) > len(data),
+        numbers=max((sum(map(is_number, row[:50])) for row in data[:5]), default=0),
     )
     first = ["".join(row[at : at + 1]) for row in data[:1] for at in layout.kept]
     return RawTable(
@@ -62,6 +68,16 @@ def open_delimited(path: Path, settings: Settings, wanted: Sequence[str]) -> Raw
         layout.unnamed,
         glance=lambda most: (first, reader.count(most)),
     )
+
+
+def _all_records(path: Path, encoding: str, dialect: Dialect) -> Iterator[list[str]]:
+    with open_text(path, encoding) as stream:
+        line = 1
+        while text := _read_lines(stream, 1 << 20, path.name).removeprefix("\ufeff"):
+            for _, cells in _records(dialect.prepare(text), dialect, line, path.name):
+                if cells[:1] != ["sep="]:
+                    yield cells
+            line += text.count("\n")
 
 
 def _read_lines(stream: IO[str], size: int, name: str) -> str:
@@ -101,6 +117,7 @@ class _Reader:
     notation: Notation
     first_line: int
     last_is_filled: bool  # If so, empty cells after the last column cannot hide a shifted row.
+    numbers: int  # How many a row has, among its first cells.
 
     def count(self, most: int) -> int:
         """The rows that have a digit, up to `most`."""
@@ -204,15 +221,19 @@ class _Reader:
         found = quoted(self.dialect.separator.join(cells))
         if len(cells) < width:
             raise self._fault(line, f"{shape}, so it may be cut off: {found}")
-        raise self._fault(
-            line, f"{shape}, so a cell that holds the separator needs quotes: {found}"
-        )
+        remedy = "a cell that holds the separator needs quotes"
+        if line == self.first_line and len(cells) == width + 1 and not is_number(cells[0]):
+            remedy = f"the first column needs a name or --target V1, or {remedy}"
+        raise self._fault(line, f"{shape}, so {remedy}: {found}")
 
     def _holds_rows(self, cell: str) -> bool:
         """Whether a cell of several lines is really a run of rows behind a stray quote."""
         separator, gaps = self.dialect.separator, self.layout.width - 1
-        digits = sum(map(str.isdigit, cell))
-        return cell.count(separator) >= max(gaps, 1) * cell.strip().count("\n") and digits >= gaps
+        breaks = cell.strip().count("\n")
+        numbers = sum(map(is_number, cell.replace("\n", separator).split(separator)))
+        return (
+            cell.count(separator) >= max(gaps, 1) * breaks and 2 * numbers > self.numbers * breaks
+        )
 
     def _fault(self, line: int, what: str) -> InputError:
         return InputError(

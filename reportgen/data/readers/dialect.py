@@ -36,7 +36,7 @@ def find_dialect(head: str, given: str | None) -> tuple[Dialect, str]:
     lines = [_QUOTED.sub("x", line.strip(" ")) for line in lines[:1000]]
     separator = _typed(given) if given else declared[1] if declared else _detect(lines)
     if separator != " ":
-        return Dialect(separator), head
+        return Dialect(separator, aligned=separator == "\t" and _tabs_align(lines)), head
     return Dialect("\t" if _gaps_are_wide(lines) else " ", aligned=True), head
 
 
@@ -75,6 +75,13 @@ def _regularity(gap: str, lines: list[str]) -> tuple[int, int]:
     counts = [len(re.findall(gap, line)) for line in lines]
     usual = max(counts[-40:], key=counts[-40:].count, default=0)
     return counts.count(usual) if usual else 0, usual
+
+
+def _tabs_align(lines: list[str]) -> bool:
+    """Whether lines differ in their tabs, yet all have the same number of filled cells."""
+    rows = [line.rstrip() for line in lines if "\t" in line.strip()]
+    filled = {len(_GAP.findall(row.strip())) for row in rows}
+    return len(filled) == 1 and len({row.count("\t") for row in rows}) > 1
 
 
 def _gaps_are_wide(lines: list[str]) -> bool:

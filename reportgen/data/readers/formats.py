@@ -1,31 +1,34 @@
 """Open a source, whatever its format, as one table."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
+
+import pyarrow as pa
 
 from reportgen.data.columns.names import Columns, listed
 from reportgen.data.readers.delimited import open_delimited
-from reportgen.data.readers.table import Block, RawTable, selected
+from reportgen.data.readers.grid import Grid, grid_table
+from reportgen.data.readers.packages import PACKAGE_READERS, open_package_file
+from reportgen.data.readers.table import Block, RawRows, RawTable, selected
 from reportgen.data.readers.text import ZIP, open_bytes
-from reportgen.data.readers.typed import (
-    PACKAGE_READERS,
-    open_frame,
-    open_package_file,
-    open_parquet,
-)
-from reportgen.data.sources.source import Source
+from reportgen.data.readers.typed import open_frame, open_parquet
+from reportgen.data.sources.source import Source, partitions
 from reportgen.errors import InputError
 from reportgen.settings import Settings
 
 _SIGNATURES = {
-    ZIP: ".xlsx",
-    b"\xd0\xcf\x11\xe0": ".xlsx",
+    ZIP + b"|\xd0\xcf\x11\xe0": ".xlsx",
     b"PAR1\x15": ".parquet",
-    b"$FL2": ".sav",
-    b"$FL3": ".sav",
+    rb"\$FL[23]": ".sav",
     b"<stata_dta>": ".dta",
+    rb"\0{12}\xc2\xea\x81\x60": ".sas7bdat",
+    rb"HEADER RECORD\*{7}LIB": ".xpt",
+    rb"RD[XAB][23]\r?\n|X\n\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n": ".rds",
+    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': ".json",
 }
 
 
@@ -35,8 +38,11 @@ def open_source(source: Source, settings: Settings, wanted: Sequence[str] = ()) 
     The header is looked for by the names `wanted`, or else by the target's.
     """
     if source.frame is not None:
+        if settings.transpose and not source.prepared:
+            raise InputError("--transpose turns a file. Turn a DataFrame yourself, with its .T.")
         return open_frame(source.frame, "the DataFrame", settings)
-    first = _open_file(source.files[0], settings, wanted)
+    keys = (*source.keys, *wanted, settings.target or "")
+    first = _with_folders(_open_file(source.files[0], settings, wanted), source.files[0], keys)
 
     def blocks() -> Iterator[Block]:
         yield from first.blocks()
@@ -46,29 +52,80 @@ def open_source(source: Source, settings: Settings, wanted: Sequence[str] = ()) 
     return replace(first, blocks=blocks)
 
 
-def _open_file(path: Path, settings: Settings, wanted: Sequence[str]) -> RawTable:
-    """The content decides the format where it can, since extensions often mislead."""
-    wanted = wanted or (() if settings.target is None else (settings.target,))
+def _format(path: Path) -> str:
+    """The content decides where it can, since extensions often mislead."""
     with open_bytes(path) as stream:
-        magic = stream.read(16)
-    signed = (kind for signature, kind in _SIGNATURES.items() if magic.startswith(signature))
-    kind = next(signed, None)
+        magic = stream.read(64)
+    signed = (kind for signature, kind in _SIGNATURES.items() if re.match(signature, magic))
+    suffix = Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", path.name.lower())).suffix
+    return next(signed, suffix if suffix in (".arff", *PACKAGE_READERS) else "")
+
+
+def _open_file(path: Path, settings: Settings, wanted: Sequence[str]) -> RawTable:
+    wanted = wanted or (() if settings.target is None else (settings.target,))
+    kind = _format(path)
     if kind == ".xlsx":
         from reportgen.data.readers.workbook import open_workbook
 
         return open_workbook(path, settings, wanted)
+    table = _open_typed(path, kind, settings)
+    if table is None:
+        return open_delimited(path, settings, wanted)
+    if settings.transpose:
+        columns = ([it.to_pylist() for it in raw.columns] for raw in table.parsed())
+        rows = (list(row) for block in columns for row in zip(*block, strict=True))
+        grid = Grid.of(chain([list(table.names)], rows), path.name)
+        return grid_table(path.name, grid, settings, wanted)
+    return table
+
+
+def _open_typed(path: Path, kind: str, settings: Settings) -> RawTable | None:
+    """pandas loads only for the formats that need it."""
     if kind == ".parquet":
         return open_parquet(path, settings)
-    if (suffix := kind or path.suffix.lower()) in PACKAGE_READERS:
-        return open_package_file(path, suffix, settings)
-    return open_delimited(path, settings, wanted)
+    if kind in PACKAGE_READERS:
+        return open_package_file(path, kind, settings)
+    if kind == ".rds":
+        from reportgen.data.readers.r_data import open_r_data
+
+        return open_r_data(path, settings)
+    if kind in (".json", ".arff"):
+        from reportgen.data.readers.records import open_arff, open_json
+
+        return (open_json if kind == ".json" else open_arff)(path, settings)
+    return None
+
+
+def _with_folders(table: RawTable, path: Path, keys: Collection[str]) -> RawTable:
+    """A folder such as `kind=oak` gives a column, if it is one of `keys` that the file lacks."""
+    asked, columns = {key.casefold() for key in keys}, Columns(table.names, table.name)
+    added = {
+        key: value
+        for key, value in partitions(path).items()
+        if key.casefold() in asked and columns.find(key) is None
+    }
+    if not added:
+        return table
+
+    def parse(block: Block) -> RawRows:
+        raw = block()
+        constants = [pa.repeat(pa.scalar(it, pa.string()), len(raw)) for it in added.values()]
+        return replace(raw, columns=[*raw.columns, *constants])
+
+    return replace(
+        table,
+        names=(*table.names, *added),
+        blocks=lambda: (partial(parse, block) for block in table.blocks()),
+        nominal=table.nominal | set(added),
+        glance=None,
+    )
 
 
 def blocks_like(
     names: Sequence[str], model: str, path: Path, settings: Settings, wanted: Sequence[str] = ()
 ) -> Iterator[Block]:
     """The blocks of a file, with its columns in the order `names` of the file `model`."""
-    table = _open_file(path, settings, wanted)
+    table = _with_folders(_open_file(path, settings, wanted), path, names)
     columns = Columns(table.names, table.name)
     found = {name: columns.find(name) for name in names}
     order = [index for index in found.values() if index is not None]

@@ -29,8 +29,13 @@ class Layout:
     unnamed: frozenset[str]
 
 
-def find_layout(rows: Sequence[Row], name: str, wanted: Sequence[str]) -> Layout:
-    """`wanted` are names that the header should hold, which settle a doubt between two rows."""
+def find_layout(
+    rows: Sequence[Row], name: str, wanted: Sequence[str], first_unnamed: bool = False
+) -> Layout:
+    """`wanted` are names that the header should hold, which settle a doubt between two rows.
+
+    With `first_unnamed`, a header that is one name short lacks the first.
+    """
     filled = [index for index, row in enumerate(rows) if any(map(str.strip, row))]
     if not filled:
         raise InputError(f"{name} is empty.")
@@ -43,7 +48,8 @@ def find_layout(rows: Sequence[Row], name: str, wanted: Sequence[str]) -> Layout
     else:
         below = (index for index in filled if index > header and not body.is_units(rows[index]))
         start = next(below, len(rows))
-        cells = _header_cells(rows[header], [rows[index] for index in filled if index >= start])
+        data = [rows[index] for index in filled if index >= start]
+        cells = _header_cells(rows[header], data, first_unnamed)
     kept = [
         position
         for position, cell in enumerate(cells)
@@ -196,7 +202,7 @@ def _numbers_are_names(row: Row, body: _Body) -> bool:
     return above_labels and len(steps) == 1 and (even or len(values) > 5)
 
 
-def _header_cells(header: Row, data: Sequence[Row]) -> list[str]:
+def _header_cells(header: Row, data: Sequence[Row], first_unnamed: bool) -> list[str]:
     """One name for each cell of a row of data."""
     cells = list(header)
     width = _usual_width(data) if data else len(cells)
@@ -208,6 +214,6 @@ def _header_cells(header: Row, data: Sequence[Row]) -> list[str]:
         while len(cells) > width and not cells[-1].strip():
             cells.pop()
         return cells + [""] * (width - len(cells))
-    if width == len(cells) + 1 and len({row[0] for row in data}) == len(data):
+    if width == len(cells) + 1 and (first_unnamed or len({row[0] for row in data}) == len(data)):
         return ["", *cells]  # R's write.table gives its row names no heading.
     return cells

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from reportgen.data.arrays import select, to_numpy
 from reportgen.data.columns.cells import as_text, is_text
-from reportgen.data.columns.names import tidy
+from reportgen.data.columns.names import Columns, listed, tidy
 from reportgen.data.columns.notation import Notation
-from reportgen.errors import InputError, ReportError
+from reportgen.errors import InputError, ReportError, suggestion
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,9 @@ class RawTable:
     nominal: frozenset[str] = frozenset()  # Columns that the format declares to be categories.
     labels: Mapping[str, str] = field(default_factory=dict)  # Variable labels that it stores.
     weight: str | None = None  # The column by which the format says that cases are weighted.
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Of declared categories.
+    hidden: frozenset[str] = frozenset()  # Columns that a workbook does not show.
+    hidden_rows: int = 0
     # For a text file: its first row, and a count of its rows up to some number, without parsing.
     glance: Callable[[int], tuple[Sequence[str], int]] | None = None
 
@@ -109,6 +112,21 @@ class RawTable:
             if len(found) == len(wanted):
                 return [found[row] for row in rows]
         raise ReportError(f"{self.name} changed while it was being read. Run again.")
+
+
+class SheetError(InputError):
+    """It is not clear which of a file's tables is meant."""
+
+
+def named_sheet(names: Sequence[str], typed: str, file: str, kind: str) -> str:
+    """The one of a file's tables that `--sheet` gives by name or by number."""
+    index = Columns(names, file).find(typed)
+    if index is None and typed.isdecimal() and 1 <= int(typed) <= len(names):
+        index = int(typed) - 1
+    if index is None:
+        hint = suggestion(typed, names) or f" Its {kind}s are {listed(names)}."
+        raise SheetError(f"{file} has no {kind} {typed!r} (--sheet).{hint}")
+    return names[index]
 
 
 def blank(column: pa.Array) -> np.ndarray:

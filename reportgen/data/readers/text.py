@@ -3,9 +3,12 @@
 import bz2
 import codecs
 import gzip
+import importlib
 import io
 import lzma
 import re
+import shutil
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -35,6 +38,17 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path.name} is cut off or damaged. Copy or compress it again.") from None
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror or error}.") from None
+
+
+@contextmanager
+def uncompressed(path: Path) -> Iterator[Path]:
+    """The file itself, or a temporary copy of its content, for a library that seeks in it."""
+    with tempfile.TemporaryDirectory(prefix="reportgen-") as folder:
+        with open_bytes(path) as stream:
+            if not isinstance(stream, io.BufferedReader):
+                with (path := Path(folder, "data")).open("wb") as copy:
+                    shutil.copyfileobj(stream, copy)
+        yield path
 
 
 def _unzipped(raw: IO[bytes]) -> IO[bytes]:
@@ -113,6 +127,16 @@ def _telling_bytes(path: Path) -> bytes:
 def not_a_table(name: str, why: str) -> InputError:
     """The refusal of a file that holds something else."""
     return InputError(
-        f"{name} is not a table: {why}. Give a CSV, Excel, OpenDocument, Parquet, SPSS, Stata "
-        "or SAS file with one row per case."
+        f"{name} is not a table: {why}. Give a CSV, Excel, OpenDocument, Parquet, JSON, ARFF, R, "
+        "SPSS, Stata or SAS file with one row per case."
     )
+
+
+def extra(module: str, package: str, name: str, file: str) -> Any:
+    """The library that reads `file`, which the extra of this `name` installs."""
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise InputError(
+            f"{file} needs the {name} extra. Install it with: python -m pip install {package}"
+        ) from None

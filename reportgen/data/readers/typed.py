@@ -1,9 +1,9 @@
-"""Read data whose columns have types: DataFrames, Parquet, and SPSS, Stata and SAS files."""
+"""Read data whose columns have types: DataFrames and Parquet."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from reportgen.data import limits
 from reportgen.data.arrays import to_arrow
 from reportgen.data.columns.cells import as_text, is_text
-from reportgen.data.columns.names import Columns, column_names
+from reportgen.data.columns.names import column_names, tidy
 from reportgen.data.columns.notation import Notation, find_notation
 from reportgen.data.readers.table import Block, RawRows, RawTable, rows_per_block
-from reportgen.data.readers.text import not_a_table
+from reportgen.data.readers.text import not_a_table, uncompressed
 from reportgen.errors import InputError
 from reportgen.settings import Settings
 
@@ -24,13 +24,7 @@ if TYPE_CHECKING:
 
 LABELS = "variable_labels"  # The key of `DataFrame.attrs` under which a frame keeps them.
 WEIGHT = "weight_variable"
-PACKAGE_READERS = {
-    ".sav": "read_sav",
-    ".zsav": "read_sav",
-    ".dta": "read_dta",
-    ".sas7bdat": "read_sas7bdat",
-    ".xpt": "read_xport",
-}
+HIDDEN, HIDDEN_ROWS = "hidden_columns", "hidden_rows"
 
 
 def mixed_column(
@@ -76,13 +70,29 @@ def open_frame(frame: "DataFrame", name: str, settings: Settings) -> RawTable:
     nominal = frozenset(column for column, kind in kinds.items() if kind.name == "category")
     labels = {key: it for key, it in frame.attrs.get(LABELS, {}).items() if key in kinds}
     return RawTable(
-        name, names, blocks, nominal=nominal, labels=labels, weight=frame.attrs.get(WEIGHT)
+        name,
+        names,
+        blocks,
+        nominal=nominal,
+        labels=labels,
+        weight=frame.attrs.get(WEIGHT),
+        orders={column: _order(kinds[column].categories) for column in nominal},
+        hidden=frozenset(frame.attrs.get(HIDDEN, ())),
+        hidden_rows=frame.attrs.get(HIDDEN_ROWS, 0),
     )
+
+
+def _order(categories: Iterable[Any]) -> tuple[str, ...]:
+    """None if they are merely sorted as text, which puts 10 before 2."""
+    names = tuple(tidy(as_text(it)) for it in categories)
+    return () if list(names) == sorted(names) else names
 
 
 def _from_series(series: "Series", notation: Notation) -> pa.Array:
     if series.dtype.name in ("float64", "int64"):
         return to_arrow(series.to_numpy())
+    if series.dtype.kind == "m":
+        return to_arrow(series.dt.total_seconds().to_numpy(float, na_value=np.nan))
     if series.dtype.kind in "iufb" or series.dtype.name in ("str", "string"):
         sparse: Any = getattr(series, "sparse", None)
         return _from_arrow(pa.array(sparse.to_dense() if sparse else series))
@@ -102,6 +112,9 @@ def _from_arrow(column: pa.Array | pa.ChunkedArray) -> pa.Array:
         return column.cast(pa.float64()).fill_null(np.nan)
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
         return column.cast(pa.float64(), safe=False).fill_null(np.nan)
+    if pa.types.is_duration(kind):
+        ticks = _from_arrow(column.cast(pa.int64()).cast(pa.float64(), safe=False))
+        return pc.divide(ticks, {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}[kind.unit])
     if pa.types.is_boolean(kind):
         return pc.if_else(column, "True", "False").fill_null("")
     try:
@@ -116,7 +129,10 @@ def open_parquet(path: Path, settings: Settings) -> RawTable:
 
     def batches() -> Iterator[Any]:
         try:
-            with pyarrow.parquet.ParquetFile(path, pre_buffer=False) as file:
+            with (
+                uncompressed(path) as plain,
+                pyarrow.parquet.ParquetFile(plain, pre_buffer=False) as file,
+            ):
                 yield file.schema_arrow
                 size = rows_per_block(len(file.schema_arrow) or 1)
                 yield from file.iter_batches(size, use_threads=False)
@@ -137,51 +153,13 @@ def open_parquet(path: Path, settings: Settings) -> RawTable:
             yield partial(parse, batch, start)
             start += len(batch)
 
-    schema = next(batches())
+    stream = batches()
+    schema = next(stream)
     limits.check_columns(path.name, len(schema))
     names = column_names(schema.names)
     kinds = zip(names, schema.types, strict=True)
     nominal = frozenset(name for name, kind in kinds if pa.types.is_dictionary(kind))
-    return RawTable(path.name, names, blocks, nominal=nominal)
-
-
-def open_package_file(path: Path, suffix: str, settings: Settings) -> RawTable:
-    """An SPSS, Stata or SAS file, with its variable labels and value labels."""
-    try:
-        import pyreadstat
-    except ImportError:
-        raise InputError(
-            f"{path.name} needs the spss extra. Install it with: python -m pip install pyreadstat"
-        ) from None
-    options = {"encoding": settings.encoding}
-    if suffix == ".sas7bdat":
-        catalogs = [path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")]
-        options["catalog_file"] = next((str(it) for it in catalogs if it.is_file()), None)
-    try:
-        frame, meta = getattr(pyreadstat, PACKAGE_READERS[suffix])(str(path), **options)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise not_a_table(path.name, f"it cannot be read as a {suffix} file ({error})") from None
-    target = Columns(meta.column_names, path.name).find(settings.target or "")
-    for column, labels in meta.variable_value_labels.items():
-        measured = meta.variable_measure.get(column) in ("scale", "ordinal")
-        category = not measured and frame[column].dropna().isin(labels).all()
-        if category or meta.column_names.index(column) == target:
-            frame[column] = frame[column].astype(object).replace(labels).astype("category")
-    frame.attrs[LABELS] = {name: it for name, it in meta.column_names_to_labels.items() if it}
-    if PACKAGE_READERS[suffix] == "read_sav":
-        frame.attrs[WEIGHT] = _spss_weight(path, meta.variable_storage_width)
-    return open_frame(frame, path.name, settings)
-
-
-def _spss_weight(path: Path, widths: Mapping[str, int]) -> str | None:
-    """pyreadstat does not report it. The header gives its place in a case, in units of 8 bytes."""
-    with path.open("rb") as file:
-        header = file.read(80)
-    order: Literal["little", "big"] = "little" if header[64] else "big"
-    wanted, place = int.from_bytes(header[76:], order), 1
-    for name, width in widths.items():
-        if place == wanted:
-            return name
-        extra_segments = (width - 1) // 252 if width > 256 else 0  # Each pads 252 bytes to 256.
-        place += -(-(width + 4 * extra_segments) // 8)
-    return None
+    graded = [at for at, kind in enumerate(schema.types) if getattr(kind, "ordered", False)]
+    head = next(stream, None) if graded else None
+    orders = {names[at]: _order(head[at].dictionary.to_pylist()) for at in graded if head}
+    return RawTable(path.name, names, blocks, nominal=nominal, orders=orders)

@@ -1,50 +1,43 @@
 """Read a sheet of an Excel or OpenDocument workbook."""
 
-import datetime
-from collections.abc import Iterator, Sequence
-from functools import partial
+import zipfile
+import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
-import numpy as np
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
-    CellError,
     MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
 
-from reportgen.data.columns.cells import as_text
 from reportgen.data.columns.names import Columns, listed
-from reportgen.data.columns.notation import Notation, find_notation
-from reportgen.data.readers.header import Layout, find_layout, footnote_rows
-from reportgen.data.readers.table import Block, RawRows, RawTable, rows_per_block
-from reportgen.data.readers.text import not_a_table, open_bytes
-from reportgen.data.readers.typed import mixed_column
-from reportgen.errors import InputError, suggestion
+from reportgen.data.columns.notation import UNSAVED
+from reportgen.data.readers.grid import Grid, grid_table
+from reportgen.data.readers.outline import Outline, outlines
+from reportgen.data.readers.table import RawTable, SheetError, named_sheet
+from reportgen.data.readers.text import not_a_table, uncompressed
+from reportgen.errors import InputError
 from reportgen.settings import Settings
+
+_FEW_NUMBERS = 20  # A sheet with fewer is not worth laying out up to a far stray cell.
+_WIDE_AREA, _LARGEST_AREA = 100_000, 10_000_000  # Of a nearly empty sheet, in cells.
 
 
 def open_workbook(path: Path, settings: Settings, wanted: Sequence[str]) -> RawTable:
     """The sheet that `--sheet` names, or else the only one that holds the data."""
-    try:
-        with open_bytes(path) as stream, CalamineWorkbook.from_filelike(stream) as book:
-            names = _sheet_names(book, path.name, settings.sheet)
-            grids = {name: _grid(book, name) for name in names}
-    except PasswordError:
-        raise InputError(f"{path.name} has a password. Save a copy without one.") from None
-    except CalamineError as error:
-        raise not_a_table(path.name, f"it cannot be opened as a workbook ({error})") from None
-    grids = {name: grid for name, grid in grids.items() if grid[1]}
+    grids = {name: grid for name, grid in _grids(path, settings.sheet).items() if grid.rows}
     if not grids:
         raise InputError(f"{path.name} is empty{' on that sheet' * bool(settings.sheet)}.")
-    tables = {name: _table(path.name, *grid, settings, wanted) for name, grid in grids.items()}
+    tables = {name: grid_table(path.name, grid, settings, wanted) for name, grid in grids.items()}
 
     def merit(name: str) -> tuple[bool, bool]:
-        columns, rows = Columns(tables[name].names, name), grids[name][1]
+        columns, rows = Columns(tables[name].names, name), grids[name].rows
         holds_wanted = all(columns.find(column) is not None for column in wanted)
         numeric = sum(any(type(cell) in (int, float) for cell in row) for row in rows[:50])
         return holds_wanted, numeric > 2 and len(tables[name].names) > 1
@@ -52,8 +45,40 @@ def open_workbook(path: Path, settings: Settings, wanted: Sequence[str]) -> RawT
     best = max(map(merit, tables))
     fitting = [name for name in tables if merit(name) == best]
     if len(fitting) > 1:
-        raise InputError(f"{path.name} has the sheets {listed(fitting)}. Choose one with --sheet.")
+        raise SheetError(f"{path.name} has the sheets {listed(fitting)}. Choose one with --sheet.")
     return tables[fitting[0]]
+
+
+def _grids(path: Path, typed: str | None) -> dict[str, Grid]:
+    try:
+        with (
+            uncompressed(path) as plain,
+            plain.open("rb") as stream,
+            CalamineWorkbook.from_filelike(stream) as book,
+        ):
+            sheets = _worth_reading(
+                outlines(plain, _sheet_names(book, path.name, typed)), path.name
+            )
+            return {name: _grid(book, name, outline) for name, outline in sheets.items()}
+    except PasswordError:
+        raise InputError(f"{path.name} has a password. Save a copy without one.") from None
+    except (CalamineError, ParseError, zipfile.BadZipFile, zlib.error) as error:
+        raise not_a_table(path.name, f"it cannot be opened as a workbook ({error})") from None
+
+
+def _worth_reading(sheets: dict[str, Outline], file: str) -> dict[str, Outline]:
+    """Notes with a far stray cell are passed over. A table with one is refused."""
+    notes = [n for n, it in sheets.items() if it.sprawls(_WIDE_AREA) and it.numbers < _FEW_NUMBERS]
+    kept = {name: it for name, it in sheets.items() if name not in notes} or sheets
+    for name, outline in kept.items():
+        if outline.sprawls(_LARGEST_AREA):
+            other = ", or choose another sheet with --sheet" * (len(kept) > 1)
+            raise SheetError(
+                f"The sheet {name!r} of {file} has stray cells as far as row "
+                f"{max(outline.rows) + 1:,} and column {max(outline.columns) + 1:,}. "
+                f"Delete the rows and columns beyond its table{other}."
+            )
+    return kept
 
 
 def _sheet_names(book: CalamineWorkbook, file: str, typed: str | None) -> list[str]:
@@ -63,18 +88,11 @@ def _sheet_names(book: CalamineWorkbook, file: str, typed: str | None) -> list[s
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
-    names = book.sheet_names
-    index = Columns(names, file).find(typed)
-    if index is None and typed.isdecimal() and 1 <= int(typed) <= len(names):
-        index = int(typed) - 1
-    if index is None:
-        hint = suggestion(typed, names) or f" Its sheets are {listed(names)}."
-        raise InputError(f"{file} has no sheet {typed!r}.{hint}")
-    return [names[index]]
+    return [named_sheet(book.sheet_names, typed, file, "sheet")]
 
 
-def _grid(book: CalamineWorkbook, name: str) -> tuple[int, list[list[Any]]]:
-    """The number of the first row in use, and the cells from there on."""
+def _grid(book: CalamineWorkbook, name: str, outline: Outline) -> Grid:
+    """The cells from the first row and column in use."""
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
@@ -82,6 +100,9 @@ def _grid(book: CalamineWorkbook, name: str) -> tuple[int, list[list[Any]]]:
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), None
     rows: list[list[Any]] = sheet.to_python(preserve_errors=True, empty_as_none=True)
     top, left = sheet.start or (0, 0)
+    for at, column in outline.unsaved:
+        if 0 <= at - top < len(rows) and 0 <= column - left < len(rows[0]):
+            rows[at - top][column - left] = UNSAVED
     for (first, column), (last, last_column) in merged or ():
         inside = 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0])
         if inside and column == last_column:  # One label, merged down the rows of its class.
@@ -89,45 +110,5 @@ def _grid(book: CalamineWorkbook, name: str) -> tuple[int, list[list[Any]]]:
                 if any(type(cell) in (int, float) for cell in row):
                     row[column - left] = rows[first - top][column - left]
     filled = any(cell is not None and str(cell).strip() for row in rows for cell in row)
-    return top + 1, rows if filled else []
-
-
-def _shown(cell: Any) -> Any:
-    """Numbers as they are, and everything else as the spreadsheet shows it."""
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
-        return str(cell)
-    return cell.value if isinstance(cell, CellError) else cell
-
-
-def _as_texts(rows: list[list[Any]]) -> list[list[str]]:
-    return [[as_text(_shown(cell)) for cell in row] for row in rows]
-
-
-def _table(
-    name: str, first_row: int, rows: list[list[Any]], settings: Settings, wanted: Sequence[str]
-) -> RawTable:
-    head = rows[: max(12, 50_000 // len(rows[0]))]
-    layout = find_layout(_as_texts(head), name, wanted)
-    data = rows[layout.start :]
-    if len(layout.kept) > 1:
-        del data[len(data) - footnote_rows(_as_texts(data[-20:])) :]
-    texts = (cell for row in data[:2000] for cell in row if isinstance(cell, str))
-    parse = partial(_parse, name, layout, find_notation(texts, settings.decimal))
-
-    def blocks() -> Iterator[Block]:
-        size = rows_per_block(layout.width)
-        for start in range(0, len(data), size):
-            yield partial(parse, data[start : start + size], first_row + layout.start + start)
-
-    return RawTable(name, layout.names, blocks, layout.unnamed)
-
-
-def _parse(
-    name: str, layout: Layout, notation: Notation, rows: list[list[Any]], first_row: int
-) -> RawRows:
-    cells = list(zip(*rows, strict=True))
-    columns = [mixed_column(cells[position], notation, _shown) for position in layout.kept]
-    lines = np.arange(first_row, first_row + len(rows))
-    return RawRows(columns, lines, ("row", name), notation).without_empty_rows()
+    hidden = frozenset(outline.hidden_rows), frozenset(outline.hidden_columns)
+    return Grid(rows if filled else [], top, left, *hidden)

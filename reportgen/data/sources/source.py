@@ -9,9 +9,10 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from reportgen.errors import InputError, suggestion
 
@@ -24,6 +25,12 @@ _DATA_FILE = re.compile(
     r"|sav|zsav|dta|sas7bdat|xpt)(\.gz|\.bz2|\.xz|\.zip)?",
     re.IGNORECASE,
 )
+# Beside those above, these are seldom the data.
+_OTHER_FILE = re.compile(
+    r"(?![._~]|readme).*\.(arff|rds|rda|rdata|json|jsonl|ndjson)(\.gz|\.bz2|\.xz|\.zip)?",
+    re.IGNORECASE,
+)
+_PARTITION = re.compile(r"([^=]+)=(.*)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +42,30 @@ class Source:
     files: tuple[Path, ...] = ()
     frame: "DataFrame | None" = None
     left_out: "ndarray | None" = None  # Marks rows of the frame that only hold a number's place.
+    prepared: bool = False  # The frame was made from a file that has already been read.
+    keys: tuple[str, ...] = ()  # Of a partitioned folder: the columns that its subfolders name.
 
     def checksum(self) -> str:
         """The SHA-256 of the content, read afresh. For one file it is that of `sha256sum`."""
         if self.frame is not None:
             return _frame_checksum(self.frame)
         digests = [_file_checksum(path) for path in self.files]
+        if self.keys:
+            digests += [partitions(path).get(key, "") for path in self.files for key in self.keys]
         if len(digests) == 1:
             return digests[0]
         return hashlib.sha256(" ".join(digests).encode()).hexdigest()
+
+
+def partitions(path: Path) -> dict[str, str]:
+    """What the folders around a file say of its rows, as `kind=oak/year=2026` does."""
+    found: dict[str, str] = {}
+    for folder in path.absolute().parents:
+        if not (named := _PARTITION.fullmatch(folder.name)):
+            break
+        value = "" if named[2] == "__HIVE_DEFAULT_PARTITION__" else unquote(named[2])
+        found = {unquote(named[1]): value} | found
+    return found
 
 
 def is_url(spec: object) -> bool:
@@ -93,9 +115,10 @@ def _on_disk(spec: str) -> Source:
     if path.is_file():
         return Source(path.name, spec, (path,))
     if path.is_dir():
-        files = [item for item in path.iterdir() if _DATA_FILE.fullmatch(item.name)]
+        files = _data_files(path)
         hint = f"For those in its subfolders, give a pattern such as '{path / '**' / '*.csv'}'."
-        return _several(spec, files, f"The folder {spec} holds no data files. {hint}")
+        source = _several(spec, files, f"The folder {spec} holds no data files. {hint}")
+        return replace(source, keys=tuple(partitions(files[0])) if files[0].parent != path else ())
     if path.exists():
         raise InputError(f"{spec} is a pipe or a device. Save the data to a file and give that.")
     if re.search(r"[*?[]", spec):
@@ -104,6 +127,18 @@ def _on_disk(spec: str) -> Source:
         return _several(spec, files, f"No file matches {spec}.")
     nearby = [item.name for item in path.parent.glob("*")]
     raise InputError(f"There is no file {spec}.{suggestion(path.name, nearby)}")
+
+
+def _data_files(folder: Path) -> list[Path]:
+    """Those directly inside, or else those of its partitions."""
+    items = sorted(folder.iterdir())
+    files = [item for item in items if item.is_file()]
+    inner = (it for it in items if it.is_dir() and _PARTITION.fullmatch(it.name))
+    return (
+        [file for file in files if _DATA_FILE.fullmatch(file.name)]
+        or [file for part in inner for file in _data_files(part)]
+        or [file for file in files if _OTHER_FILE.fullmatch(file.name)]
+    )
 
 
 def _pattern(path: Path) -> str:

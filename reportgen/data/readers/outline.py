@@ -1,0 +1,111 @@
+"""What an .xlsx file says of a sheet beside its values, learnt without laying out its cells.
+
+calamine tells neither what is hidden nor which formulas lack a value, and it sets memory aside for
+the whole rectangle up to the farthest cell.
+"""
+
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+from xml.etree import ElementTree
+
+_LAST_COLUMN = 16_384
+_HIDDEN = re.compile(rb"""<(?:\w+:)?(row|col)\s([^>]*?\bhidden=["'](?:1|true)["'][^>]*)>""")
+_NUMBERS = re.compile(rb"""\b(r|min|max)=["'](\d+)""")
+_CELL = rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d+)["']([^>]*)(?<!/)>\s*"""
+_FILLED = re.compile(_CELL + rb"<(?!/)")
+_FORMULA = re.compile(
+    _CELL + rb"<(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*</(?:\w+:)?f>)\s*(?:<(?:\w+:)?v>([^<]*))?"
+)
+
+
+@dataclass
+class Outline:
+    """Rows and columns count from 0. Cells are (row, column)."""
+
+    cells: int = 0
+    numbers: int = 0
+    rows: set[int] = field(default_factory=set)  # The first and last of each piece of the sheet.
+    columns: set[int] = field(default_factory=set)
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    unsaved: list[tuple[int, int]] = field(default_factory=list)  # Formulas with no value.
+    zeros: list[tuple[int, int]] = field(default_factory=list)  # Formulas whose value is 0.
+    computed: bool = False  # Some formula has another value.
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The height and width of the rectangle around the cells."""
+        height, width = (max(it) - min(it) + 1 if it else 0 for it in (self.rows, self.columns))
+        return height, width
+
+    def sprawls(self, area: int) -> bool:
+        """Whether that rectangle is larger than `area`, and nearly empty."""
+        return self.size[0] * self.size[1] > max(area, 50 * self.cells)
+
+    def add(self, xml: bytes) -> None:
+        if cells := _FILLED.findall(xml):
+            letters, rows, traits = zip(*cells, strict=True)
+            self.cells += len(cells)
+            self.numbers += sum(b't="' not in it or b't="n"' in it for it in traits)
+            self.rows |= {min(map(int, rows)) - 1, max(map(int, rows)) - 1}
+            self.columns |= set(map(_column, set(letters)))
+        for tag, traits in _HIDDEN.findall(xml) if b"hidden" in xml else ():
+            at = {key: int(number) for key, number in _NUMBERS.findall(traits)}
+            if tag == b"row":
+                self.hidden_rows.add(at.get(b"r", 0) - 1)
+            else:
+                last = min(at.get(b"max", 0), _LAST_COLUMN)
+                self.hidden_columns.update(range(at.get(b"min", 1) - 1, last))
+        for letters, row, traits, value in _FORMULA.findall(xml) if b"f>" in xml else ():
+            if value == b"0" or not (value or b't="str"' in traits):
+                (self.zeros if value else self.unsaved).append((int(row) - 1, _column(letters)))
+            else:
+                self.computed = True
+
+
+def outlines(path: Path, names: list[str]) -> dict[str, Outline]:
+    """One for each of these sheets. For the other kinds of workbook they are empty."""
+    found = {name: Outline() for name in names}
+    if not zipfile.is_zipfile(path):
+        return found
+    with zipfile.ZipFile(path) as archive:
+        if not {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(archive.namelist()):
+            return found
+        book = archive.read("xl/workbook.xml")
+        for name, part in _parts(archive, book):
+            if name in found and part in archive.namelist():
+                with archive.open(part) as stream:
+                    for piece in _pieces(stream):
+                        found[name].add(piece)
+    for outline in found.values():
+        # XlsxWriter, which pandas uses, stores 0 for every formula and asks Excel to compute them.
+        if b'fullCalcOnLoad="1"' in book and not outline.computed:
+            outline.unsaved += outline.zeros
+    return found
+
+
+def _parts(archive: zipfile.ZipFile, book: bytes) -> Iterator[tuple[str, str]]:
+    """The name of each sheet, and that of its file in the archive."""
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    for sheet in ElementTree.fromstring(book).iterfind(".//{*}sheet"):
+        link = next((it for key, it in sheet.items() if key.endswith("}id")), None)
+        yield sheet.get("name", ""), posixpath.join("/xl", targets.get(link, "")).lstrip("/")
+
+
+def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
+    """The XML, cut between rows."""
+    rest = b""
+    while more := stream.read(1 << 20):
+        piece, end, rest = (rest + more).rpartition(b"row>")
+        yield piece + end
+    yield rest
+
+
+def _column(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters))) - 1

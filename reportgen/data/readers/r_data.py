@@ -14,6 +14,7 @@ from reportgen.data.readers.table import RawTable, SheetError, named_sheet
 from reportgen.data.readers.text import extra, not_a_table, open_bytes
 from reportgen.data.readers.typed import LABELS, open_frame
 from reportgen.data.readers.value_labels import apply_value_labels
+from reportgen.errors import InputError
 from reportgen.settings import Settings
 
 # What the library raises on bytes that it cannot follow.
@@ -34,6 +35,8 @@ def open_r_data(path: Path, settings: Settings) -> RawTable:
             frame = rdata.conversion.convert(
                 chosen, constructor_dict=constructors, default_encoding=settings.encoding
             )
+    except InputError:
+        raise
     except _FAULTS:
         raise not_a_table(path.name, "it is an R file that is damaged, or too intricate") from None
     apply_value_labels(frame, frame.attrs.pop("value_labels"), {}, settings.target)

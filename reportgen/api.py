@@ -168,9 +168,11 @@ def _rehearse(
 ) -> Rehearsal:
     """It comes before the real run, so that the files which the chunks write end up as theirs."""
     from reportgen.data.frames import read_frame
+    from reportgen.data.new_rows import on_test_sheet
     from reportgen.document.execute.preparation import Rehearsal
 
-    rehearsal = Rehearsal.on(df, read_frame(inputs.sources["test"], inputs.settings))
+    with on_test_sheet(inputs.settings) as reading:
+        rehearsal = Rehearsal.on(df, read_frame(inputs.sources["test"], reading))
     session = Session(folder, rehearsal.before, (), awaited)
     try:
         renderer.read_to_first_result(inputs.document, session, inputs.provenance())

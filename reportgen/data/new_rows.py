@@ -109,8 +109,9 @@ def read_test(
     source: Source, schema: Schema, training: Dataset, settings: Settings
 ) -> Iterator[tuple[ScannedData, Overlap]]:
     """Read and check a test file, in which every label must be one of the classes."""
+    with on_test_sheet(settings) as reading:
+        rows = open_new_rows(source, schema, reading, labelled=True)
     checksum = source.checksum()
-    rows = _open_test(source, schema, settings, same_file=checksum == training.checksum)
     rows, subject = _with_subject(rows, training)
     rows = _with_conditions(rows)
     blocks = (partial(selected, block, rows.order) for block in rows.table.blocks())
@@ -153,15 +154,11 @@ def _outside(rows: NewRows, parts: Parts) -> int:
     return sum(parts.sizes) - inside
 
 
-def _open_test(source: Source, schema: Schema, settings: Settings, same_file: bool) -> NewRows:
-    if same_file and settings.sheet and not settings.test_sheet:
-        raise InputError(
-            f"--test is the training file, so the sheet {settings.sheet!r} would be scored as if "
-            "it were new. Name the sheet of the test rows with --test-sheet."
-        )
-    settings = replace(settings, sheet=settings.test_sheet or settings.sheet)
+@contextmanager
+def on_test_sheet(settings: Settings) -> Iterator[Settings]:
+    """The settings with which to open `--test`. A doubt about its sheet names `--test-sheet`."""
     try:
-        return open_new_rows(source, schema, settings, labelled=True)
+        yield replace(settings, sheet=settings.test_sheet or settings.sheet)
     except SheetError as error:
         raise InputError(str(error).replace("--sheet", "--test-sheet")) from None
 

@@ -163,7 +163,18 @@ def opened(document: Document) -> Iterator[Inputs]:
         }
         inputs = Inputs(document, required, sources, {}, own)
         with document.placing_faults():
-            yield replace(inputs, checksums=_checksums(document, inputs.every_source()))
+            checksums = _checksums(document, inputs.every_source())
+            _check_test_sheet(settings, checksums)
+            yield replace(inputs, checksums=checksums)
+
+
+def _check_test_sheet(settings: Settings, checksums: Mapping[str, str | None]) -> None:
+    same_file = "test" in checksums and checksums["test"] == checksums.get("data")
+    if same_file and settings.sheet and not settings.test_sheet:
+        raise InputError(
+            f"--test is the training file, so the sheet {settings.sheet!r} would be scored as if "
+            "it were new. Name the sheet of the test rows with --test-sheet."
+        )
 
 
 def destination(document: Document) -> Path:

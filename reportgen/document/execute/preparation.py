@@ -141,4 +141,4 @@ class Prepared:
 
 
 def _source(raw: Source, frame: pd.DataFrame) -> Source:
-    return Source(f"{raw.name} (as prepared)", None, frame=frame)
+    return Source(f"{raw.name} (as prepared)", None, frame=frame, prepared=True)

@@ -35,7 +35,8 @@ class Options(ReadingOptions, total=False):
     copies: Literal["once", "keep"] | None
     priors: Pairs
     alpha: float | None
-    method: Literal["lda", "qda"] | None
+    method: Literal["lda", "qda", "rda", "best"] | None
+    compare: bool | None
     shrinkage: Literal["auto"] | float | None
     stepwise: bool | None
     costs: File

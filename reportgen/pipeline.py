@@ -16,11 +16,13 @@ from reportgen.results.record import plain
 from reportgen.settings import Settings
 from reportgen.stages import (
     Stage,
+    alternatives,
     anova,
     audit,
     box_m,
     canonical,
     cases,
+    choice,
     classification,
     comparison,
     data,
@@ -71,6 +73,8 @@ STAGES = (
     Stage("two_classes", two_classes.run),
     Stage("shrinkage", shrinkage.run),
     Stage("comparison", comparison.run),
+    Stage("choice", choice.run),
+    Stage("alternatives", alternatives.run),
     Stage("posteriors", posteriors.run),
     Stage("decision", decision.run),
     Stage("ld1_rule", ld1_rule.run),

@@ -5,7 +5,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import partial
@@ -35,6 +35,12 @@ def _names(value: Any) -> tuple[str, ...]:
         cells = next(csv.reader([value], skipinitialspace=True), [])
         return tuple(cell.strip() for cell in cells if cell.strip())
     return _texts(list(value) if hasattr(value, "__iter__") else value)
+
+
+def join_names(names: Iterable[str]) -> str:
+    """The text of a setting that lists these names."""
+    quoted = ('"' + it.replace('"', '""') + '"' if {",", '"'} & set(it) else it for it in names)
+    return ",".join(quoted)
 
 
 def _rows(value: Any) -> tuple[int, ...]:
@@ -257,7 +263,13 @@ class Settings:
     )
     alpha: float = _analysis(_fraction, "LEVEL", "The significance level.", 0.05)
     method: str = _analysis(
-        _one_of("lda", "qda"), "lda|qda", "The rule. The other is fitted as a check.", "lda"
+        _one_of("lda", "qda", "rda", "best"),
+        "lda|qda|rda|best",
+        "The rule. best also chooses logs and text columns, by cross-validation.",
+        "lda",
+    )
+    compare: bool = _analysis(
+        _switch, "", "Add logistic regression and a random forest as yardsticks.", False
     )
     shrinkage: str | float | None = _analysis(
         _shrinkage, "auto|0..1", "Shrink the correlations. Automatic when rows are too few."
@@ -355,6 +367,10 @@ class Settings:
     )
     keep: int | None = _publishing(_whole(1), "N", "How many runs refresh keeps. Default: all.")
 
+    @property
+    def chooses_rule(self) -> bool:
+        return self.method in ("rda", "best")
+
     @classmethod
     def parse(cls, options: Mapping[str, Any]) -> "Settings":
         """Check options as typed or as Python values. None means that one was not given."""
@@ -390,8 +406,12 @@ class Settings:
         return "incomplete" if self.incomplete == "use" else None
 
 
+_NOT_IN_A_SEARCH = "--stepwise", "--incomplete use"
 REFUSED_PAIRS = {
     "--incomplete use": ("--subject", "--stepwise", "--format r"),
+    "--method rda": _NOT_IN_A_SEARCH,
+    "--method best": _NOT_IN_A_SEARCH,
+    "--compare": ("--threshold", "--incomplete use"),
 }
 """Options that would give wrong numbers together."""
 

@@ -31,6 +31,9 @@ tables:
   class_performance: Performance of {{ classification.method | upper }} by class. From and To bound the nominal interval of the recall.
   fisher: Fisher’s vector, the inverse of the rule’s covariance matrix times the difference between the two class means.
   comparison: The two rules compared.
+  choice: The best linear and quadratic rules of the search, and the chosen one.
+  alternatives: Other rules against the report’s own, in cross-validation.
+  yardsticks: Two yardsticks against the report’s rule, in cross-validation.
   other_confusion: Cross-validated confusion matrix of {{ "QDA" if classification.method == "lda" else "LDA" }}, the check{% if tables.other_confusion.shown_rows | length < data.g %}, for the {{ tables.other_confusion.shown_rows | length }} most confused classes{% endif %}.
   auc: Cross-validated posteriors, and the area under each class’s ROC curve against all other classes.
   decision: Cross-validated measures of the rule’s calls. From and To bound the nominal interval; for the predictive values it takes the priors as known.
@@ -104,7 +107,7 @@ figures:
   territories:
     caption: >-
       Territorial map: the class that a linear rule on LD1 and LD2 gives to each point, under the report’s {{ "priors and costs" if classification.costs else "priors" }}.
-      {{ "The report’s own rule uses more than this map can show." if canonical.count > 2 or classification.method == "qda" or (shrinkage.intensity and not data.wide) else "A row outside its own class’s territory is misclassified." }}
+      {{ "The report’s own rule uses more than this map can show." if canonical.count > 2 or classification.method != "lda" or (shrinkage.intensity and not data.wide) else "A row outside its own class’s territory is misclassified." }}
     alt: The plane of LD1 and LD2 divided into one region per class.
   boxes:
     caption: >-

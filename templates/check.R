@@ -57,10 +57,6 @@ check("Box's M", (n - g) * log_det(W / (n - g)) - sum((tabulate(group) - 1) * lo
 # The sign of a discriminant function is a convention.
 weights <- MASS::lda(x, group, tol = 1e-9)$scaling[, 1] * sqrt(within / (n - g))
 check("Standardized LD1, without signs", abs(weights), {{ canonical.standardized | map("first") | map("abs") | list | r }})
-{% if shrinkage.intensity %}
-
-# The report's rule is shrunk, which MASS cannot do, so its confusion matrices are not checked.
-{% else %}
 
 priors <- {{ lda.priors | r }}
 costs <- {% if classification.costs %}matrix({{ classification.costs | r }}, g, byrow = TRUE){% else %}1 - diag(g){% endif %}
@@ -75,6 +71,21 @@ confusion <- function(posterior) {
   predicted <- max.col(-posterior %*% costs, ties.method = "first")
   t(table(group, factor(predicted, seq_len(g))))
 }
+{% if shrinkage.intensity or classification.method == "rda" %}
+
+# MASS cannot fit a shrunk or regularized rule, so it is written out.
+pooling <- {{ (choice.pooling if choice else 1 if classification.method == "lda" else 0) | r }}
+shrinkage <- {{ shrinkage.intensity | r }}
+pooled <- W / (n - g)
+scores <- sapply(seq_len(g), function(k) {
+  part <- x[as.integer(group) == k, , drop = FALSE]
+  blend <- (1 - pooling) * (if (nrow(part) > 1) cov(part) else pooled) + pooling * pooled
+  S <- (1 - shrinkage) * blend + shrinkage * diag(diag(pooled), ncol(x))
+  log(priors[k]) - (mahalanobis(x, colMeans(part), S) + as.numeric(determinant(S)$modulus)) / 2
+})
+found <- confusion(exp(scores - apply(scores, 1, max)))
+check("Apparent recall of each class", diag(found) / colSums(found), {{ classification.apparent.recall | r }})
+{% else %}
 {% for rule, found in [("lda", lda), ("qda", qda)] if found and (rule == classification.method or not chosen) %}
 {% set call = "MASS::%s(x, group, prior = priors" | format(rule) %}
 check("{{ rule | upper }} confusion matrix, row by row", confusion(predict({{ call | safe }}), x)$posterior), {{ found.confusion | r }})

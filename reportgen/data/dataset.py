@@ -1,7 +1,7 @@
 """Read a source for analysis: its classes, its predictors, and what was left out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,6 +11,7 @@ from reportgen.data import limits
 from reportgen.data.audit.copies import find_copies
 from reportgen.data.audit.giveaways import Giveaway, find_giveaways
 from reportgen.data.audit.sample import RowSample, sample_rows, sample_size
+from reportgen.data.audit.spare import Spare
 from reportgen.data.audit.subjects import find_subject
 from reportgen.data.batches import ScannedData
 from reportgen.data.columns.candidates import Candidates, Dropped
@@ -60,6 +61,8 @@ class Dataset(ScannedData):
     giveaways: dict[str, Giveaway]  # Columns that give the class away, or a declared weight.
     durations: tuple[str, ...]  # Columns written as mm:ss or h:mm:ss.
     hidden_rows: int
+    spare: Spare
+    _read_again: Callable[[Settings], "Dataset"]
     _table: RawTable
     _id: int | None
     subject_unused: str | None = None  # A detected subject that the analysis could not respect.
@@ -83,6 +86,15 @@ class Dataset(ScannedData):
         schema = self.schema.transformed(transform)
         return replace(self, schema=schema, labels=schema.labelled(self.labels), _encoder=encoder)
 
+    def including(self, columns: Sequence[str]) -> "Dataset":
+        """Read again with these text columns. Raises InputError if that changes the rows."""
+        settings = self.spare.columns.settings
+        wider = self._read_again(replace(settings, include=(*settings.include, *columns)))
+        wider = wider.without_subject() if self.subject_unused else wider
+        if (wider.counts, wider.subject) != (self.counts, self.subject):
+            raise InputError(f"{quoted(columns[0])} cannot be added on the same rows.")
+        return wider
+
     def ids(self, rows: Sequence[int]) -> list[str] | None:
         """What `--id`, or else a column found to be an identifier, calls these few rows."""
         return None if self._id is None else self._table.texts(self._id, rows, self._parts.sizes)
@@ -105,7 +117,11 @@ def read(source: Source, settings: Settings, checksum: str | None = None) -> Ite
         scanned = on_cluster(source, plan, settings)
     else:
         scanned = spooled(table.blocks(), plan)
-    with scanned as (parts, profile):
+    with scanned as (parts, profile), ExitStack() as later:
+
+        def read_again(changed: Settings) -> Dataset:
+            return later.enter_context(read(source, changed, checksum))
+
         if profile is None:
             raise table.no_rows()
         check_ending(profile, plan)
@@ -123,7 +139,7 @@ def read(source: Source, settings: Settings, checksum: str | None = None) -> Ite
         copies = find_copies(parts, profile.rows, len(plan.names), settings.copies)
         if copies is not None:
             parts, profile = filtered(parts, profile, Without.marked(copies), "copies")
-        reading = _Reading(table, roles, plan, profile, parts, settings)
+        reading = _Reading(table, roles, plan, profile, parts, settings, read_again)
         data, by_chunks = reading.dataset(source.name, checksum, *left_out), rows_read - prepared
         yield replace(data, copies=data.copies - by_chunks, rows_filtered=by_chunks)
 
@@ -146,6 +162,7 @@ class _Reading:
     profile: Profile
     parts: Parts
     settings: Settings
+    read_again: Callable[[Settings], Dataset]
 
     def dataset(self, name: str, checksum: str, outside: int, dropped_rows: int) -> Dataset:
         names = self.plan.names
@@ -203,6 +220,8 @@ class _Reading:
                 if hour >= 0 and name in used and name not in chosen.schema.levels
             ),
             hidden_rows=self.table.hidden_rows,
+            spare=Spare(columns, self.parts, dropped),
+            _read_again=self.read_again,
             _table=self.table,
             _parts=self.parts,
             _encoder=replace(columns.encoder(chosen.schema), subject=subject),

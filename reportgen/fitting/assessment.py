@@ -1,5 +1,6 @@
 """One rule, fitted and cross-validated. Every comparison is between two of these."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
@@ -114,14 +115,17 @@ class Assessment:
         return self.problem.units().subject if self.problem.by_subject else None
 
 
-def assess(problem: Problem, recipe: Recipe) -> Assessment:
+Planner = Callable[[Problem, Recipe, Fit, int], Validation]
+
+
+def assess(problem: Problem, recipe: Recipe, plan: Planner = plan_validation) -> Assessment:
     """Raises `Unsupported` if the rule cannot be fitted, to all rows or to those of some fold."""
     fit, moments = fit_rule(problem.rows, problem.summary, recipe)
     fit = with_cutoff(problem, recipe, fit)
     dealings: list[Assessment] = []
     most = min(most_repeats(problem), LEAST_REPEATS if recipe.chooses_threshold else MOST_REPEATS)
     for repeat in range(recipe.repeats or most):
-        validation = plan_validation(problem, recipe, fit, repeat)
+        validation = plan(problem, recipe, fit, repeat)
         validation = with_fold_cutoffs(problem, recipe, validation)
         (apparent, confusion), (actual, predicted) = _classify_all(problem, fit, validation)
         found = validation, apparent, confusion, actual, predicted

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, starmap
 
 import numpy as np
 
 from reportgen.fitting.assessment import Assessment, assess
+from reportgen.fitting.choice.search import Nested
 from reportgen.fitting.rows import subsample
 from reportgen.fitting.validation import FOLDS
 from reportgen.stats.accuracy import chance_bound
@@ -33,16 +34,20 @@ def chance_test(rule: Assessment, alpha: float) -> PermutationTest:
     least = min(round(5 / min(alpha, 0.05)), 2_500) - 1
     most = max(2 * least + 1, PERMUTATIONS)
     least = most if rule.validation.scheme == "leave_one_out" else least
-    return sequential_test(_lead(rule), _permuted_leads(rule, 3 * most), least, most, alpha)
+    observed = _lead(rule.confusion, rule.validation.units)
+    return sequential_test(observed, starmap(_lead, _permuted(rule, 3 * most)), least, most, alpha)
 
 
-def _lead(rule: Assessment) -> float:
-    lead = rule.validated.balanced_accuracy - 1 / len(rule.confusion)
-    return lead / np.sqrt((1 / rule.validation.units).sum())
+def _lead(confusion: np.ndarray, units: np.ndarray) -> float:
+    lead = (confusion.diagonal() / confusion.sum(axis=1)).mean() - 1 / len(confusion)
+    return float(lead / np.sqrt((1 / units).sum()))
 
 
-def _permuted_leads(rule: Assessment, attempts: int) -> Iterator[float]:
+def _permuted(rule: Assessment, attempts: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Labels that cannot support the rule are passed over, since the real ones can."""
+    if isinstance(nested := rule.validation, Nested):
+        yield from nested.search.permuted(len(nested.fits), rule.problem.seed, attempts)
+        return
     problem, recipe = rule.problem, replace(rule.recipe, repeats=1, most_folds=FOLDS)
     rows = subsample(problem.sample, problem.summary.counts, MOST_ROWS, problem.seed)
     x = rows.x[:, :: -(-rows.x.shape[1] // MOST_PREDICTORS)]
@@ -50,4 +55,6 @@ def _permuted_leads(rule: Assessment, attempts: int) -> Iterator[float]:
         recipe = replace(recipe, shrinkage="auto")
     for y in islice(permuted_labels(rows.y, rows.subject, problem.seed), attempts):
         with suppress(Unsupported):
-            yield _lead(assess(problem.on(x, y, rows.subject), recipe))
+            found = assess(problem.on(x, y, rows.subject), recipe)
+            if found.validation.units.all():
+                yield found.confusion, found.validation.units

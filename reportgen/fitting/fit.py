@@ -11,7 +11,7 @@ from reportgen.stats.canonical import Canonical
 from reportgen.stats.incomplete import marginal
 from reportgen.stats.moments import Marginals, Moments, moments_of, within
 from reportgen.stats.rank import correlation, independent_columns
-from reportgen.stats.rules import LinearRule, Rule, linear_rule, quadratic_rule
+from reportgen.stats.rules import LinearRule, Rule, linear_rule, quadratic_rule, regularized_rule
 from reportgen.stats.shrinkage import fourth_powers, ledoit_wolf, wide_functions
 from reportgen.stats.stepwise import Selection, stepwise
 from reportgen.stats.support import TooWide
@@ -20,13 +20,20 @@ from reportgen.stats.thresholds import Cutoff, Threshold
 
 @dataclass(frozen=True)
 class Recipe:
-    """How a rule is made from rows, and how it is cross-validated if it is not left to the data."""
+    """How a rule is made from rows, and how it is cross-validated if it is not left to the data.
+
+    `pooling` is the λ of RDA, and `single` keeps only the predictor with the largest η². `folds`
+    asks for that many, even where one row or subject at a time could be left out.
+    """
 
     method: str
     shrinkage: str | float | None = None
     stepwise: bool = False
     repeats: int | None = None
     most_folds: int | None = None
+    pooling: float = 1.0
+    single: bool = False
+    folds: int | None = None
     threshold: Threshold | None = None
 
     @property
@@ -68,6 +75,9 @@ def fit_rule(rows: Rows, summary: Marginals, recipe: Recipe) -> tuple[Fit, Margi
         # Where nothing enters, the best single predictor stands in, so that there is a rule.
         kept = np.sort(selection.kept or [int(selection.f_to_enter.argmax())])
         columns, summary = _usable(rows, summary.select(kept), candidates[kept])
+    if recipe.single and len(columns):
+        best = np.argmax(summary.total_sd / summary.pooled_sd, keepdims=True)
+        columns, summary = _usable(rows, summary.select(best), columns[best])
     chosen = partial(Fit, candidates, selection, columns, summary.counts)
     given = recipe.shrinkage if isinstance(recipe.shrinkage, float) else None
 
@@ -81,8 +91,13 @@ def fit_rule(rows: Rows, summary: Marginals, recipe: Recipe) -> tuple[Fit, Margi
 
     auto = recipe.shrinkage == "auto" and len(columns) > 0
     shrinkage = _choose_shrinkage(rows, summary, columns) if auto else given or 0.0
-    rule = linear_rule if recipe.method == "lda" else quadratic_rule
-    return chosen(shrinkage, rule(summary, shrinkage)), summary
+    return chosen(shrinkage, _rule(summary, recipe, shrinkage)), summary
+
+
+def _rule(moments: Moments, recipe: Recipe, shrinkage: float) -> Rule:
+    if recipe.method == "rda":
+        return regularized_rule(moments, recipe.pooling, shrinkage)
+    return (linear_rule if recipe.method == "lda" else quadratic_rule)(moments, shrinkage)
 
 
 def _usable(rows: Rows, summary: Marginals, columns: np.ndarray) -> tuple[np.ndarray, Marginals]:

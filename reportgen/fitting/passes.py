@@ -1,6 +1,6 @@
 """The order of the passes: split, summarize, fit and validate, list cases."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -12,6 +12,7 @@ from reportgen.data.new_rows import read_test
 from reportgen.data.sources.source import Source
 from reportgen.errors import InputError, SettingError
 from reportgen.fitting.assessment import Assessment, assess
+from reportgen.fitting.choice.best import choose
 from reportgen.fitting.classes import (
     check_grades,
     display_names,
@@ -71,7 +72,18 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
     problem = Problem.of(rows, dataset.rows_read, counts, p, priors, costs, settings.seed)
     check_effective_rows(problem, settings, names)
     held_units = held_units and held_units - problem.units().count
-    rule = _chosen_rule(problem, settings, dataset, names, positive)
+    _check_problem(problem, settings, dataset)
+    recipe = Recipe(settings.method, settings.shrinkage, settings.stepwise, settings.repeats)
+    recipe = replace(recipe, threshold=resolve_threshold(settings, positive, problem, names))
+    validate: Callable[[Problem, Recipe], Assessment] = assess
+    if settings.chooses_rule:
+        chosen = choose(dataset, problem, settings)
+        if chosen.dataset is not dataset:
+            dataset, p = chosen.dataset, len(chosen.dataset.schema.predictors)
+            rows, stakes = replace(rows, source=dataset), (priors, costs, settings.seed)
+            problem = Problem.of(rows, dataset.rows_read, counts, p, *stakes)
+        validate = chosen.assess
+    rule = _assessed(validate, problem, recipe, dataset, names)
     model = Model(
         schema=dataset.schema.select(rule.fit.columns.tolist()),
         rule=rule.fit.rule,
@@ -92,10 +104,8 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
     return Study(dataset, settings, names, positive, rule, model, tally, test_file, held_units)
 
 
-def _chosen_rule(
-    problem: Problem, settings: Settings, dataset: Dataset, names: list[str], positive: int | None
-) -> Assessment:
-    if problem.by_subject and problem.units().per_class(len(names)).max() < 2:
+def _check_problem(problem: Problem, settings: Settings, dataset: Dataset) -> None:
+    if problem.by_subject and problem.units().per_class(len(problem.priors)).max() < 2:
         raise InputError(
             f"Every class has a single value of {dataset.subject!r}, so no subject can be left "
             "out. Give another column as --subject, or none."
@@ -103,10 +113,17 @@ def _chosen_rule(
     if not problem.summary.squares.any():
         remedy = "Lower --holdout." if settings.holdout else "More rows per class are needed."
         raise InputError(f"No predictor varies within the classes of the rows to fit. {remedy}")
-    recipe = Recipe(settings.method, settings.shrinkage, settings.stepwise, settings.repeats)
-    recipe = replace(recipe, threshold=resolve_threshold(settings, positive, problem, names))
+
+
+def _assessed(
+    validate: Callable[[Problem, Recipe], Assessment],
+    problem: Problem,
+    recipe: Recipe,
+    dataset: Dataset,
+    names: list[str],
+) -> Assessment:
     try:
-        rule = assess(problem, recipe)
+        rule = validate(problem, recipe)
     except Unsupported as error:
         linear, _ = fit_rule(problem.rows, problem.summary, replace(recipe, method="lda"))
         predictors = dataset.schema.select(linear.columns.tolist()).predictors
@@ -115,7 +132,7 @@ def _chosen_rule(
             f"QDA cannot be fitted and cross-validated: {error.reason(names, predictors)}. "
             f"Use --method lda, fewer --predictors, or {remedy}."
         ) from None
-    if rule.moments.wide and settings.shrinkage == 0:
+    if rule.moments.wide and recipe.shrinkage == 0:
         raise InputError(
             f"{rule.moments.p:,} predictors need shrinkage with only {rule.moments.n:,} rows. "
             "Type --shrinkage auto."
@@ -134,7 +151,7 @@ def _screen(rule: Assessment) -> OutlierScreen | None:
 
 def _atypicality(rule: Assessment) -> Atypicality:
     fit, sample = rule.fit, complete(rule.problem.sample)
-    if fit.shrinkage and isinstance(rule.validation, Folds):
+    if (fit.shrinkage or fit.rule.method == "rda") and isinstance(rule.validation, Folds):
         own = rule.validation.distances(sample)[sample.y, np.arange(len(sample.y))]
         return matched_atypicality(own[np.isfinite(own)], len(fit.counts))
     exact = pooled_atypicality if isinstance(fit.rule, LinearRule) else separate_atypicality

@@ -95,18 +95,22 @@ class Folds:
 Validation = LeaveOneOut | Folds
 
 
+def fold_work(n: int, p: int, g: int) -> int:
+    """About how many multiplications the fits of one dealing take."""
+    return FOLDS * min(n, p) * (n * p + g * min(n, p) ** 2)
+
+
 def most_repeats(problem: Problem) -> int:
     """With many rows one dealing of folds is steady by itself."""
     n, p, g = problem.summary.n, problem.summary.p, problem.summary.g
-    work = FOLDS * min(n, p) * (n * p + g * min(n, p) ** 2)
     most = MOST_EM_REPEATS if problem.summary.imputed else MOST_REPEATS
-    return 1 if n > 10_000 else int(np.clip(MOST_WORK // work, 1, most))
+    return 1 if n > 10_000 else int(np.clip(MOST_WORK // fold_work(n, p, g), 1, most))
 
 
 def plan_validation(problem: Problem, recipe: Recipe, fit: Fit, repeat: int = 0) -> Validation:
     """Leave-one-out where it needs no refit; else subjects or stratified folds."""
     chooses = recipe.stepwise or fit.shrinkage > 0 or fit.wide_functions is not None
-    chooses |= recipe.chooses_threshold
+    chooses |= recipe.chooses_threshold or recipe.single or recipe.folds is not None
     chooses |= problem.summary.effective is not None  # The closed form is for plain rows.
     if not chooses and not problem.by_subject:
         if isinstance(fit.rule, QuadraticRule):
@@ -115,7 +119,7 @@ def plan_validation(problem: Problem, recipe: Recipe, fit: Fit, repeat: int = 0)
     rows, summary, units = problem.rows, problem.summary, problem.units()
     count = units.count
     most = recipe.most_folds or min(MOST_SUBJECTS, MOST_CELLS // (summary.g * summary.p**2))
-    k = count if not chooses and count <= most else min(FOLDS, count)
+    k = count if not chooses and count <= most else min(recipe.folds or FOLDS, count)
     scheme: Scheme = "subjects" if k == count else "subject_folds"
     fold = units.folds(k, problem.seed, repeat)
     parts = track(enumerate(_training_summaries(rows, summary, fold, k)), "Refitting", k)

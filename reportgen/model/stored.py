@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from scipy.special import betaincinv
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 FORMAT = 2
-"""Format 2 adds a threshold, and more to the schema. A model that needs neither keeps format 1."""
+"""Format 2 adds RDA, a threshold, and more to the schema. A model without them keeps format 1."""
 ATYPICAL = 0.99
 """A row is flagged when its atypicality exceeds this for every class."""
 
@@ -43,8 +43,8 @@ class Model:
     cutoff: Cutoff | None = None
 
     @property
-    def method(self) -> Literal["lda", "qda"]:
-        return "lda" if isinstance(self.rule, rules.LinearRule) else "qda"
+    def method(self) -> rules.Method:
+        return self.rule.method
 
     def predict(
         self,
@@ -122,7 +122,9 @@ class Model:
 
     def to_json(self) -> str:
         names = "method", "schema", "priors", "costs", "centre", "functions", "rule", "atypicality"
-        version = 1 if self.schema.plain and self.cutoff is None else FORMAT
+        version = (
+            1 if self.schema.plain and self.cutoff is None and self.method != "rda" else FORMAT
+        )
         stored = {"format": version} | {name: getattr(self, name) for name in names}
         if self.cutoff:
             stored["cutoff"] = self.cutoff
@@ -162,9 +164,10 @@ def _model(stored: dict[str, Any]) -> Model:
     rule: rules.Rule
     if stored["method"] == "lda":
         rule = rules.LinearRule(means, _array(saved, "centre", p), _array(saved, "whitener", p, -1))
-    elif stored["method"] == "qda":
+    elif stored["method"] in ("qda", "rda"):
+        kind = rules.QuadraticRule if stored["method"] == "qda" else rules.RegularizedRule
         whiteners = _array(saved, "whiteners", g, p, p)
-        rule = rules.QuadraticRule(means, whiteners, _array(saved, "log_dets", g))
+        rule = kind(means, whiteners, _array(saved, "log_dets", g))
     else:
         raise ValueError("its method is unknown")
     priors, law = _array(stored, "priors", g), [_array(stored["atypicality"], n, g) for n in "abc"]

@@ -40,7 +40,8 @@ def _previous(run: Run, home: Path) -> changes.Previous:
             Seen(saved["prints"], saved["copies"]),
         )
     results, model = json.loads((home / "results.json").read_bytes()), load_model(home)
-    confusion = np.array(results[model.method]["loo_confusion"])
+    is_rda, own = model.method == "rda", results["classification"]
+    confusion = np.array(own["confusion"] if is_rda else results[model.method]["loo_confusion"])
     validated = int(confusion.trace()), int(confusion.sum())
     return changes.Previous(run.number, snapshot, model, results["verdicts"], validated)
 

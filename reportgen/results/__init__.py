@@ -8,6 +8,7 @@ from reportgen.blocks import Displayable, Figure, Table, Unavailable
 from reportgen.results.assumptions import BoxMFacts, Diagnostics, Normality
 from reportgen.results.audit import Audit
 from reportgen.results.changes import Changes
+from reportgen.results.choice import Alternatives, Choice
 from reportgen.results.classification import (
     Classification,
     Comparison,
@@ -65,6 +66,8 @@ class Blocks:
     two_classes: TwoClasses | None
     shrinkage: Shrinkage
     comparison: Comparison | None
+    choice: Choice | None
+    alternatives: Alternatives | None
     posteriors: Posteriors
     decision: Decision | None
     ld1_rule: Ld1Rule | None

@@ -75,7 +75,7 @@ class Classification(Record):
     `within_one_grade` are for `ordinal` classes, as is the latter's best by a fixed choice.
     """
 
-    method: Method
+    method: Literal["lda", "qda", "rda"]
     costs: Matrix | None
     scheme: Scheme
     folds: int

@@ -24,6 +24,8 @@ def better_of(test: PairedTest, alpha: float, either_works: bool) -> BetterRule:
 
 
 def run(study: Study, results: Results) -> Section:
+    if study.settings.chooses_rule:  # The search has compared them.
+        return Section()
     rules = linear, quadratic = study.variant(method="lda"), study.variant(method="qda")
     test = linear.against(quadratic.right)
     lda_only, qda_only, costs = test.first_only, test.second_only, study.model.costs

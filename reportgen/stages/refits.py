@@ -70,7 +70,9 @@ def _headlines(study: Study, rule: Assessment) -> Headlines:
     alpha = study.settings.alpha
     means = study.means_test if rule is study.rule else means_test(rule)
     chance_p = chance_test(rule, alpha).p
-    better_rule, rules_p = _better_rule(rule, alpha, chance_p < alpha)
+    better_rule, rules_p = (
+        (None, None) if study.settings.chooses_rule else _better_rule(rule, alpha, chance_p < alpha)
+    )
     return Headlines(
         rows=rule.moments.n,
         p=means.statistics["wilks"].p if means.statistics else None,

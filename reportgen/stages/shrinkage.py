@@ -9,14 +9,18 @@ from reportgen.stages.classification import succeeds_on_second_look
 
 def run(study: Study, results: Results) -> Section:
     intensity = study.fit.shrinkage
-    estimated = intensity > 0 and not isinstance(study.settings.shrinkage, float)
+    estimated = intensity > 0 and not isinstance(study.rule.recipe.shrinkage, float)
     facts = Shrinkage(intensity=intensity, estimated=estimated, rival=_rival(study, results))
     return Section({"shrinkage": facts})
 
 
 def _rival(study: Study, results: Results) -> Rival | None:
     p, df = study.marginals.p, study.marginals.df
-    if study.settings.shrinkage is not None or not 1 < p <= df < 2 * p:
+    if (
+        study.settings.shrinkage is not None
+        or study.settings.chooses_rule
+        or not 1 < p <= df < 2 * p
+    ):
         return None
     shrunk = study.variant(shrinkage="auto")
     test = shrunk.against(study.rule.right)

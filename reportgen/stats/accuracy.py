@@ -56,6 +56,13 @@ def performance(confusion: np.ndarray, priors: np.ndarray, costs: np.ndarray | N
     )
 
 
+def row_losses(counts: np.ndarray, priors: np.ndarray, costs: np.ndarray | None) -> np.ndarray:
+    """What one row adds to the prior-weighted error or expected cost, by actual and predicted."""
+    return (priors / counts.clip(1))[:, None] * (
+        1 - np.eye(len(priors)) if costs is None else costs
+    )
+
+
 def wilson_interval(rate: float, n: float, alpha: float) -> tuple[float, float]:
     """Wilson's (1927) interval for a proportion of n independent trials."""
     z = -ndtri(alpha / 2)

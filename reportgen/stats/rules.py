@@ -1,6 +1,7 @@
 """Allocation rules. Arrays of distances, scores and posteriors have one row per class."""
 
 from dataclasses import dataclass
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -10,11 +11,14 @@ from reportgen.stats.shrinkage import shrink
 from reportgen.stats.support import require_class_ranks, require_rows
 from reportgen.stats.thresholds import Cutoff, evidence
 
+Method = Literal["lda", "qda", "rda"]
+
 
 @dataclass(frozen=True)
 class LinearRule:
     """LDA: all classes share one covariance matrix S, held as its whitener."""
 
+    method: ClassVar[Method] = "lda"
     means: np.ndarray
     centre: np.ndarray
     whitener: np.ndarray
@@ -41,6 +45,7 @@ class LinearRule:
 class QuadraticRule:
     """QDA: each class has its own covariance matrix Sₖ."""
 
+    method: ClassVar[Method] = "qda"
     means: np.ndarray
     whiteners: np.ndarray
     log_dets: np.ndarray
@@ -52,6 +57,13 @@ class QuadraticRule:
             z = self.whiteners[k].T @ (x - mean).T
             distances[k] = np.einsum("ij,ij->j", z, z)
         return distances
+
+
+@dataclass(frozen=True)
+class RegularizedRule(QuadraticRule):
+    """RDA: each Sₖ is part of the way to the pooled matrix."""
+
+    method: ClassVar[Method] = "rda"
 
 
 Rule = LinearRule | QuadraticRule
@@ -69,12 +81,26 @@ def quadratic_rule(moments: Moments, shrinkage: float = 0) -> QuadraticRule:
         require_rows(moments.counts, 2)
     else:
         require_class_ranks(moments)
+    return QuadraticRule(moments.means, *_class_matrices(moments, 0, shrinkage))
+
+
+def regularized_rule(moments: Moments, pooling: float, shrinkage: float = 0) -> RegularizedRule:
+    """Fit RDA, after Friedman (1989): (1 − λ) Sₖ + λ S, shrunk towards the pooled variances."""
+    return RegularizedRule(moments.means, *_class_matrices(moments, pooling, shrinkage))
+
+
+def _class_matrices(
+    moments: Moments, pooling: float, shrinkage: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Whiteners and log determinants. A class of one row takes the pooled matrix for its own."""
     whiteners, log_dets = np.zeros_like(moments.sscp), np.zeros(len(moments.counts))
+    shared = pooled(moments)
     for k in np.flatnonzero(moments.counts):
-        own = moments.sscp[k] / (moments.counts[k] - 1)
-        covariance = shrink(own, moments.pooled_sd**2, shrinkage)
+        own = moments.sscp[k] / (moments.counts[k] - 1) if moments.counts[k] > 1 else shared
+        blend = (1 - pooling) * own + pooling * shared
+        covariance = shrink(blend, moments.pooled_sd**2, shrinkage)
         whiteners[k], log_dets[k] = whitener(covariance), log_det(covariance)
-    return QuadraticRule(moments.means, whiteners, log_dets)
+    return whiteners, log_dets
 
 
 def classification_functions(rule: LinearRule, priors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

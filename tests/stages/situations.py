@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from made_up import normal_classes as normal
 from made_up import scattered_classes as scattered
+from other_rules import other_rules
 
 DATASETS = Path(__file__).parents[2] / "datasets"
 
@@ -279,7 +280,7 @@ def situations():
     }
     for sizes, p, shift, seed, options in BORDERLINE:
         found[f"seed {seed}"] = grouped(normal(sizes, p, shift, seed, mixed=True), **options)
-    return found
+    return found | other_rules()
 
 
 # Seeds at which a verdict falls on the rarer side of its threshold.

@@ -84,7 +84,10 @@ class Candidates:
         return chosen, self._dropped(unfit, schema, chosen.left_out), missing
 
     def _levels(self, index: int) -> Levels:
-        cells = self.profile.texts[index]
+        return self.levels_of(index, self.profile.texts[index])
+
+    def levels_of(self, index: int, cells: Mapping[str, int]) -> Levels:
+        """The levels of a column whose spellings have these counts."""
         settings = replace(self.settings, missing=self.plan.missing(index))
         order = self.table.orders.get(self.plan.names[index], ())
         return find_levels(self.plan.names[index], cells, self.profile.marks, settings, order)

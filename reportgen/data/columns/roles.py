@@ -112,7 +112,7 @@ def make_plan(table: RawTable, roles: Roles, settings: Settings) -> Plan:
     if (roles.asked or roles.include_all) and (head := next(table.parsed(), None)):
         for index in roles.candidates:
             name, cells = table.names[index], head.columns[index]
-            if index not in roles.asked and not (roles.include_all and _is_category(name, cells)):
+            if index not in roles.asked and not (roles.include_all and is_category(name, cells)):
                 continue
             read = numbers(cells, head.notation, marks.of(name) or ())
             usable = read.values[~np.isnan(read.values)]
@@ -128,7 +128,7 @@ def make_plan(table: RawTable, roles: Roles, settings: Settings) -> Plan:
     return replace(plan, conditions=find_conditions(settings.where, table))
 
 
-def _is_category(name: str, cells: pa.Array) -> bool:
+def is_category(name: str, cells: pa.Array) -> bool:
     """Values that recur, and are neither dates nor identifiers."""
     texts = coded(cells).texts
     few = len(texts) <= min(limits.LEVELS, len(cells) / 2)

@@ -1,0 +1,80 @@
+"""`--method rda` and `--method best`: from a search to the data set and the rule that it chose."""
+
+from dataclasses import dataclass, replace
+
+from reportgen.data.dataset import Dataset
+from reportgen.errors import InputError
+from reportgen.fitting.assessment import LEAST_REPEATS, Assessment, assess
+from reportgen.fitting.choice.grid import SHRINKAGES
+from reportgen.fitting.choice.search import Dealing, Nested, Search
+from reportgen.fitting.choice.views import View, bounded_sample, views_of
+from reportgen.fitting.fit import Fit, Recipe
+from reportgen.fitting.problem import Problem
+from reportgen.fitting.validation import FOLDS, Folds, plan_validation
+from reportgen.settings import Settings
+
+FEW_FOLDS, HEAVY = 5, 2e8
+"""Fewer folds are used once a single fit takes this many multiplications."""
+FEW_ROWS, FEW_CELLS = 500, 20_000
+"""Data as small as this has its folds dealt several times."""
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """`dataset` has the logs and the text columns of the rule that the `first` dealing chose."""
+
+    dataset: Dataset
+    search: Search
+    first: Dealing
+    folds: int
+
+    def assess(self, problem: Problem, recipe: Recipe) -> Assessment:
+        """On the rows of `dataset`. The recipe that it ends with is that of the chosen rule."""
+        if recipe.chooses_threshold:
+            raise InputError(
+                "--method rda and --method best cannot be combined with a --threshold that is "
+                "chosen from the data. Give the threshold as a number."
+            )
+        rule, (n, p) = self.first.chosen, self.search.sample.x.shape
+        is_small = n <= FEW_ROWS and n * p <= FEW_CELLS
+        recipe = replace(
+            recipe,
+            method=rule.method,
+            pooling=rule.pooling,
+            shrinkage=rule.shrinkage or None,
+            folds=self.folds,
+            repeats=recipe.repeats or (LEAST_REPEATS if is_small else 1),
+        )
+        return assess(problem, recipe, self._plan)
+
+    def _plan(self, problem: Problem, recipe: Recipe, fit: Fit, repeat: int) -> Nested:
+        folds = plan_validation(problem, recipe, fit, repeat)
+        assert isinstance(folds, Folds)
+        dealing = self.search.run(folds.fold[self.search.sample.row]) if repeat else self.first
+        dealing = replace(dealing, chosen=self.first.chosen, losses=self.first.losses)
+        return Nested(**vars(folds), search=self.search, dealing=dealing)
+
+
+def choose(dataset: Dataset, problem: Problem, settings: Settings) -> Chosen:
+    """Text columns give way if the whole file does not bear out what its first rows promised."""
+    sample = bounded_sample(problem)
+    views = views_of(dataset, sample) if settings.method == "best" else [View(sample.x)]
+    given = settings.shrinkage
+    shrinkages = (given,) if isinstance(given, float) else SHRINKAGES
+    try:
+        return _choose(dataset, problem, Search.of(problem, sample, views, shrinkages))
+    except InputError:
+        views = [view for view in views if not view.texts]
+    return _choose(dataset, problem, Search.of(problem, sample, views, shrinkages))
+
+
+def _choose(dataset: Dataset, problem: Problem, search: Search) -> Chosen:
+    (n, p), units = search.views[-1].x.shape, problem.units()
+    k = min(FOLDS if n * p * min(n, p) < HEAVY else FEW_FOLDS, units.count)
+    dealing = search.run(units.folds(k, problem.seed)[search.sample.row])
+    view = search.views[dealing.chosen.view]
+    if view.texts:
+        dataset = dataset.including(view.texts)
+    for transform in view.logs:
+        dataset = dataset.transformed(transform)
+    return Chosen(dataset, search, dealing, k)

@@ -1,0 +1,87 @@
+"""One bounded sample, with its predictors as they are, in logs, and beside the text columns."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.data.batches import Batch
+from reportgen.data.columns.transforms import Transform, apply
+from reportgen.data.dataset import Dataset
+from reportgen.fitting.problem import Problem
+from reportgen.fitting.rows import subsample, take
+
+MOST_ROWS = 5_000
+SKEWED = 1.0
+MOST_DUMMIES = 100
+ROWS_PER_LEVEL = 5
+
+
+@dataclass(frozen=True)
+class View:
+    """The sample's predictors after these `logs`, followed by the dummies of these `texts`."""
+
+    x: np.ndarray
+    logs: tuple[Transform, ...] = ()
+    texts: tuple[str, ...] = ()
+
+    @property
+    def extras(self) -> int:
+        return bool(self.logs) + bool(self.texts)
+
+    @property
+    def logged(self) -> list[str]:
+        return [column for it in self.logs for column in it.columns]
+
+
+def bounded_sample(problem: Problem) -> Batch:
+    """All rows of a small file, or some in the classes' proportions. In the file's order."""
+    if len(problem.sample.y) <= MOST_ROWS:
+        return problem.sample
+    drawn = subsample(problem.sample, problem.summary.counts, MOST_ROWS, problem.seed)
+    return take(problem.sample, np.isin(problem.sample.row, drawn.row))
+
+
+def views_of(dataset: Dataset, sample: Batch) -> list[View]:
+    """The plain view first, then those with logs, with texts and with both, where there are any."""
+    views = [View(sample.x)]
+    if (logged := _logged(dataset, sample.x)).logs:
+        views.append(logged)
+    if dummies := _dummies(dataset, sample):
+        texts, added = tuple(dummies), list(dummies.values())
+        views += [replace(it, x=np.hstack([it.x, *added]), texts=texts) for it in views]
+    return views
+
+
+def _logged(dataset: Dataset, x: np.ndarray) -> View:
+    """Logs that lessen a skew to the right. The classes have no say, so no fold is given away."""
+    if dataset.schema.transforms:
+        return View(x)
+    logged, skews, columns = x.copy(), _skewness(x), dict[str, list[str]]()
+    for at in np.flatnonzero(skews > SKEWED):
+        column, level = dataset.schema.terms[at]
+        if level is None and (lowest := dataset.spare.lowest(column)) >= 0:
+            kind = "log" if lowest else "log1p"
+            values = apply(kind, x[:, at])[0]
+            if abs(_skewness(values)) < 0.9 * skews[at]:
+                logged[:, at] = values
+                columns.setdefault(kind, []).append(column)
+    return View(logged, tuple(Transform(kind, tuple(it)) for kind, it in sorted(columns.items())))
+
+
+def _skewness(x: np.ndarray) -> np.ndarray:
+    z = (x - x.mean(axis=0)) / x.std(axis=0).clip(1e-300)
+    return np.asarray((z * z * z).mean(axis=0))
+
+
+def _dummies(dataset: Dataset, sample: Batch) -> dict[str, np.ndarray]:
+    """Columns with the fewest levels come first. One that settles the class alone is a label."""
+    found, room = {}, min(MOST_DUMMIES, len(sample.y) // ROWS_PER_LEVEL)
+    texts = dataset.spare.texts(sample.row)
+    for name in sorted(texts, key=lambda name: len(np.unique(texts[name]))):
+        levels, codes = np.unique(texts[name], return_inverse=True)
+        is_label = len(np.unique(sample.y * len(levels) + codes)) == len(levels)
+        if 1 < len(levels) <= room + 1 and not is_label and name != dataset.subject:
+            others = np.delete(np.arange(len(levels)), np.bincount(codes).argmax())
+            found[name] = (codes[:, None] == others).astype(float)
+            room -= len(others)
+    return {name: found[name] for name in texts if name in found}

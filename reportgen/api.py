@@ -231,7 +231,7 @@ def _write_cases(source: Source, path: Path, study: Study) -> None:
     from reportgen.model.cases import ValidatedRows
     from reportgen.model.predict import write_cases
 
-    validated = ValidatedRows(study.classes, validated_rows(study.rule))
+    validated = ValidatedRows(study.classes, validated_rows(study.rule, study.dataset))
     write_cases(study.model, source, study.settings, path, validated)
 
 

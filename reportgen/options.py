@@ -31,6 +31,8 @@ class Options(ReadingOptions, total=False):
     transform: Names
     where: Names
     drop_rows: Names | int
+    counts: str | None
+    weights: str | None
     incomplete: Literal["drop", "use"] | None
     copies: Literal["once", "keep"] | None
     priors: Pairs

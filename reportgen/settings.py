@@ -249,6 +249,8 @@ class Settings:
         _texts, "CONDITION", 'Use only the rows that meet it, as in "mass < 400".', (), repeat=True
     )
     drop_rows: tuple[int, ...] = _column(_rows, "12,40", "Rows to leave out, by number.", ())
+    counts: str | None = _column(_text, "COLUMN", "How many cases each row stands for.")
+    weights: str | None = _column(_text, "COLUMN", "Survey weights. Their scale does not matter.")
     incomplete: str = _column(
         _one_of("drop", "use"), "drop|use", "Rows with a missing predictor.", "drop"
     )
@@ -403,15 +405,16 @@ class Settings:
     @property
     def uneven_rows(self) -> str | None:
         """The setting, if any, under which some rows tell more than others."""
-        return "incomplete" if self.incomplete == "use" else None
+        return "incomplete" if self.incomplete == "use" else "weights" if self.weights else None
 
 
-_NOT_IN_A_SEARCH = "--stepwise", "--incomplete use"
+_NOT_IN_A_SEARCH = "--stepwise", "--incomplete use", "--weights"
 REFUSED_PAIRS = {
     "--incomplete use": ("--subject", "--stepwise", "--format r"),
     "--method rda": _NOT_IN_A_SEARCH,
     "--method best": _NOT_IN_A_SEARCH,
-    "--compare": ("--threshold", "--incomplete use"),
+    "--compare": ("--threshold", "--incomplete use", "--weights"),
+    "--weights": ("--subject", "--stepwise", "--format r", "--counts", "--incomplete use"),
 }
 """Options that would give wrong numbers together."""
 

@@ -28,8 +28,9 @@ class Batch:
 
     x: np.ndarray  # (n, p), column-major.
     y: np.ndarray  # Positions in the classes, and −1 for an unlabelled row.
-    row: np.ndarray  # Positions among the rows read.
+    row: np.ndarray  # Positions among the rows read or, with counts, among the cases.
     subject: np.ndarray | None = None  # Equal for equal subjects.
+    weight: np.ndarray | None = None  # Survey weights, on any scale.
 
 
 @dataclass(frozen=True)
@@ -101,9 +102,10 @@ class Encoder:
         subject = part.subject if self.subject is None else self._subjects(part, positions)
         rows = np.flatnonzero(~self.unusable(values))
         if len(rows) == part.rows:
-            return Batch(values.T, labels, positions, subject)
+            return Batch(values.T, labels, positions, subject, part.weight)
+        weight = None if part.weight is None else part.weight[rows]
         subject = None if subject is None else subject[rows]
-        return Batch(values.take(rows, axis=1).T, labels[rows], positions[rows], subject)
+        return Batch(values.take(rows, axis=1).T, labels[rows], positions[rows], subject, weight)
 
     def _subjects(self, part: Part, positions: np.ndarray) -> np.ndarray:
         """A row with none is a subject of its own, under a negative number."""
@@ -127,6 +129,11 @@ class ScannedData:
     rows_read: int
     _parts: Parts
     _encoder: Encoder
+
+    @property
+    def span(self) -> int:
+        """One more than the last position that a batch can hold."""
+        return sum(self._parts.sizes)
 
     def where(self, keep: RowTest) -> Self:
         """Only the rows that pass, under their own numbers."""

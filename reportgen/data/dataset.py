@@ -14,6 +14,8 @@ from reportgen.data.audit.sample import RowSample, sample_rows, sample_size
 from reportgen.data.audit.spare import Spare
 from reportgen.data.audit.subjects import find_subject
 from reportgen.data.batches import ScannedData
+from reportgen.data.cases.counts import Expanded
+from reportgen.data.cases.weights import check_weights, has_weight
 from reportgen.data.columns.candidates import Candidates, Dropped
 from reportgen.data.columns.checks import check_ending
 from reportgen.data.columns.names import Columns, quoted
@@ -27,6 +29,7 @@ from reportgen.data.columns.roles import (
     unfit_reason,
 )
 from reportgen.data.columns.schema import Schema
+from reportgen.data.columns.selection import count_rows
 from reportgen.data.columns.transforms import Transform
 from reportgen.data.filters import Without, filtered, meeting, numbered
 from reportgen.data.readers.formats import open_source
@@ -58,12 +61,15 @@ class Dataset(ScannedData):
     copies: int  # Rows left out as copies of earlier ones.
     rows_dropped: int  # Rows that the settings leave out.
     rows_outside: int  # Those of them that fail `--where`.
+    rows_weightless: int  # Those of them whose count or weight is zero or missing.
+    weight: str | None  # The column of `--counts` or `--weights`.
     giveaways: dict[str, Giveaway]  # Columns that give the class away, or a declared weight.
     durations: tuple[str, ...]  # Columns written as mm:ss or h:mm:ss.
     hidden_rows: int
     spare: Spare
     _read_again: Callable[[Settings], "Dataset"]
     _table: RawTable
+    _rows: Parts  # Those of the file, where `_parts` has cases.
     _id: int | None
     subject_unused: str | None = None  # A detected subject that the analysis could not respect.
     rows_filtered: int = 0  # Further rows that a document's chunks left out.
@@ -95,9 +101,13 @@ class Dataset(ScannedData):
             raise InputError(f"{quoted(columns[0])} cannot be added on the same rows.")
         return wider
 
+    def file_rows(self, positions: np.ndarray) -> np.ndarray:
+        """Where the file has the rows at these positions of the batches."""
+        return self._parts.rows_of(positions) if isinstance(self._parts, Expanded) else positions
+
     def ids(self, rows: Sequence[int]) -> list[str] | None:
         """What `--id`, or else a column found to be an identifier, calls these few rows."""
-        return None if self._id is None else self._table.texts(self._id, rows, self._parts.sizes)
+        return None if self._id is None else self._table.texts(self._id, rows, self._rows.sizes)
 
 
 @contextmanager
@@ -109,7 +119,7 @@ def read(source: Source, settings: Settings, checksum: str | None = None) -> Ite
     table = open_source(source, settings)
     checksum = checksum or source.checksum()
     roles = assign_roles(table, settings)
-    plan = make_plan(table, roles, settings)
+    plan = replace(make_plan(table, roles, settings), weight=roles.weight)
     _check_size_early(table, plan)
     if settings.scheduler:
         from reportgen.data.cluster import on_cluster
@@ -135,7 +145,12 @@ def read(source: Source, settings: Settings, checksum: str | None = None) -> Ite
         if settings.drop_rows:
             keep = numbered(settings.drop_rows, rows_read)
             parts, profile = filtered(parts, profile, keep, "drop_rows")
-        left_out = prepared - meet, meet - profile.rows
+        asked = profile.rows
+        if plan.weight is not None:
+            check_weights(parts, profile, plan, settings)
+            setting = "counts" if settings.counts else "weights"
+            parts, profile = filtered(parts, profile, has_weight, setting)
+        left_out = prepared - meet, meet - asked, asked - profile.rows
         copies = find_copies(parts, profile.rows, len(plan.names), settings.copies)
         if copies is not None:
             parts, profile = filtered(parts, profile, Without.marked(copies), "copies")
@@ -164,7 +179,9 @@ class _Reading:
     settings: Settings
     read_again: Callable[[Settings], Dataset]
 
-    def dataset(self, name: str, checksum: str, outside: int, dropped_rows: int) -> Dataset:
+    def dataset(
+        self, name: str, checksum: str, outside: int, dropped_rows: int, weightless: int
+    ) -> Dataset:
         names = self.plan.names
         columns = Candidates(self.table, self.roles, self.plan, self.profile, self.settings)
         levels, classes, unfit = columns.levels, columns.classes, columns.unfit()
@@ -182,10 +199,13 @@ class _Reading:
                 break
         else:
             raise _no_predictors(self.table, dropped)
+        cases = Expanded(self.parts) if self.settings.counts else self.parts
+        if self.settings.counts:
+            chosen = count_rows(chosen.schema, chosen.left_out, cases, columns.encoder)
         used = set(chosen.schema.columns)
         automatic = self.settings.predictors is None
         grouping = self.roles.subject if subject is None else subject
-        rows_read, rows_dropped = sum(self.parts.sizes), outside + dropped_rows
+        rows_read, rows_dropped = sum(self.parts.sizes), outside + dropped_rows + weightless
         return Dataset(
             name=name,
             checksum=checksum,
@@ -212,6 +232,8 @@ class _Reading:
             copies=rows_read - rows_dropped - self.profile.rows,
             rows_dropped=rows_dropped,
             rows_outside=outside,
+            rows_weightless=weightless,
+            weight=None if self.roles.weight is None else names[self.roles.weight],
             giveaways={names[index]: kind for index, kind in giveaways.items()}
             | {names[index]: "weight" for index, reason in unfit.items() if reason == "weight"},
             durations=tuple(
@@ -220,10 +242,11 @@ class _Reading:
                 if hour >= 0 and name in used and name not in chosen.schema.levels
             ),
             hidden_rows=self.table.hidden_rows,
-            spare=Spare(columns, self.parts, dropped),
+            spare=Spare(columns, cases, dropped),
             _read_again=self.read_again,
             _table=self.table,
-            _parts=self.parts,
+            _parts=cases,
+            _rows=self.parts,
             _encoder=replace(columns.encoder(chosen.schema), subject=subject),
             _id=self._id_column(),
         )

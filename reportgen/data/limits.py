@@ -2,6 +2,7 @@
 
 from reportgen.errors import InputError
 
+CASES = 20_000_000  # That --counts may add up to.
 CLASSES = 250
 LEVELS = 100  # Of one text predictor.
 COLUMNS = 50_000
@@ -29,6 +30,15 @@ def check_transposed(name: str, cells: int) -> None:
         raise InputError(
             f"{name} has over {TRANSPOSED_CELLS:,} cells, the limit for --transpose. "
             "Save it with one row per case."
+        )
+
+
+def check_cases(cases: float) -> None:
+    """Refuse counts whose cases would take too long to pass over."""
+    if cases > CASES:
+        raise InputError(
+            f"--counts adds up to {cases:,.0f} cases, and the limit is {CASES:,}. "
+            "If the column holds survey weights, use --weights."
         )
 
 

@@ -7,6 +7,8 @@ from functools import cached_property, partial
 
 from reportgen.data.audit.overlap import Overlap, unseen_rows
 from reportgen.data.batches import Encoder, ScannedData
+from reportgen.data.cases.counts import Expanded
+from reportgen.data.cases.weights import check_weights, has_weight
 from reportgen.data.columns.cells import coded
 from reportgen.data.columns.checks import check_ending, check_numbers
 from reportgen.data.columns.labels import UNKNOWN, match_levels
@@ -20,7 +22,7 @@ from reportgen.data.filters import meeting
 from reportgen.data.ranges import check_ranges
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawTable, SheetError, selected
-from reportgen.data.scan import Plan
+from reportgen.data.scan import Part, Plan
 from reportgen.data.sources.source import Source
 from reportgen.data.spool import Parts, spooled
 from reportgen.errors import InputError
@@ -113,7 +115,7 @@ def read_test(
         rows = open_new_rows(source, schema, reading, labelled=True)
     checksum = source.checksum()
     rows, subject = _with_subject(rows, training)
-    rows = _with_conditions(rows)
+    rows = _with_conditions(_with_weight(rows, training))
     blocks = (partial(selected, block, rows.order) for block in rows.table.blocks())
     with spooled(blocks, rows.plan) as (parts, profile):
         if profile is None:
@@ -126,11 +128,39 @@ def read_test(
         test = ScannedData(source.name, checksum, profile.rows, parts, encoder)
         outside = _outside(rows, parts)
         test = test.where(meeting) if outside else test
+        if rows.plan.weight is not None:
+            test = _weighted(test, profile, rows.plan, settings, outside)
         if next(test.map(lambda batch: True, "Reading"), None) is None:
             raise InputError(f"Every row of {rows.table.name} lacks a predictor. Fill them in.")
         columns = [training.schema.predictors.index(name) for name in schema.predictors]
         test, overlap = unseen_rows(test, training, columns, keep=settings.copies == "keep")
         yield test, replace(overlap, outside=outside)
+
+
+def _with_weight(rows: NewRows, training: Dataset) -> NewRows:
+    """Read the counts or weights too, if the file has that column."""
+    column = Columns(rows.table.names, rows.table.name).find(training.weight or "")
+    if column is None:
+        return rows
+    names = (*rows.plan.names, rows.table.names[column])
+    plan = replace(rows.plan, names=names, weight=len(rows.order))
+    return replace(rows, order=[*rows.order, column], plan=plan)
+
+
+def _weighted(
+    test: ScannedData, profile: Profile, plan: Plan, settings: Settings, outside: int
+) -> ScannedData:
+    """From here on, cases count as the rows read, and weightless rows do not."""
+    check_weights(test._parts, profile, plan, settings)
+    parts = test.where(has_weight)._parts
+    parts = Expanded(parts) if settings.counts else parts
+    if not (rows := sum(parts.map(_size))):
+        raise InputError(f"No row of {test.name} has a count or weight above 0.")
+    return replace(test, rows_read=outside + rows, _parts=parts)
+
+
+def _size(part: Part, _: int) -> int:
+    return part.rows
 
 
 def _with_conditions(rows: NewRows) -> NewRows:

@@ -33,6 +33,7 @@ class Plan:
     whole_rows: bool = False  # Keep every column in a form that lets rows be compared.
     for_testing: bool = False  # Rows that are only classified need no subject.
     conditions: tuple[Condition, ...] = ()
+    weight: int | None = None  # The column of counts or of weights.
 
     def missing(self, column: int) -> tuple[str, ...] | None:
         """The marks that were given for a column."""
@@ -59,6 +60,7 @@ class Part:
     others: dict[int, np.ndarray]  # With `whole_rows`, the columns that `values` does not hold.
     offsets: np.ndarray | None = None  # The rows' places in the block, if some were left out.
     meets: np.ndarray | None = None  # The rows that meet the plan's conditions, until filtered.
+    weight: np.ndarray | None = None
 
     def cells(self) -> list[np.ndarray]:
         """Every column, as numbers that are equal for equal cells."""
@@ -83,16 +85,18 @@ class Part:
         return (np.arange(self.rows) if self.offsets is None else self.offsets) + first_row
 
     def where(self, keep: np.ndarray) -> "Part":
-        if keep.all():
-            return self
+        return self if keep.all() else self.take(np.flatnonzero(keep))
+
+    def take(self, rows: np.ndarray) -> "Part":
         return Part(
-            int(np.count_nonzero(keep)),
+            len(rows),
             self.columns,
-            self.values.compress(keep, axis=1),
-            {index: replace(it, codes=it.codes[keep]) for index, it in self.texts.items()},
-            None if self.subject is None else self.subject[keep],
-            {index: cells[keep] for index, cells in self.others.items()},
-            self.positions(0)[keep],
+            self.values.take(rows, axis=1),
+            {index: replace(it, codes=it.codes[rows]) for index, it in self.texts.items()},
+            None if self.subject is None else self.subject[rows],
+            {index: cells[rows] for index, cells in self.others.items()},
+            self.positions(0)[rows],
+            weight=None if self.weight is None else self.weight[rows],
         )
 
 
@@ -114,7 +118,8 @@ def examine(raw: RawRows, plan: Plan) -> tuple[Part, Profile]:
             cells = comparable(raw.columns[index], column, largest[index])
             if index not in held or cells is not column.values:
                 others[index] = cells
-    return Part(len(raw), kept, values[kept], texts, subject, others), profile
+    weight = None if plan.weight is None else values[plan.weight].copy()
+    return Part(len(raw), kept, values[kept], texts, subject, others, weight=weight), profile
 
 
 def _subjects(raw: RawRows, plan: Plan, index: int) -> np.ndarray:

@@ -17,7 +17,7 @@ from reportgen.stats.accuracy import (
     Performance,
     confusion_matrix,
     mcnemar,
-    performance,
+    weighted_performance,
     wilson_interval,
 )
 from reportgen.stats.canonical import Canonical, canonical, discriminants
@@ -32,11 +32,15 @@ STEADY = 0.005
 
 @dataclass(frozen=True)
 class PairedTest:
-    """The rows that only the first rule gets right, and those that only the second does."""
+    """The rows that only the first rule gets right, and those that only the second does.
+
+    The first rule's `lead` is their difference, with weights if there are any.
+    """
 
     first_only: int
     second_only: int
     p: float
+    lead: float
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class Assessment:
 
     `actual` and `predicted` have a byte for each row, in the file's order. The prediction is the
     cross-validated one, from the most typical of as many dealings of folds as have `accuracies`.
+    `weighted` has both confusion matrices again, with survey weights if there are any.
     """
 
     problem: Problem
@@ -54,6 +59,7 @@ class Assessment:
     validation: Validation
     apparent_confusion: np.ndarray
     confusion: np.ndarray
+    weighted: np.ndarray
     actual: np.ndarray
     predicted: np.ndarray
     accuracies: list[float]
@@ -62,13 +68,23 @@ class Assessment:
     def right(self) -> np.ndarray:
         return self.actual == self.predicted
 
+    @property
+    def units(self) -> np.ndarray:
+        """How many independent rows of equal weight each class's recall is worth."""
+        effective = None if self.moments.weights is None else self.moments.effective
+        return self.validation.units if effective is None else effective
+
+    @property
+    def _stakes(self) -> tuple[np.ndarray, np.ndarray | None]:
+        return self.problem.priors, self.problem.costs
+
     @cached_property
     def validated(self) -> Performance:
-        return performance(self.confusion, self.problem.priors, self.problem.costs)
+        return weighted_performance(self.confusion, self.weighted[1], *self._stakes)
 
     @cached_property
     def apparent(self) -> Performance:
-        return performance(self.apparent_confusion, self.problem.priors, self.problem.costs)
+        return weighted_performance(self.apparent_confusion, self.weighted[0], *self._stakes)
 
     @cached_property
     def functions(self) -> Canonical:
@@ -91,7 +107,10 @@ class Assessment:
     def interval(self, alpha: float, label: int | None = None) -> tuple[float, float]:
         """Wilson's interval for the accuracy, or for the recall of one class."""
         which = slice(None) if label is None else slice(label, label + 1)
-        hits, size = self.confusion.diagonal()[which].sum(), self.confusion[which].sum()
+        hits, size = self.weighted[1].diagonal()[which].sum(), self.weighted[1][which].sum()
+        if self.moments.weights is not None:
+            rows_worth = self.moments.effective_total if label is None else self.units[label]
+            return wilson_interval(min(hits / size, 1), rows_worth, alpha)
         if (subject := self._subject) is None:
             return wilson_interval(hits / size, size, alpha)
         rows = slice(None) if label is None else self.actual == label
@@ -99,16 +118,20 @@ class Assessment:
         return wilson_interval(hits / size, effective_size(*clusters), alpha)
 
     def against(self, other_right: np.ndarray) -> PairedTest:
-        """McNemar's test against the rule that is right on these rows; by subject, Obuchowski's."""
+        """McNemar's test against the rule right on these rows, or else Obuchowski's form of it."""
         right = self.right
         only = (
             int(np.count_nonzero(right > other_right)),
             int(np.count_nonzero(right < other_right)),
         )
+        if self.moments.weights is not None:
+            weights = np.concatenate(list(self.problem.rows.map(_weights, "Comparing")))
+            leads = weights * (right.astype(np.int8) - other_right)
+            return PairedTest(*only, obuchowski(leads), leads.sum())
         if (subject := self._subject) is None:
-            return PairedTest(*only, mcnemar(*only))
+            return PairedTest(*only, mcnemar(*only), only[0] - only[1])
         leads = np.bincount(subject, right.astype(np.int8) - other_right)
-        return PairedTest(*only, obuchowski(leads))
+        return PairedTest(*only, obuchowski(leads), leads.sum())
 
     @property
     def _subject(self) -> np.ndarray | None:
@@ -127,10 +150,11 @@ def assess(problem: Problem, recipe: Recipe, plan: Planner = plan_validation) ->
     for repeat in range(recipe.repeats or most):
         validation = plan(problem, recipe, fit, repeat)
         validation = with_fold_cutoffs(problem, recipe, validation)
-        (apparent, confusion), (actual, predicted) = _classify_all(problem, fit, validation)
-        found = validation, apparent, confusion, actual, predicted
+        tables, (actual, predicted) = _classify_all(problem, fit, validation)
+        apparent, confusion = tables[:2].astype(np.intp)
+        found = validation, apparent, confusion, tables[-2:], actual, predicted
         dealings.append(Assessment(problem, recipe, fit, moments, *found, []))
-        accuracies = [it.confusion.trace() / it.confusion.sum() for it in dealings]
+        accuracies = [it.weighted[1].trace() / it.weighted[1].sum() for it in dealings]
         if not validation.is_random or (not recipe.repeats and _is_steady(accuracies)):
             break
     typical = np.abs(np.array(accuracies) - np.mean(accuracies)).round(12).argmin()
@@ -139,7 +163,12 @@ def assess(problem: Problem, recipe: Recipe, plan: Planner = plan_validation) ->
 
 def apparent_confusion(problem: Problem, fit: Fit) -> np.ndarray:
     """For a rule that cannot be cross-validated."""
-    return _classify_all(problem, fit, None)[0][0]
+    return _classify_all(problem, fit, None)[0][0].astype(np.intp)
+
+
+def _weights(batch: Batch) -> np.ndarray:
+    assert batch.weight is not None
+    return batch.weight
 
 
 def _is_steady(accuracies: list[float]) -> bool:
@@ -165,7 +194,10 @@ def _classify(
     costs: np.ndarray | None,
     batch: Batch,
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each piece, both confusion matrices, and its actual and cross-validated classes."""
+    """For each piece, both confusion matrices, and its actual and cross-validated classes.
+
+    Where the rows have weights, both matrices follow again with those.
+    """
     found = []
     for piece in pieces(batch, len(priors)):
         distances = fit.distances(piece.x)
@@ -173,6 +205,8 @@ def _classify(
         if validation:
             rules.append((validation.deviances(piece, distances), validation.cutoff(piece)))
         predicted = [allocate(log_scores(each, priors), costs, cutoff) for each, cutoff in rules]
-        tables = np.array([confusion_matrix(piece.y, each, len(priors)) for each in predicted])
+        weights = [None] if piece.weight is None else [None, piece.weight]
+        count = partial(confusion_matrix, piece.y, g=len(priors))
+        tables = np.array([count(each, weights=it) for it in weights for each in predicted])
         found.append((tables, np.array([piece.y, predicted[-1]], dtype=np.uint8)))
     return found

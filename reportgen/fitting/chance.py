@@ -29,12 +29,12 @@ def chance_test(rule: Assessment, alpha: float) -> PermutationTest:
     """
     if rule.validated.balanced_accuracy <= 1 / len(rule.confusion):
         return PermutationTest(1.0, 0)
-    if (bound := chance_bound(rule.confusion, rule.validation.units)) < BEYOND_DOUBT * alpha:
+    if (bound := chance_bound(rule.weighted[1], rule.units)) < BEYOND_DOUBT * alpha:
         return PermutationTest(bound, 0)
     least = min(round(5 / min(alpha, 0.05)), 2_500) - 1
     most = max(2 * least + 1, PERMUTATIONS)
     least = most if rule.validation.scheme == "leave_one_out" else least
-    observed = _lead(rule.confusion, rule.validation.units)
+    observed = _lead(rule.weighted[1], rule.units)
     return sequential_test(observed, starmap(_lead, _permuted(rule, 3 * most)), least, most, alpha)
 
 
@@ -55,6 +55,6 @@ def _permuted(rule: Assessment, attempts: int) -> Iterator[tuple[np.ndarray, np.
         recipe = replace(recipe, shrinkage="auto")
     for y in islice(permuted_labels(rows.y, rows.subject, problem.seed), attempts):
         with suppress(Unsupported):
-            found = assess(problem.on(x, y, rows.subject), recipe)
+            found = assess(problem.on(x, y, rows.subject, rows.weight), recipe)
             if found.validation.units.all():
-                yield found.confusion, found.validation.units
+                yield found.weighted[1], found.units

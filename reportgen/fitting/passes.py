@@ -62,15 +62,17 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
 
     rows, held_out, held_units = Rows(dataset), None, 0
     if settings.holdout:
-        units = read_units(rows, dataset.rows_read)
+        units = read_units(rows, dataset.span)
         held_out = units.holdout(settings.holdout, settings.seed)
         counts = counts - np.bincount(units.label[held_out], minlength=len(classes))
         _check_holdout(held_out, counts, classes)
         rows, held_units = rows.where(~held_out), units.count
     priors, p = resolve_priors(settings, classes, counts), len(dataset.schema.predictors)
     check_plain_only(dataset.subject, counts, p, settings)
-    problem = Problem.of(rows, dataset.rows_read, counts, p, priors, costs, settings.seed)
+    problem = Problem.of(rows, dataset.span, counts, p, priors, costs, settings.seed)
     check_effective_rows(problem, settings, names)
+    priors = resolve_priors(settings, classes, problem.summary.masses)  # Now with the weights.
+    problem = replace(problem, priors=priors)
     held_units = held_units and held_units - problem.units().count
     _check_problem(problem, settings, dataset)
     recipe = Recipe(settings.method, settings.shrinkage, settings.stepwise, settings.repeats)
@@ -81,7 +83,7 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
         if chosen.dataset is not dataset:
             dataset, p = chosen.dataset, len(chosen.dataset.schema.predictors)
             rows, stakes = replace(rows, source=dataset), (priors, costs, settings.seed)
-            problem = Problem.of(rows, dataset.rows_read, counts, p, *stakes)
+            problem = Problem.of(rows, dataset.span, counts, p, *stakes)
         validate = chosen.assess
     rule = _assessed(validate, problem, recipe, dataset, names)
     model = Model(

@@ -59,15 +59,21 @@ class Problem:
         stakes = self.priors, self.costs, self.seed
         return Problem.of(self.rows.where(keep), self.span, counts, self.summary.p, *stakes)
 
-    def on(self, x: np.ndarray, y: np.ndarray, subject: np.ndarray | None) -> "Problem":
+    def on(
+        self,
+        x: np.ndarray,
+        y: np.ndarray,
+        subject: np.ndarray | None,
+        weight: np.ndarray | None = None,
+    ) -> "Problem":
         """The same stakes on other rows, which are held in memory."""
-        batch, g = Batch(x, y, np.arange(len(y)), subject), len(self.priors)
+        batch, g = Batch(x, y, np.arange(len(y)), subject, weight), len(self.priors)
         is_wide = x.shape[1] > len(y) - g
         rows = Rows(Held(batch))
         if np.isnan(x).any():
             summary: Marginals = estimate_moments(rows, g)
         else:
-            summary = (marginals_of if is_wide else moments_of)(x, y, g)
+            summary = marginals_of(x, y, g) if is_wide else moments_of(x, y, g, weight)
         units = cache(partial(read_units, rows, len(y)))
         return Problem(rows, len(y), summary, batch, units, self.priors, self.costs, self.seed)
 

@@ -33,8 +33,18 @@ def take(batch: Batch, which: np.ndarray | slice) -> Batch:
         return batch
     else:
         x = batch.x.T.compress(which, axis=1).T
-    subject = None if batch.subject is None else batch.subject[which]
-    return Batch(x, batch.y[which], batch.row[which], subject)
+    return _with_rows(batch, x, which)
+
+
+def _with_rows(batch: Batch, x: np.ndarray, which: np.ndarray | slice) -> Batch:
+    subject, weight = (None if it is None else it[which] for it in (batch.subject, batch.weight))
+    return Batch(x, batch.y[which], batch.row[which], subject, weight)
+
+
+def class_shares(batch: Batch) -> np.ndarray:
+    """Each row's share of its class, by weight where there are weights."""
+    weight = 1 if batch.weight is None else batch.weight
+    return np.asarray(weight / np.bincount(batch.y, batch.weight)[batch.y])
 
 
 def complete(batch: Batch) -> Batch:
@@ -49,9 +59,10 @@ def pieces(batch: Batch, g: int) -> Iterator[Batch]:
 
 
 def join(batches: Iterable[Batch]) -> Batch:
-    xs, ys, rows, subjects = zip(*((b.x, b.y, b.row, b.subject) for b in batches), strict=True)
-    subject = None if subjects[0] is None else np.concatenate(subjects)
-    return Batch(np.concatenate(xs), np.concatenate(ys), np.concatenate(rows), subject)
+    fields = zip(*((b.x, b.y, b.row, b.subject, b.weight) for b in batches), strict=True)
+    x, y, row, *optional = fields
+    subject, weight = (None if it[0] is None else np.concatenate(it) for it in optional)
+    return Batch(np.concatenate(x), np.concatenate(y), np.concatenate(row), subject, weight)
 
 
 @dataclass(frozen=True)
@@ -143,7 +154,7 @@ def _condense_both(
 
 def _summarize(bar: np.ndarray, seed: int, batch: Batch) -> tuple[Moments, Batch]:
     drawn = _tickets(batch.row, seed) < bar[batch.y]
-    return moments_of(batch.x, batch.y, len(bar)), take(batch, drawn)
+    return moments_of(batch.x, batch.y, len(bar), batch.weight), take(batch, drawn)
 
 
 def thin(batch: Batch, quota: int | np.ndarray, seed: int) -> Batch:
@@ -165,8 +176,7 @@ def subsample(sample: Batch, counts: np.ndarray, most: int, seed: int, whole: bo
     if len(sample.y) > most:
         sample = _draw(sample, counts, most, seed, whole)
     order = np.lexsort((*sample.x[:, :3].T, sample.y))
-    subject = None if sample.subject is None else sample.subject[order]
-    return Batch(sample.x[order], sample.y[order], sample.row[order], subject)
+    return _with_rows(sample, sample.x[order], order)
 
 
 def _draw(sample: Batch, counts: np.ndarray, most: int, seed: int, whole: bool) -> Batch:

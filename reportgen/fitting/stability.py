@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.fitting.assessment import Assessment
-from reportgen.fitting.rows import complete, subsample
+from reportgen.fitting.rows import class_shares, complete, subsample
 from reportgen.stats.bootstrap import first_function, resampled_weights
 
 MOST_ROWS = 2_000
@@ -35,7 +35,10 @@ def weight_stability(rule: Assessment, alpha: float) -> Stability | None:
     unit = rows.row if rows.subject is None else rows.subject
     weights = resampled_weights(rows.y, unit, resamples, problem.seed)
     x = (rule.fit.narrow(rows.x) - moments.grand_mean) / moments.pooled_sd
-    found = first_function(x, rows.y, moments.masses, np.vstack([np.ones(len(x)), weights]))
+    weights = np.vstack([np.ones(len(x)), weights])
+    if rows.weight is not None:
+        weights *= class_shares(rows) * np.bincount(rows.y)[rows.y]
+    found = first_function(x, rows.y, moments.masses, weights)
     found *= np.where(found @ rule.functions.structure[:, 0] < 0, -1, 1)[:, None]
     drawn = np.array([len(np.unique(unit[rows.y == k])) for k in range(moments.g)])
     units = moments.effective if moments.imputed else rule.validation.units

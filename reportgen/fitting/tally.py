@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from reportgen.data.batches import Batch
+from reportgen.data.dataset import Dataset
 from reportgen.fitting.assessment import Assessment
 from reportgen.fitting.fit import Fit
 from reportgen.fitting.rows import pieces, take
@@ -80,7 +81,7 @@ class Classifier:
         scores = log_scores(self.validation.deviances(batch, distances), self.model.priors)
         predicted = allocate(scores, self.model.costs, self.validation.cutoff(batch))
         tally = Tally(
-            {"ld1": confusion_matrix(batch.y, by_ld1, len(self.fit.counts))},
+            _confusions("ld1", batch, by_ld1, len(self.fit.counts)),
             {"misclassified": _misclassified(batch, predicted, scores)},
         )
         if self.screen is None:
@@ -88,6 +89,15 @@ class Classifier:
         if self.screen.rule is not self.fit.rule:
             distances = marginal(self.screen.rule, x).distances
         return tally + _outliers(batch, distances, self.screen.limits)
+
+
+def _confusions(name: str, batch: Batch, predicted: np.ndarray, g: int) -> dict[str, np.ndarray]:
+    """The confusion matrix and, for rows with weights, that of those and of their squares."""
+    found = {name: confusion_matrix(batch.y, predicted, g)}
+    if batch.weight is not None:
+        found[f"{name}_weighted"] = confusion_matrix(batch.y, predicted, g, batch.weight)
+        found[f"{name}_squares"] = confusion_matrix(batch.y, predicted, g, batch.weight**2)
+    return found
 
 
 def _misclassified(
@@ -122,12 +132,13 @@ def _outliers(batch: Batch, distances: np.ndarray, limits: np.ndarray) -> Tally:
     return Tally({"outliers": counts}, {"outliers": _foremost(cases)})
 
 
-def validated_rows(rule: Assessment) -> Iterator[np.ndarray]:
+def validated_rows(rule: Assessment, dataset: Dataset) -> Iterator[np.ndarray]:
     """A pass that gives each fitted row's position, cross-validated class and posteriors."""
     for batch in rule.problem.rows.batches():
         for piece in pieces(batch, len(rule.confusion)):
             scores = rule.validated_scores(piece)
-            yield np.vstack([piece.row, rule.validated_classes(piece, scores), posteriors(scores)])
+            rows, classes = dataset.file_rows(piece.row), rule.validated_classes(piece, scores)
+            yield np.vstack([rows, classes, posteriors(scores)])
 
 
 def classify_new(model: Model, name: str, batch: Batch) -> Tally:
@@ -135,7 +146,7 @@ def classify_new(model: Model, name: str, batch: Batch) -> Tally:
     g, labelled = len(model.priors), batch.y >= 0
     predicted, chances, atypical = model.allocate(batch.x)
     counts = {
-        f"{name}_confusion": confusion_matrix(batch.y[labelled], predicted[labelled], g),
+        **_confusions(f"{name}_confusion", take(batch, labelled), predicted[labelled], g),
         f"{name}_predicted": np.bincount(predicted, minlength=g),
         f"{name}_atypical": atypical.sum(),
     }

@@ -27,7 +27,8 @@ def with_cutoff(problem: Problem, recipe: Recipe, fit: Fit) -> Fit:
     sample = problem.sample
     scores = log_scores(inner.deviances(sample, fit.distances(sample.x)), problem.priors)
     odds = evidence(scores, goal.positive).clip(-FARTHEST, FARTHEST)
-    chosen = best_threshold(odds, sample.y == goal.positive, np.ones(len(odds)), goal.sensitivity)
+    weights = np.ones(len(odds)) if sample.weight is None else sample.weight
+    chosen = best_threshold(odds, sample.y == goal.positive, weights, goal.sensitivity)
     return replace(fit, cutoff=Cutoff(goal.positive, chosen))
 
 

@@ -150,7 +150,7 @@ def _training_summaries(
 
 
 def _keyed_moments(fold: np.ndarray, k: int, g: int, batch: Batch) -> Moments:
-    return moments_of(batch.x, fold[batch.row].astype(np.intp) * g + batch.y, k * g)
+    return moments_of(batch.x, fold[batch.row].astype(np.intp) * g + batch.y, k * g, batch.weight)
 
 
 def _leaving_each_out(parts: list[Moments], rest: Moments | None) -> Iterator[Moments]:

@@ -199,6 +199,7 @@ class Test(Record):
     rows_incomplete: int
     predicted: Counts
     atypical: int
+    weighted: bool = False
     confusion: Confusion | None = None
     performance: PerformanceFacts | None = None
     interval: Vector | None = None

@@ -18,7 +18,8 @@ class Data(Record):
     class, and `missing` cells by column. `merged` has spellings, `levels` those of text predictors,
     and `short_names` the names of over 48 characters. `rows_unlabelled` are those of the
     `rows_without_class` that could be classified. `rows_partial` were used despite a gap, and the
-    tests count `rows_effective` rows where that is not `rows_used`.
+    tests count `rows_effective` rows where that is not `rows_used`. `weight` is the column of
+    counts or weights. With counts, `rows_used` and the other numbers of rows in use count cases.
     """
 
     name: str
@@ -39,6 +40,8 @@ class Data(Record):
     rows_read: int
     rows_used: int
     rows_incomplete: int
+    weight: str | None
+    rows_weightless: int
     rows_partial: int
     rows_effective: float | None
     rows_unlabelled: int

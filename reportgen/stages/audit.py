@@ -1,5 +1,7 @@
 """What was found in the data that would have misled the analysis, and what was done about it."""
 
+import numpy as np
+
 from reportgen.blocks import Section
 from reportgen.data.audit.overlap import Overlap
 from reportgen.data.columns.names import as_argument
@@ -34,7 +36,9 @@ def run(study: Study, results: Results) -> Section:
         test_copies=overlap.rows,
         test_subject_rows=overlap.subject_rows,
         outliers=outliers,
-        influential=(study.screening.gross_rows + 1).tolist() if influential else [],
+        influential=(np.unique(dataset.file_rows(study.screening.gross_rows)) + 1).tolist()
+        if influential
+        else [],
         overturned=list(dict.fromkeys(claim for it in refits for claim in it.changed)),
         refit=refits[0] if refits else None,
         placeholders=robustness.placeholders(study),

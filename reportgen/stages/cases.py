@@ -17,8 +17,8 @@ REREAD_ROWS = 100_000
 
 
 def run(study: Study, results: Results) -> Section:
-    lists = {name: rows for name, rows in study.tally.cases.items() if len(rows["row"])}
-    lists.pop("test", None)
+    found = {name: rows for name, rows in study.tally.cases.items() if name != "test"}
+    lists = {name: _by_file_row(study, rows) for name, rows in found.items() if len(rows["row"])}
     ids = _identifiers(study, [rows["row"].tolist() for rows in lists.values()])
 
     def table(rows: dict[str, np.ndarray], *columns: Column, sources: Sources = ()) -> Table:
@@ -65,6 +65,13 @@ def run(study: Study, results: Results) -> Section:
         atypical_level=ATYPICAL,
     )
     return Section({"cases": facts}, tables)
+
+
+def _by_file_row(study: Study, cases: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A row that stands for several cases is listed once."""
+    cases = cases | {"row": study.dataset.file_rows(cases["row"])}
+    first = np.sort(np.unique(cases["row"], return_index=True)[1])
+    return {key: values[first] for key, values in cases.items()}
 
 
 def _identifiers(study: Study, lists: list[list[int]]) -> dict[int, str]:

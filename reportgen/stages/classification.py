@@ -45,9 +45,9 @@ def run(study: Study, results: Results) -> Section:
     apparent, validated, confusion = rule.apparent, rule.validated, rule.confusion
     folds = rule.validation if isinstance(rule.validation, Folds) else None
     interval, chance = rule.interval(alpha), chance_test(rule, alpha)
-    baseline = moments.counts.max() / moments.n
-    against_baseline = rule.against(rule.actual == moments.counts.argmax())
-    beats_chance, smallest = chance.p < alpha, moments.counts.argmin()
+    baseline = moments.masses.max() / moments.n
+    against_baseline = rule.against(rule.actual == moments.masses.argmax())
+    beats_chance, smallest = chance.p < alpha, moments.masses.argmin()
     # Selection flatters the test of the means, but not cross-validation.
     selected = results.stepwise and not results.stepwise.too_strict
     recall_intervals = np.array([rule.interval(alpha, k) for k in range(moments.g)])
@@ -60,8 +60,8 @@ def run(study: Study, results: Results) -> Section:
         accuracy_range=[min(rule.accuracies), max(rule.accuracies)],
         units=folds.count if folds else moments.n,
         confusion=confusion.tolist(),
-        apparent=performance_facts(study, apparent, rule.apparent_confusion),
-        validated=performance_facts(study, validated, confusion),
+        apparent=performance_facts(study, apparent, rule.weighted[0]),
+        validated=performance_facts(study, validated, rule.weighted[1]),
         interval=list(interval),
         recall_intervals=recall_intervals.tolist(),
         highest_error=1 - interval[0],
@@ -76,7 +76,7 @@ def run(study: Study, results: Results) -> Section:
         beats_baseline=against_baseline.p < alpha and validated.accuracy > baseline,
         below_baseline=against_baseline.p < alpha and validated.accuracy < baseline,
         baseline_cost=None if model.costs is None else (model.priors @ model.costs).min(),
-        baseline_within_one_grade=np.convolve(moments.counts, np.ones(3)).max() / moments.n
+        baseline_within_one_grade=np.convolve(moments.masses, np.ones(3)).max() / moments.n
         if study.settings.ordinal
         else None,
         chance_p=chance.p,

@@ -39,6 +39,7 @@ def compare(first: Results, second: Results, names: tuple[str, str]) -> Compared
     a, b = first.rule, second.rule
     assert a and b
     is_paired = all(first.data[it] == second.data[it] for it in ("checksum", "target"))
+    is_paired &= _counting(first) == _counting(second)
     both = _used(a) & _used(b) if is_paired else np.zeros(0, dtype=bool)
     shared, paired, better = int(both.sum()), None, None
     if shared:
@@ -49,12 +50,18 @@ def compare(first: Results, second: Results, names: tuple[str, str]) -> Compared
         theirs[both[_used(one)]] = other.right[both[_used(other)]]
         paired = one.against(theirs)
         if swap:
-            paired = PairedTest(paired.second_only, paired.first_only, paired.p)
+            paired = PairedTest(paired.second_only, paired.first_only, paired.p, -paired.lead)
         if paired.p < first.settings.alpha:
-            better = int(paired.second_only > paired.first_only)
+            better = int(paired.lead < 0)
     same_rows = shared == len(a.actual) == len(b.actual)
     nested = _nested(first, second) if same_rows else None
     return Compared(_table((first, second), names), shared, same_rows, paired, better, nested)
+
+
+def _counting(results: Results) -> tuple[object, ...]:
+    """What decides how rows count. Under counts, the rows left out decide the cases' positions."""
+    it = results.settings
+    return it.weights, it.counts and (it.counts, it.where, it.drop_rows, it.copies)
 
 
 def _used(rule: Assessment) -> np.ndarray:

@@ -20,7 +20,7 @@ def better_of(test: PairedTest, alpha: float, either_works: bool) -> BetterRule:
     """LDA against QDA. Of two rules that only guess, neither is the better, whatever their luck."""
     if test.p >= alpha or not either_works:
         return "neither"
-    return "qda" if test.second_only > test.first_only else "lda"
+    return "qda" if test.lead < 0 else "lda"
 
 
 def run(study: Study, results: Results) -> Section:
@@ -29,7 +29,7 @@ def run(study: Study, results: Results) -> Section:
     rules = linear, quadratic = study.variant(method="lda"), study.variant(method="qda")
     test = linear.against(quadratic.right)
     lda_only, qda_only, costs = test.first_only, test.second_only, study.model.costs
-    ahead: Method = "qda" if qda_only > lda_only else "lda"
+    ahead: Method = "qda" if test.lead < 0 else "lda"
     apparent = [rule.apparent for rule in rules]
     lda, qda = validated = [rule.validated for rule in rules]
     other, source = (quadratic, quadratic_rule) if study.rule is linear else (linear, linear_rule)
@@ -38,7 +38,7 @@ def run(study: Study, results: Results) -> Section:
         gain = lda.expected_cost - qda.expected_cost
     if cutoff := study.model.cutoff:
         stakes = study.model.priors, implied_costs(cutoff.positive, cutoff.posterior)
-        first, second = (performance(it.confusion, *stakes).expected_cost or 0 for it in rules)
+        first, second = (performance(it.weighted[1], *stakes).expected_cost or 0 for it in rules)
         gain = first - second
     cheaper: Method = "qda" if gain > 0 else "lda"
     gap = qda.balanced_accuracy - lda.balanced_accuracy
@@ -47,7 +47,7 @@ def run(study: Study, results: Results) -> Section:
     other_succeeds = is_hopeful and succeeds_on_second_look(other, results)
     either_works = results.classification.beats_chance or other_succeeds
     better = better_of(test, study.settings.alpha, either_works)
-    disagrees = gap * (qda_only - lda_only) <= 0 or (results.data.imbalanced and broader != better)
+    disagrees = gap * test.lead >= 0 or (results.data.imbalanced and broader != better)
     facts = Comparison(
         lda_only=lda_only,
         qda_only=qda_only,
@@ -79,7 +79,10 @@ def run(study: Study, results: Results) -> Section:
         )
     tables = {
         "comparison": Table(
-            columns, computed_by=(obuchowski if linear.problem.by_subject else mcnemar,)
+            columns,
+            computed_by=(
+                obuchowski if linear.problem.by_subject or study.settings.weights else mcnemar,
+            ),
         ),
         "other_confusion": confusion_table(study, other.confusion, (source,)),
     }

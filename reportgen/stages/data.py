@@ -31,13 +31,15 @@ def run(study: Study, results: Results) -> Section:
         short_names_listed=min(len(study.shortened), PAGE_SHORT_NAMES),
         predictors_listed=moments.p <= PAGE_VARIABLES,
         counts=counts.tolist(),
-        shares=counts / moments.n,
+        shares=moments.masses / moments.n,
         p=moments.p,
         g=moments.g,
         df=moments.df,
         rows_read=dataset.rows_read,
         rows_used=moments.n,
         rows_incomplete=sum(dataset.incomplete),
+        weight=dataset.weight,
+        rows_weightless=dataset.rows_weightless,
         rows_partial=sum(dataset.partial),
         rows_effective=None if moments.effective is None else moments.effective.sum(),
         rows_unlabelled=dataset.rows_unlabelled,
@@ -47,7 +49,7 @@ def run(study: Study, results: Results) -> Section:
         rows_plotted=len(study.plotted),
         incomplete=list(dataset.incomplete[:-1]),
         incomplete_share=sum(dataset.incomplete)
-        / (dataset.rows_read - dataset.copies - dataset.rows_dropped - dataset.rows_filtered),
+        / (sum(dataset.counts) + dataset.rows_unlabelled + sum(dataset.incomplete)),
         missing=dataset.missing,
         dropped=[
             *(DroppedFacts(**vars(each)) for each in dataset.dropped),
@@ -68,13 +70,13 @@ def run(study: Study, results: Results) -> Section:
         ],
         largest=study.classes[counts.argmax()],
         smallest=study.classes[counts.argmin()],
-        imbalanced=counts.max() >= IMBALANCE * counts.min(),
-        many_rows=moments.n >= MANY_ROWS,
+        imbalanced=moments.masses.max() >= IMBALANCE * moments.masses.min(),
+        many_rows=moments.effective_total >= MANY_ROWS,
         wide=moments.wide,
     )
     columns = [
         Column("Rows used", counts, "count"),
-        Column("Share", counts / moments.n, "percent", 1),
+        Column("Weighted share" if study.settings.weights else "Share", facts.shares, "percent", 1),
         Column("Prior", study.model.priors, "fixed", 3),
     ]
     if moments.effective is not None:

@@ -5,6 +5,7 @@ from scipy.special import expit, logit
 
 from reportgen.blocks import Column, Figure, Section, Table
 from reportgen.figures import curves
+from reportgen.fitting.rows import class_shares
 from reportgen.fitting.study import Study
 from reportgen.fitting.validation import Folds
 from reportgen.results import Results
@@ -30,7 +31,7 @@ def run(study: Study, results: Results) -> Section:
         return Section()
     sample, prior, alpha = study.sample, study.model.priors[yes], study.settings.alpha
     odds, positive = evidence(study.validated_scores, yes), sample.y == yes
-    weights = (study.model.priors / np.bincount(sample.y))[sample.y]
+    weights = study.model.priors[sample.y] * class_shares(sample)
     unit = np.arange(len(odds)) if sample.subject is None else by_first_appearance(sample.subject)
     scored = results.classification
     recall = np.column_stack([study.rule.validated.recall, np.array(scored.recall_intervals)])

@@ -21,7 +21,7 @@ from reportgen.stages.presentation import (
     predictor_table,
 )
 from reportgen.stats.correlations import strongest_correlations
-from reportgen.stats.moments import between, class_sds, for_tests, moments_of, pooled, total
+from reportgen.stats.moments import between, class_sds, moments_of, pooled, total
 from reportgen.stats.rank import correlation
 
 WIDE_PAIRED = 50
@@ -98,7 +98,9 @@ def _correlations(study: Study) -> tuple[TestedCorrelation, Table]:
     moments = (
         moments_of(sample.x[:, columns], sample.y, study.marginals.g) if wide else study.moments
     )
-    found = strongest_correlations(total(moments), for_tests(moments).n, study.settings.alpha)
+    found = strongest_correlations(
+        total(moments), round(moments.effective_total), study.settings.alpha
+    )
     top = slice(MOST_PAIRS)
     a, b = pairs = found.first[top], found.second[top]
     within_r = correlation(pooled(moments))[pairs]

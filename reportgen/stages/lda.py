@@ -26,7 +26,7 @@ def run(study: Study, results: Results) -> Section:
         coefficients=coefficients.tolist(),
         constants=constants.tolist(),
         example=Example(
-            row=study.complete_sample.row[0] + 1,
+            row=study.dataset.file_rows(study.complete_sample.row)[0] + 1,
             scores=scores,
             runner_up=np.sort(scores)[-2],
             winner=study.classes[scores.argmax()],

@@ -5,6 +5,7 @@ from scipy.special import pdtrc
 
 from reportgen.blocks import Column, Figure, Section
 from reportgen.figures import curves, distributions, scatter
+from reportgen.fitting.rows import class_shares
 from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.classification import Posteriors
@@ -19,8 +20,9 @@ OVERCONFIDENT = 0.05
 
 
 def run(study: Study, results: Results) -> Section:
-    y, g, scores = study.sample.y, study.marginals.g, study.validated_scores
-    weights = (study.marginals.counts / np.bincount(y, minlength=g))[y]
+    y, scores = study.sample.y, study.validated_scores
+    shares = class_shares(study.sample)
+    weights = study.marginals.masses[y] * shares
     chances = posteriors(scores)
     own, top = chances[y, np.arange(len(y))], chances.max(axis=0)
     rocs = [roc(odds, y == k, weights) for k, odds in enumerate(log_odds(scores))]
@@ -41,9 +43,7 @@ def run(study: Study, results: Results) -> Section:
         overconfident=claimed - right > OVERCONFIDENT and _is_excess(study, sure, chances),
     )
     columns = [
-        Column(
-            "Mean posterior of the actual class", np.bincount(y, own) / np.bincount(y), "fixed", 3
-        ),
+        Column("Mean posterior of the actual class", np.bincount(y, own * shares), "fixed", 3),
         Column("AUC", auc, "fixed", 3),
     ]
     wrong = study.rule.validated_classes(study.sample, scores) != y

@@ -49,8 +49,12 @@ def _rule_without(study: Study, rows: np.ndarray) -> Assessment | None:
     counts = problem.summary.counts - np.bincount(problem.units().label[rows], minlength=g)
     if not counts.all():
         return None
-    priors = resolve_priors(study.settings, study.classes, counts)
-    rest = replace(problem.without(rows), priors=priors)
+    rest = problem.without(rows)
+    rest = replace(rest, priors=resolve_priors(study.settings, study.classes, rest.summary.masses))
+    if (worth := rest.summary.effective) is not None and (
+        not worth.all() or worth.sum() < rest.summary.p + g
+    ):
+        return None
     if not rest.summary.squares.any() or rest.units().per_class(g).max() < 2:
         return None
     try:

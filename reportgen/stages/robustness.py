@@ -22,7 +22,8 @@ def gross_outliers(study: Study) -> GrossOutliers | None:
     screening, names = study.screening, study.dataset.schema.predictors
     if not len(screening.gross_rows):
         return None
-    worst_of_row = np.sort(np.unique(screening.cells["row"], return_index=True)[1])
+    found, rows = _cells(study), np.unique(study.dataset.file_rows(screening.gross_rows))
+    worst_of_row = np.sort(np.unique(found["row"], return_index=True)[1])
     cells = [
         GrossCell(
             row=cell["row"] + 1,
@@ -31,18 +32,25 @@ def gross_outliers(study: Study) -> GrossOutliers | None:
             typical=cell["typical"],
             combination=cell["combination"],
         )
-        for cell in screening.cells[worst_of_row[:NAMED_CELLS]]
+        for cell in found[worst_of_row[:NAMED_CELLS]]
     ]
     return GrossOutliers(
-        rows=len(screening.gross_rows),
+        rows=len(rows),
         cells=cells,
-        listed=len(screening.gross_rows) <= TYPED_ROWS,
+        listed=len(rows) <= TYPED_ROWS,
         refit=refit_without(study, screening.gross_rows),
     )
 
 
+def _cells(study: Study) -> np.ndarray:
+    """By the file's rows, and once however many cases a row stands for."""
+    cells = study.screening.cells.copy()
+    cells["row"] = study.dataset.file_rows(cells["row"])
+    return cells[np.sort(np.unique(cells[["row", "column"]], return_index=True)[1])]
+
+
 def gross_table(study: Study) -> Table:
-    cells, names = study.screening.cells, study.dataset.schema.predictors
+    cells, names = _cells(study), study.dataset.schema.predictors
     columns = [
         Column("Row", cells["row"] + 1, "count"),
         Column("Predictor", study.labels_of(named(names, cells["column"])), "text"),

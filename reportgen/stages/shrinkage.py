@@ -24,7 +24,7 @@ def _rival(study: Study, results: Results) -> Rival | None:
         return None
     shrunk = study.variant(shrinkage="auto")
     test = shrunk.against(study.rule.right)
-    is_ahead, is_clear = test.first_only > test.second_only, test.p < study.settings.alpha
+    is_ahead, is_clear = test.lead > 0, test.p < study.settings.alpha
     return Rival(
         intensity=shrunk.fit.shrinkage,
         confusion=shrunk.confusion.tolist(),

@@ -8,7 +8,7 @@ from reportgen.results import Results
 from reportgen.results.classification import Test
 from reportgen.stages.classification import performance_facts
 from reportgen.stages.presentation import class_table, confusion_table
-from reportgen.stats.accuracy import performance, wilson_interval
+from reportgen.stats.accuracy import weighted_performance, wilson_interval
 
 
 def run(study: Study, results: Results) -> Section:
@@ -28,17 +28,22 @@ def run(study: Study, results: Results) -> Section:
     )
     tables = {}
     if labelled:
-        found = performance(confusion, study.model.priors, study.model.costs)
+        weighted, worth = (
+            counts.get("test_confusion_weighted", confusion),
+            study.held_units or labelled,
+        )
+        if is_weighted := "test_confusion_squares" in counts:
+            worth = weighted.sum() ** 2 / counts["test_confusion_squares"].sum()
+        found = weighted_performance(confusion, weighted, study.model.priors, study.model.costs)
         if study.settings.priors == "proportional":  # No prior was stated.
             found = replace(found, precision=found.row_precision)
-        low, high = wilson_interval(
-            found.accuracy, study.held_units or labelled, study.settings.alpha
-        )
+        low, high = wilson_interval(found.accuracy, worth, study.settings.alpha)
         least, most = results.classification.interval
         facts = replace(
             facts,
             confusion=confusion.tolist(),
-            performance=performance_facts(study, found, confusion),
+            performance=performance_facts(study, found, weighted),
+            weighted=is_weighted,
             interval=[low, high],
             against_validation="lower" if high < least else "higher" if low > most else "alike",
         )

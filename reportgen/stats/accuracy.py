@@ -1,14 +1,16 @@
 """What a confusion matrix says. Actual classes are its rows, and predicted classes its columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import bdtr, ndtri
 
 
-def confusion_matrix(actual: np.ndarray, predicted: np.ndarray, g: int) -> np.ndarray:
-    """Count the rows of each actual class that went to each predicted class."""
-    return np.bincount(actual * g + predicted, minlength=g * g).reshape(g, g)
+def confusion_matrix(
+    actual: np.ndarray, predicted: np.ndarray, g: int, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """Count the rows of each actual class that went to each predicted class, or weigh them."""
+    return np.bincount(actual * g + predicted, weights, g * g).reshape(g, g)
 
 
 def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
@@ -61,6 +63,14 @@ def row_losses(counts: np.ndarray, priors: np.ndarray, costs: np.ndarray | None)
     return (priors / counts.clip(1))[:, None] * (
         1 - np.eye(len(priors)) if costs is None else costs
     )
+
+
+def weighted_performance(
+    confusion: np.ndarray, weighted: np.ndarray, priors: np.ndarray, costs: np.ndarray | None
+) -> Performance:
+    """The rates of the `weighted` matrix. The errors are still counted in rows."""
+    errors = int(confusion.sum() - confusion.trace())
+    return replace(performance(weighted, priors, costs), errors=errors)
 
 
 def wilson_interval(rate: float, n: float, alpha: float) -> tuple[float, float]:

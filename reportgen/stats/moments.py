@@ -31,6 +31,13 @@ class Marginals:
         """The counts, with the N rows shared out as the weights say."""
         return self.counts if self.weights is None else self.n * self.weights / self.weights.sum()
 
+    @property
+    def effective_total(self) -> float:
+        """How many plain rows all classes together are worth, for a figure that pools them."""
+        if self.effective is None or self.weights is None:
+            return self.n if self.effective is None else self.effective.sum()
+        return self.weights.sum() ** 2 / _squared_weights(self).sum()
+
     def over_classes(self, sums: np.ndarray) -> np.ndarray:
         """Add up the classes' sums of squares or products, each with its class's mean weight."""
         if self.weights is None:
@@ -61,7 +68,7 @@ class Marginals:
 
     @property
     def grand_mean(self) -> np.ndarray:
-        return self.masses @ self.means / self.n
+        return self.masses @ self.means / self.masses.sum()
 
     @property
     def offsets(self) -> np.ndarray:
@@ -119,7 +126,7 @@ def centre(rows: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndar
 def by_class(x: np.ndarray, y: np.ndarray, g: int) -> list[np.ndarray]:
     """The rows of each of g classes, in their order."""
     order = np.argsort(y.astype(np.min_scalar_type(g)), kind="stable")
-    ordered = x.T.take(order, axis=1).T
+    ordered = x.T.take(order, axis=-1).T
     return np.split(ordered, np.cumsum(np.bincount(y, minlength=g))[:-1])
 
 
@@ -133,8 +140,10 @@ def marginals_of(x: np.ndarray, y: np.ndarray, g: int) -> Marginals:
     return Marginals(np.bincount(y, minlength=g), means, squares)
 
 
-def moments_of(x: np.ndarray, y: np.ndarray, g: int) -> Moments:
+def moments_of(x: np.ndarray, y: np.ndarray, g: int, weights: np.ndarray | None = None) -> Moments:
     """Each class's count nₖ, mean x̄ₖ and SSCP matrix Σ (x − x̄ₖ)(x − x̄ₖ)′."""
+    if weights is not None:
+        return weighted_moments(x, y, g, weights)
     p = x.shape[1]
     means, sscp = np.zeros((g, p)), np.zeros((g, p, p))
     for k, rows in enumerate(by_class(x, y, g)):
@@ -142,6 +151,29 @@ def moments_of(x: np.ndarray, y: np.ndarray, g: int) -> Moments:
             means[k], deviations = centre(rows)
             sscp[k] = deviations.T @ deviations
     return _moments(np.bincount(y, minlength=g), means, sscp)
+
+
+def weighted_moments(x: np.ndarray, y: np.ndarray, g: int, weights: np.ndarray) -> Moments:
+    """The same with weights w. A class is worth (Σw)² / Σw² plain rows (Kish, 1965)."""
+    p, totals = x.shape[1], np.bincount(y, weights, g).astype(float)
+    means, sscp = np.zeros((g, p)), np.zeros((g, p, p))
+    for k, (rows, w) in enumerate(zip(by_class(x, y, g), by_class(weights, y, g), strict=True)):
+        if len(rows):
+            means[k], deviations = centre(rows, w)
+            deviations *= np.sqrt(w / w.mean())[:, None]
+            sscp[k] = deviations.T @ deviations
+    effective = _ratio(totals**2, np.bincount(y, weights**2, g))
+    return _moments(np.bincount(y, minlength=g), means, sscp, effective, totals)
+
+
+def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """Zero for a class with no rows."""
+    return part / np.where(whole > 0, whole, 1)
+
+
+def _squared_weights(moments: Marginals) -> np.ndarray:
+    assert moments.weights is not None and moments.effective is not None
+    return _ratio(moments.weights**2, moments.effective)
 
 
 def for_tests(moments: Moments) -> Moments:
@@ -159,18 +191,35 @@ def join_means(
 
     Also gives, per class, the one deviation whose products the gap between the sets adds.
     """
-    share = (more_counts / np.maximum(counts + more_counts, 1))[:, None]
+    share = _ratio(more_counts, counts + more_counts)[:, None]
     gaps = more_means - means
     return counts + more_counts, means + share * gaps, np.sqrt(counts[:, None] * share) * gaps
 
 
 def merge(a: Moments, b: Moments) -> Moments:
     """The moments of two sets of rows together."""
+    if a.weights is not None:
+        return _merge_weighted(a, b)
     counts, means, gaps = join_means(a.counts, a.means, b.counts, b.means)
     sscp = gaps[:, :, None] * gaps[:, None, :]
     sscp += a.sscp
     sscp += b.sscp
     return _moments(counts, means, sscp)
+
+
+def _merge_weighted(a: Moments, b: Moments) -> Moments:
+    """With total weights in place of counts, the plain formula holds."""
+
+    def by_weight(it: Moments) -> Moments:
+        assert it.weights is not None
+        return _moments(
+            it.weights, it.means, it.sscp * _ratio(it.weights, it.counts)[:, None, None]
+        )
+
+    both, counts = merge(by_weight(a), by_weight(b)), a.counts + b.counts
+    sscp = both.sscp * _ratio(counts, both.counts)[:, None, None]
+    effective = _ratio(both.counts**2, _squared_weights(a) + _squared_weights(b))
+    return _moments(counts, both.means, sscp, effective, both.counts)
 
 
 def merge_marginals(a: Marginals, b: Marginals) -> Marginals:
@@ -181,7 +230,8 @@ def merge_marginals(a: Marginals, b: Marginals) -> Marginals:
 
 def split(keyed: Moments, parts: int) -> Sequence[Moments]:
     """Moments whose classes were numbered part × g + class, as one `Moments` per part."""
-    arrays = (np.split(array, parts) for array in (keyed.counts, keyed.means, keyed.sscp))
+    held = keyed.counts, keyed.means, keyed.sscp, keyed.effective, keyed.weights
+    arrays = (np.split(array, parts) for array in held if array is not None)
     return [_moments(*part) for part in zip(*arrays, strict=True)]
 
 

@@ -260,6 +260,13 @@ def situations():
         "found subjects": grouped(
             repeated(), test=pd.concat([repeated()[:9], repeated(1)[::5]], ignore_index=True)
         ),
+        "counted": grouped(two.assign(n=np.arange(len(two)) % 3), counts="n"),
+        "weighted": grouped(
+            two.assign(w=1 + np.arange(len(two)) % 4),
+            weights="w",
+            repeats=1,
+            test=normal([20, 20], 3, 2, seed=5),
+        ),
         "gaps kept": grouped(
             changed(changed(two, [1, 2, 25], "x1", np.nan), [3], ["x0", "x1", "x2"], np.nan),
             incomplete="use",

@@ -46,8 +46,8 @@ def unseen_rows(
         or not matches
         or not (
             same_file
-            or _beyond_chance(matches, len(rows), twins, training.rows_read)
-            or (twins < 0.05 and _too_fine(test, training.rows_read))
+            or _beyond_chance(matches, len(rows), twins, training.span)
+            or (twins < 0.05 and _too_fine(test, training.span))
         )
     ):
         return test, Overlap(0, int(known.sum()))
@@ -57,7 +57,7 @@ def unseen_rows(
             "training rows, so they cannot test the rule. Give --test rows that it was not "
             "fitted to, or use --holdout 0.3, or give --copies keep if they are different cases."
         )
-    unwanted = np.zeros(test.rows_read, dtype=bool)
+    unwanted = np.zeros(test.span, dtype=bool)
     unwanted[rows[repeats]] = True
     kept = test.where(Without.marked(unwanted))
     return kept, Overlap(matches, int(known[~repeats].sum()) if len(known) else 0)
@@ -79,7 +79,7 @@ def _search(
     """
     wanted = [np.unique(hashes), np.unique(subjects)]
     met = [np.zeros(len(keys), dtype=bool) for keys in wanted]
-    share, pieces = min(1, 5 * ROWS / training.rows_read), []
+    share, pieces = min(1, 5 * ROWS / training.span), []
     for places, *piece in training.map(partial(_look, columns, wanted, share), "Comparing"):
         for flags, at in zip(met, places, strict=True):
             flags[at] = True
@@ -121,7 +121,7 @@ def _too_fine(test: ScannedData, training_rows: int) -> bool:
             break
     ties = [(np.unique(column, return_counts=True)[1] ** 2).sum() - len(x) for column in x.T]
     chance = np.prod((np.array(ties) + 2) / (len(x) * (len(x) - 1) + 2))
-    return bool(chance * training_rows * test.rows_read < _LEVEL / 10)
+    return bool(chance * training_rows * test.span < _LEVEL / 10)
 
 
 def _first_rows(batch: Batch) -> np.ndarray:

@@ -52,6 +52,7 @@ class Roles:
     candidates: tuple[int, ...]  # Named predictors in their order, else all free columns.
     asked: frozenset[int]  # Those that --predictors or --include names.
     include_all: bool
+    weight: int | None = None  # The column of --counts or --weights.
 
 
 def assign_roles(table: RawTable, settings: Settings) -> Roles:
@@ -72,6 +73,8 @@ def assign_roles(table: RawTable, settings: Settings) -> Roles:
         check_orientation(table, settings.target)
     target = one(settings.target, "target")
     identifier, subject = one(settings.id, "id"), one(settings.subject or None, "subject")
+    weighting = "counts" if settings.weights is None else "weights"
+    weight = one(getattr(settings, weighting), weighting)
     excluded = set(several(settings.exclude, "exclude"))
     named = several(settings.predictors or (), "predictors")
     include_all = settings.include == ("all",) and columns.find("all") is None
@@ -79,9 +82,12 @@ def assign_roles(table: RawTable, settings: Settings) -> Roles:
     for typed in settings.labels or ():
         columns.require(typed, "labels")
     if target is None:
-        others = {it for it in (identifier, subject) if it is not None}
+        others = {it for it in (identifier, subject, weight) if it is not None}
         target = infer_target(table, {*others, *excluded, *named, *included})
     taken = {identifier: "--id", subject: "--subject"}
+    if weight is not None and weight in taken:
+        raise _two_roles(table.names[weight], taken[weight], f"--{weighting}")
+    taken[weight] = f"--{weighting}"
     if target in taken:
         raise _two_roles(table.names[target], "--target", taken[target])
     taken[target] = "--target"
@@ -98,8 +104,8 @@ def assign_roles(table: RawTable, settings: Settings) -> Roles:
         )
     asked = dict.fromkeys([*named, *included])
     pool = range(len(table.names)) if settings.predictors is None else asked
-    candidates = tuple(index for index in pool if index != target and index not in excluded)
-    return Roles(target, identifier, subject, candidates, frozenset(asked), include_all)
+    candidates = tuple(index for index in pool if index not in excluded | {target, weight})
+    return Roles(target, identifier, subject, candidates, frozenset(asked), include_all, weight)
 
 
 def _two_roles(name: str, first: str, second: str) -> InputError:

@@ -63,18 +63,26 @@ def select_predictors(
         if not found:
             _check_rows(schema, int(df))
             if use_incomplete:
-                schema = replace(schema, incomplete=True)
-                empty = sum(parts.map(partial(_unusable, encode(schema), classes)), 0 * totals)
-                return Predictors(schema, left_out, totals - empty, empty, lost[0] - empty)
+                return count_rows(replace(schema, incomplete=True), left_out, parts, encode)
             return Predictors(schema, left_out, complete, lost[0], 0 * totals)
         left_out |= {schema.predictors[index]: reason for index, reason in found.items()}
         schema = schema.select([at for at in range(len(schema.predictors)) if at not in found])
     return Predictors(schema, left_out, totals, 0 * totals, 0 * totals)
 
 
-def _unusable(encoder: Encoder, classes: int, part: Part, _: int) -> np.ndarray:
-    labels = encoder.labels(part) % (classes + 1)
-    return np.bincount(labels[encoder.unusable(encoder.values(part))], minlength=classes + 1)
+def count_rows(
+    schema: Schema, left_out: dict[str, str], parts: Parts, encode: Callable[[Schema], Encoder]
+) -> Predictors:
+    """One pass, to count the rows that settled predictors leave."""
+    counts = parts.map(partial(_usable, encode(schema), len(schema.classes)))
+    return Predictors(schema, left_out, *np.sum(list(counts), axis=0))
+
+
+def _usable(encoder: Encoder, classes: int, part: Part, _: int) -> np.ndarray:
+    values, labels = encoder.values(part), encoder.labels(part) % (classes + 1)
+    lost = encoder.unusable(values)
+    kinds = ~lost, lost, np.isnan(values).any(axis=0) & ~lost
+    return np.array([np.bincount(labels[rows], minlength=classes + 1) for rows in kinds])
 
 
 def _gaps(encoder: Encoder, classes: int, part: Part, _: int) -> np.ndarray:

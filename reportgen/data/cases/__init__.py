@@ -1,0 +1,1 @@
+"""Rows that stand for more or less than one case."""

@@ -402,6 +402,19 @@ class Settings:
         _refuse_pairs(settings)
         return settings
 
+    def further(self, name: str) -> "Settings":
+        """Those of one of the `analyses`, laid over these."""
+        own = {key.replace("-", "_"): it for key, it in (self.analyses or {})[name].items()}
+        base = {key: it for key, it in vars(self).items() if it != getattr(Settings, key)}
+        for pair in ("test", "holdout"), ("costs", "threshold"):
+            if own.keys() & pair:
+                base |= dict.fromkeys(pair)
+        try:
+            return Settings.parse(base | own)
+        except InputError as error:
+            message = f"In the analysis {name!r}: {str(error).removeprefix('--')}"
+            raise SettingError(message, "analyses") from None
+
     @property
     def uneven_rows(self) -> str | None:
         """The setting, if any, under which some rows tell more than others."""
@@ -429,19 +442,6 @@ def _refuse_pairs(settings: Settings) -> None:
         for second in others:
             if is_given(first) and is_given(second):
                 raise InputError(f"{first} cannot be combined with {second}. Give one of them.")
-
-    def further(self, name: str) -> "Settings":
-        """Those of one of the `analyses`, laid over these."""
-        own = {key.replace("-", "_"): it for key, it in (self.analyses or {})[name].items()}
-        base = {key: it for key, it in vars(self).items() if it != getattr(Settings, key)}
-        for pair in ("test", "holdout"), ("costs", "threshold"):
-            if own.keys() & pair:
-                base |= dict.fromkeys(pair)
-        try:
-            return Settings.parse(base | own)
-        except InputError as error:
-            message = f"In the analysis {name!r}: {str(error).removeprefix('--')}"
-            raise SettingError(message, "analyses") from None
 
 
 PATH_SETTINGS = tuple(item.name for item in fields(Settings) if item.metadata.get("path"))

@@ -82,7 +82,7 @@ def _nested(first: Results, second: Results) -> Nested | None:
     )
     is_same = np.allclose(moments.means[:, kept], part.rule.moments.means, rtol=1e-9, atol=0)
     is_classical = not (full.audit.subject or part.audit.subject or full.stepwise or part.stepwise)
-    if not (is_same and is_classical):
+    if not (is_same and is_classical) or moments.effective is not None:
         return None
     ratio = max(part.manova.wilks.value / full.manova.wilks.value, 1)
     test = wilks(np.array([ratio - 1]), moments.n - len(kept), len(added), moments.g)

@@ -391,11 +391,6 @@ class Settings:
             raise InputError("--test-sheet needs --test, even if that is the same workbook.")
         if "test" in parsed and "holdout" in parsed:
             raise InputError("--test and --holdout both supply test rows. Give one of them.")
-        if isinstance(parsed.get("threshold"), str) and parsed.get("method") in ("rda", "best"):
-            raise InputError(
-                f"--threshold {parsed['threshold']} and --method {parsed['method']} both choose "
-                "from the data, and cannot be validated together. Give a posterior, such as 0.2."
-            )
         if "threshold" in parsed and "costs" in parsed:
             raise InputError("--threshold and --costs both set the cut-off. Give one of them.")
         settings = cls(**parsed)

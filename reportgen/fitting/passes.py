@@ -26,6 +26,7 @@ from reportgen.fitting.rows import Rows, complete
 from reportgen.fitting.splits import read_units
 from reportgen.fitting.study import OUTLIER_LEVEL, Study, TestFile
 from reportgen.fitting.tally import Classifier, OutlierScreen, Tally, classify_new
+from reportgen.fitting.thresholds import at_threshold
 from reportgen.fitting.validation import Folds
 from reportgen.model.stored import Model
 from reportgen.settings import Settings
@@ -79,7 +80,7 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
     recipe = replace(recipe, threshold=resolve_threshold(settings, positive, problem, names))
     validate: Callable[[Problem, Recipe], Assessment] = assess
     if settings.chooses_rule:
-        chosen = choose(dataset, problem, settings)
+        chosen = choose(dataset, at_threshold(problem, recipe), settings)
         if chosen.dataset is not dataset:
             dataset, p = chosen.dataset, len(chosen.dataset.schema.predictors)
             rows, stakes = replace(rows, source=dataset), (priors, costs, settings.seed)

@@ -10,11 +10,18 @@ from reportgen.fitting.problem import Problem
 from reportgen.fitting.validation import FOLDS, Folds, Validation, plan_validation
 from reportgen.stats.rules import log_scores
 from reportgen.stats.support import InFold, SmallClass, Unsupported
-from reportgen.stats.thresholds import Cutoff, best_threshold, evidence
+from reportgen.stats.thresholds import Cutoff, best_threshold, evidence, implied_costs
 
 FEWEST_UNITS = 2
 FARTHEST = 1e12
 """Stands for the infinite log odds of a row whose class is lacking from its fold's rule."""
+
+
+def at_threshold(problem: Problem, recipe: Recipe) -> Problem:
+    """With a given threshold as costs, so that a search looks for the rule that is best there."""
+    if (goal := recipe.threshold) is None or goal.posterior is None:
+        return problem
+    return replace(problem, costs=implied_costs(goal.positive, goal.posterior))
 
 
 def with_cutoff(problem: Problem, recipe: Recipe, fit: Fit) -> Fit:

@@ -33,7 +33,7 @@ def run(study: Study, results: Results) -> Section:
         texts=list(view.texts),
         agreeing=sum(_family(it) == _family(chosen) for it in nested.dealing.without),
     )
-    return Section({"choice": facts}, {"choice": _table(nested, study.model.costs is not None)})
+    return Section({"choice": facts}, {"choice": _table(nested, nested.search.costs is not None)})
 
 
 def _family(candidate: Candidate) -> tuple[int, bool]:

@@ -61,6 +61,11 @@ def heavy_and_bent():
     )
 
 
+def rare_and_wide():
+    frame = normal([300, 40], 2, shift=0.8, seed=24)
+    return changed(frame, slice(300, None), ["x0", "x1"], frame.loc[300:, "x0":"x1"] * 1.7)
+
+
 def near_copies(copies):
     frame = normal([40, 40, 40], 4, shift=3)
     return frame.assign(**{f"x{j}": frame.x0 + frame[f"x{j}"] / 20 - frame.x3 / 9 for j in copies})
@@ -279,6 +284,8 @@ def situations():
         "given threshold": grouped(normal([60, 30], 2, shift=1.5), threshold=0.1, holdout=0.2),
         "youden": grouped(normal([30, 20], 2, shift=2), threshold="youden", repeats=1),
         "sensitive": grouped(normal([30, 20], 2, shift=2), threshold="sensitivity=0.9", repeats=1),
+        "accurate but dear": grouped(rare_and_wide(), threshold=0.08),
+        "three grades": example("wine", "V1", ordinal=True),
         "grades": grouped(
             normal([30] * 4, 2, shift=3), classes="c03,c02,c01,c00", ordinal=True, holdout=0.2
         ),

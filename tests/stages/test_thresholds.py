@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from made_up import normal_classes
 from scipy.special import expit
+from situations import rare_and_wide
 
 import reportgen
 from reportgen.fitting.splits import Units
@@ -87,9 +88,17 @@ def test_what_cannot_be_done_is_refused_by_name(sizes, options, message):
 
 
 def test_a_more_accurate_rule_is_not_preferred_if_it_misses_what_the_threshold_is_for():
-    frame = normal_classes([300, 40], 2, shift=0.8, seed=24)
-    frame.loc[300:, "x0":"x1"] *= 1.7
-    results = reportgen.analyze(frame, target="group", threshold=0.08)
+    results = reportgen.analyze(rare_and_wide(), target="group", threshold=0.08)
     costs = np.array([[0, 0.08], [0.92, 0]])
     assert (costs * results.lda.loo_confusion).sum() < (costs * results.qda.loo_confusion).sum()
     assert (results.comparison.better, results.comparison.preferred) == ("qda", None)
+
+
+def test_a_search_under_a_threshold_is_one_under_the_costs_that_it_implies(frame, tmp_path):
+    (costs := tmp_path / "costs.csv").write_text("actual,c00,c01\nc00,0,0.1\nc01,0.9,0\n")
+    first, second = (
+        reportgen.analyze(frame, target="group", method="best", repeats=1, **stakes)
+        for stakes in ({"threshold": 0.1}, {"costs": costs})
+    )
+    assert first.classification.confusion == second.classification.confusion
+    assert first.model.predict(frame).equals(second.model.predict(frame))

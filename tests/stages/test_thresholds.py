@@ -94,11 +94,15 @@ def test_a_more_accurate_rule_is_not_preferred_if_it_misses_what_the_threshold_i
     assert (results.comparison.better, results.comparison.preferred) == ("qda", None)
 
 
-def test_a_search_under_a_threshold_is_one_under_the_costs_that_it_implies(frame, tmp_path):
+def test_a_search_under_a_threshold_is_one_under_the_costs_that_it_implies(tmp_path):
+    frame = normal_classes([200, 150], 3, shift=2, seed=3)
     (costs := tmp_path / "costs.csv").write_text("actual,c00,c01\nc00,0,0.1\nc01,0.9,0\n")
     first, second = (
-        reportgen.analyze(frame, target="group", method="best", repeats=1, **stakes)
+        reportgen.analyze(frame, target="group", method="rda", repeats=1, **stakes)
         for stakes in ({"threshold": 0.1}, {"costs": costs})
     )
     assert first.classification.confusion == second.classification.confusion
-    assert first.model.predict(frame).equals(second.model.predict(frame))
+    found, expected = (it.tables["choice"].columns for it in (first, second))
+    assert [(it.heading, list(it.values)) for it in found] == [
+        (it.heading, list(it.values)) for it in expected
+    ]

@@ -34,7 +34,7 @@ _HOMES = {
     "model.stored": ("load_model",),
     "pipeline": ("Stage",),
 }
-Displayable._to_html = lambda it: import_module("reportgen.render.formats.notebook").html(it)
+Displayable._notebook = lambda: import_module("reportgen.render.formats.notebook")
 
 
 def __getattr__(name: str) -> Any:

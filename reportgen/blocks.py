@@ -1,19 +1,24 @@
 """What a stage hands to the page: facts, tables, figures, or the reason for their absence."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Kind = Literal["text", "count", "number", "fixed", "percent", "p"]
 
 
 class Displayable:
-    """Shows itself in a notebook, by the `_to_html` that the package gives it on import."""
+    """Shows itself in a notebook, by the module that the package names on import."""
 
-    _to_html: ClassVar[Callable[[Any], str]]
+    _notebook: ClassVar[Callable[[], ModuleType]]
 
     def _repr_html_(self) -> str:
-        return Displayable._to_html(self)
+        return str(Displayable._notebook().html(self))
 
 
 class Name(str):
@@ -35,6 +40,7 @@ class Column:
     `digits` counts significant digits for a `number`, and decimals for `fixed` and `percent`.
     A `percent` holds a proportion. Neighbours with the same `group` share a spanning heading.
     Where rows have different units, `steps` gives each row the rounding that it can bear.
+    `texts` has, by row, the cells that are already worded.
     """
 
     heading: str
@@ -43,6 +49,7 @@ class Column:
     digits: int = 4
     group: str = ""
     steps: Sequence[float] | Any = None
+    texts: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,21 @@ class Table(Displayable):
     shown_columns: Sequence[int] | None = None
     computed_by: Sequence[Callable[..., Any]] = ()
 
+    def to_frame(self) -> "DataFrame":
+        """The whole table, unrounded, with the columns that name the rows as its index."""
+        frame: DataFrame = Displayable._notebook().frame(self)
+        return frame
+
+
+@dataclass(frozen=True)
+class StyledTable(Table):
+    """A library's table with a look of its own, which HTML and PDF keep. The other formats have
+    the columns, and under them any `words` that stand outside the cells.
+    """
+
+    html: str = ""
+    words: str = ""
+
 
 @dataclass(frozen=True)
 class Figure(Displayable):
@@ -72,6 +94,10 @@ class Figure(Displayable):
     predictors: int | None = None
     classes: int | None = None
 
+    def savefig(self, path: "str | os.PathLike[str]", **options: Any) -> None:
+        """Save it in the format that the name ends in. The options are Matplotlib's."""
+        Displayable._notebook().save(self, path, options)
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -81,6 +107,16 @@ class Picture:
     alt: str
     figure: Figure | None = None
     files: Mapping[str, bytes] | None = None
+
+
+@dataclass(frozen=True)
+class Interactive(Picture):
+    """A figure that only a browser can show. A page needs its `library`, a script, once."""
+
+    NOTE: ClassVar[str] = "This figure is interactive. It is in the HTML version of this report."
+
+    html: str = ""
+    library: str = ""
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Files:
         """The author's file, else the stock file. A section's override needs no subfolder."""
         if name not in self.texts:
             stock = self.stock(name)
-            path = self.beside(name)
+            path = self._flat(name) if stock and name != "report.md" else self.beside(name)
             if path is None and stock and name.startswith("sections/"):
                 path = self._flat(PurePosixPath(name).name)
             if path is not None:
@@ -102,7 +102,7 @@ class Files:
         return InputError(f"{place}: {message}" if place else message)
 
     def _flat(self, name: str) -> Path | None:
-        """A document named like a section must not override that section with itself."""
+        """A document named like a stock file must not override that file with itself."""
         is_document = any(text.name == name for text in self.texts.values())
         return None if is_document else self.beside(name)
 

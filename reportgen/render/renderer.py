@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reportgen.blocks import Interactive
 from reportgen.document import Document
 from reportgen.document.execute.kernel import ResultsNeeded
 from reportgen.document.execute.session import Session
@@ -100,6 +101,9 @@ class Renderer(ExitStack):
         if session:
             session.finish()
         self.notes = [*(session.notes if session else ()), *expander.notes]
+        is_static = {"pdf", "docx", "md"}.intersection(self.formats)
+        if is_static and any(isinstance(block, Interactive) for block in expander.placed):
+            self.notes.append("Only HTML holds an interactive figure. Other formats say so.")
         parsed = manuscript(markdown, expander.placed, expander.files, document.settings)
         return Rendering(parsed, results, self.drawings)
 

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from reportgen.blocks import Displayable, Figure, Table, Unavailable
 from reportgen.results.assumptions import BoxMFacts, Diagnostics, Normality
@@ -37,6 +37,8 @@ from reportgen.results.separation import (
 from reportgen.settings import Settings
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from reportgen.data.batches import Batch
     from reportgen.fitting.assessment import Assessment
     from reportgen.model.stored import Model
@@ -112,6 +114,27 @@ class Results(Blocks, Displayable):
 
     def __repr__(self) -> str:
         return f"<Results: {', '.join(self.facts)}>"
+
+    def coefficients(
+        self, kind: Literal["raw", "standardized", "structure", "classification"] = "raw"
+    ) -> "DataFrame":
+        """A row per predictor, and a column per discriminant function or, for the classification
+        functions, per class. The raw and the classification ones end with their constants.
+        """
+        import pandas as pd
+
+        canonical, lda, schema = self.canonical, self.lda, self.model.schema
+        names = list(self.data.predictors)
+        if kind == "classification":
+            rows = [*zip(*lda.coefficients, strict=True), lda.constants]
+            return pd.DataFrame(rows, [*names, "(constant)"], list(schema.classes))
+        functions = [f"LD{number + 1}" for number in range(len(canonical.constants))]
+        if kind == "raw":
+            rows = [*canonical.raw, canonical.constants]
+            return pd.DataFrame(rows, [*names, "(constant)"], functions)
+        if kind not in ("standardized", "structure"):
+            raise ValueError(f"Give raw, standardized, structure or classification, not {kind!r}.")
+        return pd.DataFrame(canonical[kind], names, functions)
 
     def to_json(self) -> str:
         """The text of `results.json`: strict JSON, unrounded, one block to a line."""

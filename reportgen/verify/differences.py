@@ -12,6 +12,10 @@ NOISE = 1e-9  # What is zero in theory comes out as this or less, times its neig
 
 _P_VALUE = re.compile(r"[._]p(\[\d+\])*$")
 _NUMBER = re.compile(r"(−?(?:\d[\d,]*(?:\.\d+)?|\.\d+))(?:\s×\s10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+))?")
+_CLOCK = re.compile(  # As a chunk prints the present, by `datetime.now` or `time.ctime`.
+    r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d+)?)?|datetime\.datetime\([\d, ]{16,}"
+    r"|(\w{3} \w{3} [ \d]\d )?\b\d\d?:\d\d:\d\d(\.\d+)?"
+)
 _PLAIN = str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789", ",")
 
 
@@ -85,7 +89,7 @@ class _Text(HTMLParser):
 
     def tokens(self) -> list[str]:
         words = re.compile(rf"{_NUMBER.pattern}|[^\s\d−]+|−")
-        return [match[0] for match in words.finditer(" ".join(self.parts))]
+        return [match[0] for match in words.finditer(_CLOCK.sub("(time)", " ".join(self.parts)))]
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.depth += tag in self.UNREAD

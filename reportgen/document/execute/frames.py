@@ -1,48 +1,108 @@
-"""A DataFrame from a chunk, as a table in the report's style."""
+"""A DataFrame from a chunk, as a table in the report's style with the digits that pandas shows."""
 
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from reportgen.blocks import Column, Table
 
-_MOST_ROWS, _MOST_COLUMNS = 60, 40
+_NAMES = "precision float_format chop_threshold max_rows min_rows max_columns max_colwidth width"
+_IN_NOTEBOOKS = {"display.max_columns": 20}  # In a terminal it depends on the window's width.
+_DECIMAL = re.compile(r"-?\d+\.\d+")
+
+
+def display_options() -> dict[str, Any]:
+    """Those in force."""
+    return {f"display.{name}": pd.get_option(f"display.{name}") for name in _NAMES.split()}
+
+
+def using(options: Mapping[str, Any]) -> Any:
+    """A context with these display options, after which the earlier ones hold again."""
+    chosen = display_options() | _IN_NOTEBOOKS | dict(options)
+    pairs: list[Any] = [part for pair in chosen.items() for part in pair]
+    return pd.option_context(*pairs)
 
 
 def as_table(frame: Any) -> Table:
-    """The index names the rows unless it is only their position."""
+    """A long or wide frame shows both of its ends."""
+    most, least = pd.get_option("display.max_rows"), pd.get_option("display.min_rows")
+    rows = _ends(len(frame), most, min(least or most or 0, most or 0))
+    is_labelled = rows is not None or not _is_plain(frame)
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("Value" if frame.name is None else frame.name)
-    index = frame.index
-    is_position = index.names == [None] and pd.api.types.is_integer_dtype(index)
     stubs = [
-        Column("" if name is None else str(name), _texts(index.get_level_values(level)), "text")
-        for level, name in enumerate([] if is_position else index.names)
+        Column("" if name is None else str(name), _texts(frame.index.get_level_values(at)), "text")
+        for at, name in enumerate(frame.index.names if is_labelled else [])
     ]
-    columns = stubs + [_column(name, values) for name, values in frame.items()]
+    most = pd.get_option("display.max_columns")
+    chosen = _ends(frame.shape[1], most, most)
+    shown = range(len(frame)) if rows is None else rows
+    columns = [_column(key, frame.columns.names, values, shown) for key, values in frame.items()]
     return Table(
-        columns,
+        stubs + columns,
         stub=len(stubs),
-        shown_rows=range(20) if len(frame) > _MOST_ROWS else None,
-        shown_columns=range(len(stubs) + _MOST_COLUMNS) if frame.shape[1] > _MOST_COLUMNS else None,
+        shown_rows=rows,
+        shown_columns=None if chosen is None else [len(stubs) + at for at in chosen],
     )
 
 
-def _column(name: Any, values: pd.Series) -> Column:
-    *groups, heading = map(str, name if isinstance(name, tuple) else [name])
-    group = ", ".join(groups)
+def _ends(count: int, most: int | None, kept: int) -> list[int] | None:
+    if not most or count <= most:
+        return None
+    return [*range(max(kept // 2, 1)), *range(count - kept // 2, count)]
+
+
+def _is_plain(frame: Any) -> bool:
+    """Whether the index is only the position. In a Series or a matrix, even that is a label."""
+    index = frame.index
+    return (
+        isinstance(frame, pd.DataFrame)
+        and isinstance(index, pd.RangeIndex)
+        and (index.start, index.step, index.name) == (0, 1, None)
+        and not any(frame.columns.names)
+        and not pd.api.types.is_integer_dtype(frame.columns)
+    )
+
+
+def _column(key: Any, axes: Sequence[Any], values: pd.Series, shown: Sequence[int]) -> Column:
+    *outer, heading = map(str, key if isinstance(key, tuple) else [key])
+    pairs = zip(axes, outer, strict=False)
+    groups = [f"{axis}: {label}" if axis and label else label for axis, label in pairs]
+    group = ", ".join(filter(None, [*groups, str(axes[-1] or "")]))
     if not pd.api.types.is_any_real_numeric_dtype(values):
-        return Column(heading, _texts(values), "text", group=group)
+        return Column(heading, _texts(values), "text", group=group, texts=_mixed(values, shown))
     numbers = values.astype("float64")
-    present = numbers.dropna()
-    if "year" in heading.lower() and present.isin(range(1000, 3000)).all():
+    if "year" in heading.lower() and numbers.dropna().isin(range(1000, 3000)).all():
         return Column(heading, _texts(numbers.astype("Int64")), "text", group=group)
-    # Measurements typed with a decimal or two print as they were typed.
-    for decimals in range(4):
-        if (present.round(decimals) == present).all():
-            return Column(heading, numbers.tolist(), "fixed", decimals, group)
-    return Column(heading, numbers.tolist(), group=group)
+    texts = {row: _typeset(text) for row, text in _printed(values, shown).items()}
+    return Column(heading, numbers.tolist(), group=group, texts=texts)
+
+
+def _printed(values: pd.Series, shown: Sequence[int]) -> dict[int, str]:
+    """By row, as pandas prints those that are shown and not missing."""
+    part = values.iloc[list(shown)].reset_index(drop=True)
+    lines = part.to_string(index=False).split("\n") if len(part) else []
+    rows = zip(shown, lines, part.isna(), strict=True)
+    return {row: line.strip() for row, line, is_missing in rows if not is_missing}
+
+
+def _mixed(values: pd.Series, shown: Sequence[int]) -> dict[int, str]:
+    """Dates, and numbers among text, as `describe` gives them. Text itself is never cut."""
+    cells = zip(shown, values.iloc[list(shown)], strict=True)
+    others = [row for row, cell in cells if isinstance(cell, float | pd.Timestamp | pd.Timedelta)]
+    return _printed(values, others)
+
+
+def _typeset(number: str) -> str:
+    """A whole number may be a code, so only decimals get commas."""
+    if _DECIMAL.fullmatch(number) and pd.get_option("display.float_format") is None:
+        number = re.sub(r"(?<=\d)(?=(\d{3})+\.)", ",", number)
+    return re.sub(r"^-", "−", number)
 
 
 def _texts(values: Any) -> list[str | None]:
+    if values.dtype.kind == "M":
+        values = values.astype(str).where(values.notna())  # Without a midnight on every date.
     return [None if pd.isna(value) is True else str(value) for value in values]

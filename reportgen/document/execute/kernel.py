@@ -3,46 +3,39 @@
 import ast
 import builtins
 import copy
-import io
 import re
 import sys
 import traceback
 import warnings
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack, chdir, contextmanager, redirect_stdout
+from contextlib import ExitStack, chdir, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from reportgen.blocks import Figure, Picture, Table
 from reportgen.document.chunks import Chunk
 from reportgen.document.execute import reads
+from reportgen.document.execute.outputs import Output
+from reportgen.document.execute.screen import Screen
 from reportgen.document.files import where
 from reportgen.errors import InputError, ReportError, suggestion
 from reportgen.figures import Kind
-
-
-class Markdown(str):
-    """Output that is part of the text."""
 
 
 class ResultsNeeded(ReportError):
     """The document has come to its first use of a result, so the analysis is due."""
 
 
-Output = str | Markdown | Table | Picture
-_TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
-
-
 @dataclass(frozen=True)
 class Ran:
-    """What a chunk showed, and the variables and warnings that it left."""
+    """What a chunk showed, and the variables, warnings and pandas options that it left."""
 
     outputs: tuple[Output, ...]
     variables: Mapping[str, Any]
     warnings: tuple[str, ...]
+    options: Mapping[str, Any]
 
 
 class _Namespace(dict[str, Any]):
@@ -56,35 +49,24 @@ class _Namespace(dict[str, Any]):
         return self.results[name]
 
 
-class _Stream(io.StringIO):
-    """Printed text, kept in order with the tables and figures between its lines."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.outputs: list[Output] = []
-
-    def add(self, *outputs: Output) -> None:
-        if text := _TERMINAL_CODES.sub("", self.getvalue()).rstrip().lstrip("\n"):
-            self.outputs.append(text)
-        self.seek(0)
-        self.truncate()
-        self.outputs += outputs
-
-
 class Kernel:
     """Chunks run in the document's folder, with pyplot drawing off screen in the report's style."""
 
     def __init__(
         self, folder: Path, df: Any, kinds: tuple[Kind, ...], awaited: Collection[str]
     ) -> None:
-        self._folder, self._kinds, self._awaited = folder, kinds, set(awaited)
-        self._namespace = _Namespace(__name__="__main__", display=self._display)
+        from IPython.display import display
+
+        from reportgen.document.execute.shell import Shell
+
+        self._folder, self._awaited = folder, set(awaited)
+        self._shell, self._screen, self._display = Shell(), Screen(kinds), display
+        self._namespace = _Namespace(display=display, get_ipython=self._shell.get_ipython)
         if df is not None:
             self._namespace["df"] = df.copy()
         self._statements: list[ast.stmt] = []
-        self._stream = _Stream()
         self._warnings: list[warnings.WarningMessage] = []
-        self._foreign: set[int] = set()
+        self._options: Mapping[str, Any] = {}
         self._style: dict[Any, Any] = {}
         self._modules: dict[str, Any] = {}
 
@@ -97,7 +79,7 @@ class Kernel:
 
     def abandon(self) -> None:
         if self._statements:
-            self._close_figures()
+            self._screen.close_figures()
 
     def run(self, chunk: Chunk) -> Ran:
         """A chunk stops at a statement that uses an awaited name, and goes on there next time."""
@@ -111,46 +93,72 @@ class Kernel:
         self._warnings += caught if chunk.warning else []
         if self._statements:
             raise ResultsNeeded
-        outputs, said = self._stream.outputs, (str(each.message) for each in self._warnings)
-        self._stream, self._warnings = _Stream(), []
-        notes = (f"{chunk.place}: the chunk warns: {' '.join(text.split())}" for text in said)
+        outputs, timings = self._screen.take()
+        said = [f"the chunk warns: {' '.join(str(it.message).split())}" for it in self._warnings]
+        said += [f"left out of the report, since it varies: {line}" for line in timings]
+        self._warnings = []
+        notes = dict.fromkeys(f"{chunk.place}: {text}" for text in said)
         variables = {name: _frozen(value) for name, value in self._namespace.items()}
-        return Ran(tuple(outputs), variables, tuple(dict.fromkeys(notes)))
+        return Ran(tuple(outputs), variables, tuple(notes), self._options)
 
     def _execute(self, chunk: Chunk) -> None:
-        source = "\n" * (chunk.code_line - 1) + chunk.code
-        statements = self._statements = self._statements or ast.parse(source, chunk.file).body
+        statements = self._statements = self._statements or self._parsed(chunk)
         while statements:
             if self._awaited & _free_names(statements[0]) - self._namespace.keys():
                 return
             now = statements.pop(0)
-            if isinstance(now, ast.Expr) and not (statements or source.rstrip().endswith(";")):
+            if isinstance(now, ast.Expr) and not (statements or _is_silenced(chunk.code)):
                 expression = compile(ast.Expression(now.value), chunk.file, "eval")
-                self._display(eval(expression, self._namespace))
+                if (value := eval(expression, self._namespace)) is not None:
+                    self._display(value)
             else:
                 exec(compile(ast.Module([now], []), chunk.file, "exec"), self._namespace)
-        self._show()
+        self._screen.show_figures()
+
+    def _parsed(self, chunk: Chunk) -> list[ast.stmt]:
+        """With magics as calls, and the line numbers of the document."""
+        code = re.sub(r"\A\s*\n", "", chunk.code)  # As IPython would.
+        above = chunk.code_line - 1 + chunk.code.count("\n") - code.count("\n")
+        source: str = "\n" * above + self._shell.transform_cell(code)
+        return ast.parse(source, chunk.file).body
 
     @contextmanager
     def _surroundings(self, chunk: Chunk) -> Iterator[None]:
+        from reportgen.document.execute import frames
+
+        with (
+            chdir(self._folder),
+            redirect_stdout(self._screen),
+            self._drawing(chunk),
+            self._own_modules(),
+            self._shell.active(self._namespace, self._screen),
+            frames.using(self._options),
+        ):
+            yield
+            self._options = frames.display_options()
+
+    @contextmanager
+    def _drawing(self, chunk: Chunk) -> Iterator[None]:
         import matplotlib
         from matplotlib import pyplot
 
         from reportgen.figures.theme import style
 
-        with ExitStack() as stack:
-            for context in chdir(self._folder), redirect_stdout(self._stream), style(self._style):
-                stack.enter_context(context)
+        with style(self._style), ExitStack() as stack:
             stack.callback(
                 pyplot.switch_backend, matplotlib.get_backend(auto_select=False) or "agg"
             )
             stack.callback(setattr, pyplot, "show", pyplot.show)
-            stack.callback(lambda: None if self._statements else self._close_figures())
+            stack.callback(lambda: None if self._statements else self._screen.close_figures())
             pyplot.switch_backend("agg")
-            pyplot.show = self._show
-            stack.enter_context(self._own_modules())
+            pyplot.show = self._screen.show_figures
+            with suppress(ImportError):
+                import plotly.io
+
+                stack.callback(setattr, plotly.io, "show", plotly.io.show)
+                plotly.io.show = self._screen.show_plotly
             if not self._statements:
-                self._foreign = set(pyplot.get_fignums())
+                self._screen.foreign = set(pyplot.get_fignums())
             width, height = usual = matplotlib.rcParams["figure.figsize"]
             matplotlib.rc("figure", figsize=(chunk.fig_width or width, chunk.fig_height or height))
             yield
@@ -171,54 +179,6 @@ class Kernel:
             self._modules = {name: sys.modules.pop(name) for name in names & sys.modules.keys()}
             for name in self._modules:
                 reads.note(self._folder / f"{name}.py")
-
-    def _open_figures(self) -> list[Any]:
-        from matplotlib import pyplot
-
-        return [pyplot.figure(n) for n in pyplot.get_fignums() if n not in self._foreign]
-
-    def _close_figures(self) -> None:
-        from matplotlib import pyplot
-
-        for figure in self._open_figures():
-            pyplot.close(figure)
-
-    def _show(self, *arguments: Any, **options: Any) -> None:
-        """Stands in for `pyplot.show`."""
-        self._stream.add(*map(self._picture, self._open_figures()))
-        self._close_figures()
-
-    def _picture(self, figure: Any) -> Picture:
-        from reportgen.figures.output import encode
-
-        return Picture("", "", files={kind: encode(figure, kind) for kind in self._kinds})
-
-    def _display(self, *values: Any) -> None:
-        """Show values here, as a notebook's `display` does."""
-        for value in values:
-            if (output := self._output(value)) is not None:
-                self._stream.add(output)
-
-    def _output(self, value: Any) -> Output | None:
-        import matplotlib.figure
-        import numpy as np
-        import pandas as pd
-
-        from reportgen.document.execute.frames import as_table
-
-        if isinstance(value, pd.DataFrame | pd.Series):
-            return as_table(value)
-        if isinstance(value, Figure):
-            return Picture("", "", figure=value)
-        if isinstance(value, matplotlib.figure.Figure) and value not in self._open_figures():
-            return self._picture(value)
-        if value is None or _is_drawing(value):
-            return None
-        if isinstance(value, Table):
-            return value
-        if hasattr(value, "_repr_markdown_"):
-            return Markdown(value._repr_markdown_())
-        return str(value) if isinstance(value, np.generic) else repr(value)
 
     def _explained(self, error: BaseException, chunk: Chunk) -> str:
         frames = traceback.extract_tb(error.__traceback__)
@@ -243,16 +203,17 @@ def _free_names(statement: ast.stmt) -> set[str]:
     nodes = list(ast.walk(statement.value if isinstance(statement, ast.Assign) else statement))
     names = [node for node in nodes if isinstance(node, ast.Name)]
     bound = {node.id for node in names if not isinstance(node.ctx, ast.Load)}
-    return {node.id for node in names} - bound - {n.arg for n in nodes if isinstance(n, ast.arg)}
+    read = {node.id for node in names}
+    if "get_ipython" in read:  # A magic has its code as text.
+        code = ast.unparse(statement).replace("\\n", " ")
+        read.update(re.findall(r"(?<![\w./])\w+(?=[.\[])", code))
+    return read - bound - {node.arg for node in nodes if isinstance(node, ast.arg)}
 
 
-def _is_drawing(value: Any) -> bool:
-    """What a plotting call returns is of no interest: the figure itself is shown."""
-    if isinstance(value, list | tuple) or getattr(value, "dtype", None) == "object":
-        return any(map(_is_drawing, value))
-    if isinstance(value, dict):
-        return any(map(_is_drawing, value.values()))
-    return type(value).__module__.partition(".")[0] in ("matplotlib", "seaborn", "mpl_toolkits")
+def _is_silenced(code: str) -> bool:
+    from IPython.core.displayhook import DisplayHook
+
+    return bool(DisplayHook.semicolon_at_end_of_expression(code))
 
 
 def _frozen(value: Any) -> Any:

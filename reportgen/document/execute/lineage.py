@@ -84,7 +84,7 @@ def _differs(one: pd.Series, other: pd.Series) -> np.ndarray:
 
 
 def _table(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    return pd.DataFrame({at: _comparable(frame[it]).to_numpy() for at, it in enumerate(names)})
+    return pd.DataFrame({name: _comparable(frame[name]).to_numpy() for name in names})
 
 
 def _keys(frame: pd.DataFrame, names: list[str]) -> pd.Series:
@@ -104,5 +104,5 @@ def _matched(before: pd.DataFrame, after: pd.DataFrame, names: list[str]) -> np.
 
 def _ranked(keys: pd.Series, frame: pd.DataFrame, names: list[str]) -> pd.MultiIndex:
     """Each row's key, with its rank by these columns among the rows of that key."""
-    ordered = keys.take(_table(frame, names).sort_values(list(range(len(names)))).index)
+    ordered = keys.take(_table(frame, names).sort_values(names).index.to_numpy())
     return pd.MultiIndex.from_arrays([keys, ordered.groupby(ordered).cumcount().sort_index()])

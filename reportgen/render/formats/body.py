@@ -9,7 +9,7 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
-from reportgen.blocks import Picture, Table
+from reportgen.blocks import Interactive, Picture, Table
 from reportgen.render.listings import Listing, highlighted
 from reportgen.render.markdown import maths
 from reportgen.render.markdown.manuscript import Manuscript
@@ -36,6 +36,7 @@ class Writer:
         self.manuscript, self.drawings, self.medium = manuscript, drawings, medium
         self.pages: Mapping[str, int] = {}
         self.pictures: dict[str, Picture] = {}
+        self._libraries = {""}
         self._plain = RendererHTML()
 
     def write(self, tokens: Sequence[Token]) -> str:
@@ -124,8 +125,19 @@ class Writer:
         return self.code(node.content, "".join(node.info.split()[:1]).strip("{.}"))
 
     def picture(self, picture: Picture, attributes: str = "") -> str:
+        if isinstance(picture, Interactive):
+            return self.interactive(picture)
         alt = escape(as_text(picture.alt))
         return f'<img src="{self.address(picture)}" alt="{alt}"{attributes}>'
+
+    def interactive(self, figure: Interactive) -> str:
+        if self.medium == "print":
+            return f'<span class="note">{figure.NOTE}</span>'
+        is_first = figure.library not in self._libraries
+        self._libraries.add(figure.library)
+        library = f"<script>{figure.library}</script>" if is_first else ""
+        lacking = '<noscript><p class="note">This figure needs JavaScript.</p></noscript>'
+        return f'<div class="interactive">{library}{figure.html}{lacking}</div>'
 
     def address(self, picture: Picture) -> str:
         address = f"picture:{len(self.pictures)}"

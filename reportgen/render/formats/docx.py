@@ -54,7 +54,7 @@ class _WordWriter(Writer):
         if isinstance(block, Table):
             parts = widths.split(printed(block))
             pieces = [_table(tables.rows(part), widths.of_columns(part)) for part in parts if part]
-            note = abridgement(block)
+            note = escape(abridgement(block))
             return _styled("Table Caption", f"<i>{name_of(node)}, continued</i>").join(pieces) + (
                 note and _styled("Table Note", note)
             )

@@ -26,9 +26,10 @@ def write(rendering: Rendering, folder: Path) -> None:
     for picture in track(stock + drawn, "Drawing"):
         taken.append(free_name(picture.name or "figure", taken))
         for kind in _KINDS:
-            path = folder / "figures" / f"{taken[-1]}.{kind}"
+            suffix, content = rendering.drawings.file(picture, kind)  # An image has only its own.
+            path = folder / "figures" / f"{taken[-1]}.{suffix}"
             path.parent.mkdir(exist_ok=True)
-            path.write_bytes(rendering.drawings.file(picture, kind)[1])
+            path.write_bytes(content)
 
 
 def free_name(wanted: str, taken: Iterable[str], longest: int = 60) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from markdown_it.token import Token
 
-from reportgen.blocks import Picture, Table
+from reportgen.blocks import Interactive, Picture, Table
 from reportgen.render.formats.body import Node
 from reportgen.render.formats.figures import free_name
 from reportgen.render.listings import Listing
@@ -152,6 +152,8 @@ class _Writer:
         return self.picture(node.meta["picture"])
 
     def picture(self, picture: Picture) -> str:
+        if isinstance(picture, Interactive):
+            return f"*{picture.NOTE}*"
         suffix, content = self.drawings.file(picture, "svg")
         self._names.append(free_name(picture.name or "figure", self._names))
         name = f"figures/{self._names[-1]}.{suffix}"
@@ -193,7 +195,7 @@ def _table(table: Table) -> str:
     rows = [headings, *zip(*(column.cells for column in columns), strict=True)]
     sides = ["right" if column.numeric else "left" for column in columns]
     text = _piped([[*map(_escaped, row)] for row in rows], sides)
-    return "\n\n".join(filter(None, [text, abridgement(table)]))
+    return "\n\n".join(filter(None, [text, _escaped(abridgement(table))]))
 
 
 def _piped(rows: Sequence[Sequence[str]], sides: Sequence[str]) -> str:

@@ -1,7 +1,9 @@
 """How tables, figures and results show themselves in a notebook."""
 
+import os
+from collections.abc import Mapping
 from html import escape
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from reportgen.blocks import Figure, Table
 from reportgen.render.formats.terminal import findings
@@ -9,6 +11,8 @@ from reportgen.render.pictures import MEDIA, data_url, drawn
 from reportgen.render.tables import html as tables
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from reportgen.results import Results
 
 # Colours are left to the notebook's theme.
@@ -28,6 +32,32 @@ def html(value: "Table | Figure | Results") -> str:
         source = data_url(MEDIA["svg"], drawn(value, "svg"))
         return f'<img src="{source}" alt="A figure of the analysis" style="max-width:100%">'
     return _findings(value)
+
+
+def frame(table: Table) -> "DataFrame":
+    """Spanning headings are the upper level of the columns."""
+    import pandas as pd
+
+    stubs, columns = table.columns[: table.stub], table.columns[table.stub :]
+    found = pd.DataFrame({at: list(column.values) for at, column in enumerate(columns)})
+    found.columns = pd.Index([column.heading for column in columns])
+    if any(column.group for column in columns):
+        pairs = [(it.group, it.heading) if it.group else (it.heading, "") for it in columns]
+        found.columns = pd.MultiIndex.from_tuples(pairs)
+    if stubs:
+        index = pd.MultiIndex.from_arrays([list(it.values) for it in stubs])
+        index = index.set_names([it.heading or None for it in stubs])
+        found = found.reindex(range(len(index)))
+        found.index = index if len(stubs) > 1 else index.get_level_values(0)
+    return found
+
+
+def save(figure: Figure, path: "str | os.PathLike[str]", options: Mapping[str, Any]) -> None:
+    from reportgen.figures.output import saving
+
+    drawing = figure.draw(*figure.arguments)
+    with saving(drawing):
+        drawing.savefig(path, **{"dpi": 300, **options})
 
 
 def _findings(results: "Results") -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from reportgen.blocks import Column, Name, Table
+from reportgen.blocks import Column, Name, StyledTable, Table
 from reportgen.figures.characters import printable
 from reportgen.render.markup import isolated
 from reportgen.render.tables import numbers
@@ -46,6 +46,9 @@ def printed(table: Table) -> list[Printed]:
     columns = []
     for index, column in zip(indices, chosen, strict=True):
         cells = _cells(column)
+        if column.texts:
+            rows = table.shown_rows or range(len(cells))
+            cells = [_text(column.texts.get(*pair)) for pair in zip(rows, cells, strict=True)]
         if index == 0 and table.stub > 1 and column.kind == "text":
             cells = _without_repeats(cells)
         heading, group = _text(column.heading), _text(column.group)
@@ -55,6 +58,8 @@ def printed(table: Table) -> list[Printed]:
 
 def abridgement(table: Table) -> str:
     """A sentence on what the page leaves out, or nothing when it shows all."""
+    if isinstance(table, StyledTable):
+        return table.words
     rows = len(table.columns[0].values) if table.columns else 0
     columns = len(table.columns) - table.stub
     shown_rows = rows if table.shown_rows is None else len(table.shown_rows)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 from itertools import groupby
 
-from reportgen.blocks import Table
+from reportgen.blocks import StyledTable, Table
 from reportgen.render.markup import as_html
 from reportgen.render.tables import widths
 from reportgen.render.tables.cells import Printed, abridgement, printed
@@ -17,6 +17,8 @@ _SHARES = {0.5: "half", 0.75: "most", 1.0: "whole"}
 
 def html(table: Table, name: str = "Table", fixed: bool = False) -> str:
     """`name` is what a screen reader calls it. `fixed` widths spare a PDF measuring each cell."""
+    if isinstance(table, StyledTable):
+        return scrolling(f'<div class="styled">{table.html}</div>', name)
     parts = widths.split(printed(table))
     needs = [widths.of_columns(part) for part in parts]
     share = max(map(widths.share_of_line, needs))
@@ -81,6 +83,8 @@ def _head(columns: Sequence[Printed]) -> str:
         else "<td></td>"
         for column in columns
     )
+    if not any(column.group or column.heading for column in columns):
+        return ""
     return f"<thead>{spans}<tr>{headings}</tr></thead>"
 
 

@@ -11,7 +11,8 @@ import jinja2
 from reportgen.blocks import Figure, Picture, Table
 from reportgen.document import Document
 from reportgen.document.chunks import Chunk
-from reportgen.document.execute.kernel import Markdown, Ran, ResultsNeeded
+from reportgen.document.execute.kernel import Ran, ResultsNeeded
+from reportgen.document.execute.outputs import Markdown
 from reportgen.document.files import Text, where
 from reportgen.errors import InputError, suggestion
 from reportgen.render.listings import Listing, source_of
@@ -63,6 +64,7 @@ class Expander:
             self._environment.advice = f" {_NO_ANALYSIS}"
         self._name = ""
         self._further: dict[str, Expander] = {}
+        self._pandas_options: Mapping[str, Any] = {}
         self._labels: set[str] = set()
         self._listed: set[str] = set()
         self._prepared: dict[Chunk, Ran] = {}
@@ -184,9 +186,10 @@ class Expander:
             table, label = self._block("tables", name), label or self._own_label(f"tbl-{name}")
             caption = self._stock_caption("tables", name) if caption is None else caption
         elif isinstance(name, Table) or hasattr(name, "iloc"):
-            from reportgen.document.execute.frames import as_table
+            from reportgen.document.execute.frames import as_table, using
 
-            table = name if isinstance(name, Table) else as_table(name)
+            with using(self._pandas_options):
+                table = name if isinstance(name, Table) else as_table(name)
         else:
             raise TemplateFault(f'table() takes a name in quotes or a DataFrame, not "{name}".')
         return self._place(table, caption, label) + self._code(table.computed_by)
@@ -225,7 +228,7 @@ class Expander:
     def _ran(self, chunk: Chunk) -> Ran:
         assert self._session is not None
         ran = self._session.run(chunk)
-        self._environment.variables = ran.variables
+        self._environment.variables, self._pandas_options = ran.variables, ran.options
         self.notes += ran.warnings
         return ran
 

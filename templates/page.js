@@ -26,3 +26,24 @@
   addEventListener("scroll", mark, { passive: true });
   mark();
 })();
+
+// Without this, the tabs of a set follow one another under their titles.
+for (const set of document.querySelectorAll(".tabset:has(> .tab)")) {
+  const tabs = [...set.children];
+  const bar = Object.assign(document.createElement("div"), { className: "tabs" });
+  const choose = (chosen) =>
+    tabs.forEach((tab, at) => {
+      tab.classList.toggle("chosen", tab === chosen);
+      bar.children[at].setAttribute("aria-pressed", tab === chosen);
+    });
+  for (const tab of tabs) {
+    const button = bar.appendChild(document.createElement("button"));
+    button.textContent = tab.firstElementChild.textContent;
+    button.addEventListener("click", () => choose(tab));
+  }
+  const follow = () => tabs.filter((tab) => tab.querySelector(":target")).forEach(choose);
+  set.prepend(bar);
+  choose(tabs[0]);
+  addEventListener("hashchange", follow);
+  follow();
+}

@@ -79,6 +79,17 @@
     <w:name w:val="Table Text Kept"/><w:basedOn w:val="TableText"/><w:qFormat/>
     <w:pPr><w:keepNext/></w:pPr>
   </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Callout">
+    <w:name w:val="Callout"/><w:basedOn w:val="BodyText"/><w:qFormat/>
+    <w:pPr>
+      <w:pBdr><w:left w:val="single" w:sz="18" w:space="8" w:color="17497A"/></w:pBdr>
+      <w:ind w:left="200"/>
+    </w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="PageBreak">
+    <w:name w:val="Page Break"/><w:basedOn w:val="Normal"/>
+    <w:pPr><w:pageBreakBefore/><w:spacing w:before="0" w:after="0" w:line="20" w:lineRule="exact"/></w:pPr>
+  </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableNote">
     <w:name w:val="Table Note"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:spacing w:before="40" w:after="40"/></w:pPr>

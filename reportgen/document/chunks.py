@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
@@ -9,64 +10,107 @@ from typing import Any
 from reportgen.document.files import where
 from reportgen.errors import InputError, suggestion
 
-_SWITCHES = ("echo", "eval", "include", "output", "warning", "prepare")
-_TEXTS = ("label", "fig-cap", "fig-alt", "tbl-cap")
+_SWITCHES = ("echo", "eval", "include", "output", "warning", "prepare", "error", "code-fold")
+_TEXTS = ("label", "fig-alt", "code-summary", "layout", "layout-ncol", "layout-nrow")
+_CAPTIONS = ("fig-cap", "tbl-cap", "fig-subcap", "tbl-subcap")
 _INCHES = ("fig-width", "fig-height")
+_WORDS = {"output": ("asis",), "echo": ("fenced",), "code-fold": ("show",)}
+_KNOWN = _SWITCHES + _TEXTS + _CAPTIONS + _INCHES
+_IGNORED = re.compile(
+    r"message|cache|freeze|tags|id|classes|column|panel|results|collapse|title|filename|output-.+"
+    r"|(fig|tbl)-(align|pos|env|scap|link|dpi|asp|format|column|colwidths)|out-(width|height)"
+    r"|(.+-)?cap-location|layout-v?align|code-(overflow|line-numbers)|lst-.+"
+)
+_OPTION = re.compile(r"# ?\|")
+INLINE = re.compile(r"(?<!`)`\{python\}\s+(?P<expression>[^`]+)`(?!`)")
+_INLINE_CODE = '(lambda v: display(v) if hasattr(v, "_repr_markdown_") else print(v))({})'
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """`line` is that of the opening fence, and `code_line` that of the first line of code."""
+    """`line` is that of the opening fence, and `code_line` that of the first line of code.
+
+    Each caption option holds one text per output. `ignored` names the options that have no effect.
+    """
 
     file: str
     line: int
     code_line: int
     code: str
-    echo: bool | None = None
+    echo: bool | str | None = None
     eval: bool = True
     include: bool = True
-    output: bool = True
+    output: bool | str = True
     warning: bool = True
     prepare: bool = False
     label: str = ""
-    fig_cap: str = ""
+    error: bool = False
+    fig_cap: tuple[str, ...] = ()
+    fig_subcap: tuple[str, ...] = ()
     fig_alt: str = ""
-    tbl_cap: str = ""
+    tbl_cap: tuple[str, ...] = ()
+    tbl_subcap: tuple[str, ...] = ()
     fig_width: float | None = None
     fig_height: float | None = None
+    code_fold: bool | str = False
+    code_summary: str = "Code"
+    layout: str = ""
+    layout_ncol: str = ""
+    layout_nrow: str = ""
+    ignored: tuple[str, ...] = ()
 
     @property
     def place(self) -> str:
         return where(self.file, self.line)
 
     @classmethod
-    def parse(cls, file: str, line: int, content: str) -> "Chunk":
+    def parse(cls, file: str, line: int, content: str, defaults: Mapping[str, Any]) -> "Chunk":
         from reportgen.document.front_matter import entries
 
         lines = textwrap.dedent(content).splitlines()
-        head = [text[2:] for text in takewhile(lambda text: text.startswith("#|"), lines)]
-        options = {
-            key.replace("-", "_"): _option(key.replace("_", "-"), value, place)
-            for key, value, place in entries(textwrap.dedent("\n".join(head)), file, line + 1)
-        }
-        return cls(file, line, line + 1 + len(head), "\n".join(lines[len(head) :]), **options)
+        blank = len([*takewhile(lambda text: not text.strip(), lines)])
+        head = [text.partition("|")[2] for text in takewhile(_OPTION.match, lines[blank:])]
+        options, ignored = dict(defaults), []
+        for key, value, place in entries(textwrap.dedent("\n".join(head)), file, line + 1 + blank):
+            name = re.sub("[_.]", "-", key)
+            if _IGNORED.fullmatch(name):
+                ignored.append(name)
+            else:
+                options[name.replace("-", "_")] = option(name, value, place)
+        start = blank + len(head)
+        code = "\n".join(lines[start:])
+        return cls(file, line, line + 1 + start, code, ignored=tuple(ignored), **options)
+
+    @classmethod
+    def inline(cls, file: str, line: int, expression: str) -> "Chunk":
+        """A value in a sentence: a chunk that prints it, or displays it if it is Markdown."""
+        return cls(file, line, line, _INLINE_CODE.format(expression))
 
 
-def _option(key: str, value: Any, place: str) -> Any:
+def switch(key: str, value: Any, place: str) -> bool:
+    if str(value).lower() not in ("true", "false"):
+        raise InputError(f"{place}: {key} takes true or false, not {value!r}.")
+    return str(value).lower() == "true"
+
+
+def option(key: str, value: Any, place: str) -> Any:
+    """The checked value of a chunk's option."""
+    if key not in _KNOWN:
+        hint = suggestion(key, _KNOWN) or f" The options are {', '.join(_KNOWN)}."
+        raise InputError(f"{place}: there is no chunk option {key!r}.{hint}")
     if key in _SWITCHES:
-        if str(value).lower() not in ("true", "false"):
-            raise InputError(f"{place}: {key} takes true or false, not {value!r}.")
-        return value.lower() == "true"
+        return value if value in _WORDS.get(key, ()) else switch(key, value, place)
     if key in _INCHES:
         if not re.fullmatch(r"[1-9]\d?(\.\d*)?", str(value)):
             raise InputError(f"{place}: {key} takes inches, such as 4.5, not {value!r}.")
         return float(value)
-    if key not in _TEXTS:
-        known = _SWITCHES + _TEXTS + _INCHES
-        hint = suggestion(key, known) or f" The options are {', '.join(known)}."
-        raise InputError(f"{place}: there is no chunk option {key!r}.{hint}")
-    if not isinstance(value, str):
+    if key == "layout":
+        return str(value).replace("'", "")
+    texts = value if isinstance(value, list) and key in _CAPTIONS else [value]
+    if not all(isinstance(text, str) for text in texts):
         raise InputError(f"{place}: {key} takes one piece of text. Put it in quotes.")
     if key == "label" and not re.fullmatch(r"[\w-]+", value):
         raise InputError(f"{place}: a label holds only letters, digits, - and _, as in fig-mass.")
-    return value
+    if key.endswith("subcap") and value in ("true", "false"):
+        return ("",) if value == "true" else ()
+    return tuple(texts) if key in _CAPTIONS else value

@@ -1,7 +1,7 @@
 """Find a document's files: the author's own first, then the stock ones."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path, PurePosixPath
@@ -10,16 +10,33 @@ from reportgen.errors import InputError
 
 STOCK = Path(str(resources.files("reportgen.templates")))
 _INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from|extends)\s+["']([^"']+)["']""")
+SHORTCODE_INCLUDE = re.compile(r"""\{\{<\s*include\s+["']?([^"'\n]+?)["']?\s*>\}\}""")
+
+
+class NotebookName(str):
+    """A notebook's name, with the line at which each cell starts and the lines added to it."""
+
+    cells: Sequence[tuple[int, int]]
+
+    @classmethod
+    def of(cls, name: str, cells: Sequence[tuple[int, int]]) -> "NotebookName":
+        named = cls(name)
+        named.cells = cells
+        return named
 
 
 @dataclass(frozen=True)
 class Text:
-    """A file's text, under the name that messages use. An `override` replaces a stock file."""
+    """A file's text, under the name that messages use. An `override` replaces a stock file.
+
+    A `literal` text is not Jinja.
+    """
 
     name: str
     content: str
     stock: bool = False
     override: bool = False
+    literal: bool = False
 
 
 def read_text(path: Path) -> str:
@@ -84,7 +101,7 @@ class Files:
     def included(self, text: Text, seen: frozenset[str] = frozenset()) -> Iterator[Text]:
         """`text`, then every file that it names in an include or import, at any depth."""
         yield text
-        for name in _INCLUDE.findall(text.content):
+        for name in _INCLUDE.findall(text.content) + SHORTCODE_INCLUDE.findall(text.content):
             if name not in seen and (found := self.find(name)):
                 yield from self.included(found, seen | {name})
 
@@ -109,4 +126,7 @@ class Files:
 
 def where(name: str, line: int) -> str:
     """A place in a file, as every message gives it."""
+    if isinstance(name, NotebookName):
+        cell = sum(start <= line for start, _ in name.cells)
+        return f"{name}, cell {cell}, line {max(line - sum(name.cells[cell - 1]) + 1, 1)}"
     return f"{name}, line {line}"

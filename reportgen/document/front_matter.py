@@ -1,7 +1,7 @@
 """The YAML block that opens a document, and the options at the top of a chunk."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import yaml
@@ -55,3 +55,12 @@ def split(text: Text) -> tuple[list[tuple[str, Any, str]], str]:
     first_line = text.content.count("\n", 0, match.start(1)) + 1
     body = "\n" * match[0].count("\n") + text.content[match.end() :]
     return list(entries(match[1], text.name, first_line)), body
+
+
+def strings(value: Any) -> Iterator[str]:
+    """Every piece of text in a value, however deep."""
+    if isinstance(value, Mapping | list):
+        for each in value.values() if isinstance(value, Mapping) else value:
+            yield from strings(each)
+    elif value:
+        yield str(value)

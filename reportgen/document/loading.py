@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +12,14 @@ from reportgen.data.sources.source import expanded, is_url
 from reportgen.document import syntax
 from reportgen.document.chunks import Chunk
 from reportgen.document.files import STOCK, Files, Text, read_text
+from reportgen.document.flavour import Flavour
 from reportgen.errors import InputError, SettingError
 from reportgen.settings import Settings, with_paths
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-SUFFIXES = (".md", ".markdown", ".qmd", ".rmd")
+SUFFIXES = (".md", ".markdown", ".qmd", ".rmd", ".ipynb")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Document:
     given: frozenset[str] = frozenset()  # The settings that flags or keywords decided.
     written: Mapping[str, str] = field(default_factory=dict)  # Where front matter set the others.
     chunks: tuple[Chunk, ...] = ()
+    flavour: Flavour = field(default_factory=Flavour)
+    notes: tuple[str, ...] = ()
 
     @property
     def runs_code(self) -> bool:
@@ -90,20 +93,27 @@ def _stock(data: "str | DataFrame", name: str, given: dict[str, Any]) -> Documen
 
 
 def _authored(path: Path, given: dict[str, Any]) -> Document:
-    from reportgen.document import front_matter
+    from reportgen.document import front_matter, notebook, quarto
 
-    text = Text(path.name, read_text(path))
+    is_notebook = path.suffix.lower() == ".ipynb"
+    pandoc = is_notebook or path.suffix.lower() == ".qmd"
+    text = notebook.read(path) if is_notebook else Text(path.name, read_text(path))
     entries, content = front_matter.split(text)
-    written = dict(_setting(path.parent, *entry) for entry in entries if entry[1] is not None)
-    places = {key.replace("-", "_"): place for key, _, place in entries}
+    front = quarto.sort(entries, content, pandoc)
+    written = dict(_setting(path.parent, *entry) for entry in front.settings)
+    places = {key.replace("-", "_"): place for key, _, place in front.settings}
     frame = given.pop("data") if hasattr(given.get("data"), "columns") else None
     for chosen, rival in ("test", "holdout"), ("holdout", "test"):
         if chosen in given:
             written.pop(rival, None)
     settings = Settings.parse(written | given)
-    body = Text(path.name, content)
+    body = Text(text.name, content, literal=is_notebook and "data" not in written)
     texts = dict.fromkeys(_files(path, text).included(body))
-    return Document(
+    chunks = [chunk for each in texts for chunk in syntax.chunks(each, front.chunk_defaults)]
+    for key in "title", "subtitle", "abstract":
+        chunks += syntax.chunks(Text(text.name, written.get(key, "")), {})
+    ignored = ", ".join(dict.fromkeys([*front.ignored, *(k for c in chunks for k in c.ignored)]))
+    document = Document(
         path,
         settings,
         settings.data if frame is None else frame,
@@ -112,8 +122,10 @@ def _authored(path: Path, given: dict[str, Any]) -> Document:
         body,
         given=frozenset(given),
         written={name: places[name] for name in written if name not in given},
-        chunks=tuple(chunk for each in texts for chunk in syntax.chunks(each)),
+        chunks=tuple(chunks),
+        notes=(f"{text.name}: these keys have no effect here: {ignored}.",) if ignored else (),
     )
+    return replace(document, flavour=front.flavour(entries, pandoc, document.analyses))
 
 
 def _files(path: Path | None, text: Text) -> Files:

@@ -23,11 +23,15 @@ _CLASSES = {
 
 @dataclass(frozen=True)
 class Listing:
-    """Code, or with no language what code printed. One with a `summary` is folded under it."""
+    """Code, or with no language what code printed. One with a `summary` is folded under it.
+
+    A chunk's `fold` is true, or "show" to start open. Its code is printed in every format.
+    """
 
     code: str
     language: str = ""
     summary: str = ""
+    fold: bool | str = False
 
 
 @lru_cache(maxsize=1024)

@@ -3,9 +3,9 @@
 Jinja and Markdown load on first use, so that the second process gets its start before them.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,15 +36,17 @@ FORMATS: dict[str, tuple[Kind, ...]] = {
     "r": (),
 }
 """The kinds of picture that each format needs. Its module in `formats` has a function `write`."""
+_TEXTS = ("html", "pdf", "docx", "md")
 
 
 @dataclass(frozen=True)
 class Rendering:
-    """What every format is written from."""
+    """What every format is written from. `variants` has the formats whose text differs."""
 
     manuscript: "Manuscript"
     results: "Results | None"
     drawings: Drawings
+    variants: Mapping[str, "Manuscript"] = field(default_factory=dict)
 
 
 class Renderer(ExitStack):
@@ -92,20 +94,18 @@ class Renderer(ExitStack):
         provenance: object,
     ) -> Rendering:
         """Run the remaining chunks, and fill in, parse and number the whole document."""
-        from reportgen.render.markdown.manuscript import manuscript
-
         if session and results:
             session.resume(results)
         expander = self._expander(document, results, session)
         markdown = expander.expand(provenance)
         if session:
             session.finish()
-        self.notes = [*(session.notes if session else ()), *expander.notes]
+        self.notes = [*(session.notes if session else ()), *expander.notes, *document.notes]
         is_static = {"pdf", "docx", "md"}.intersection(self.formats)
         if is_static and any(isinstance(block, Interactive) for block in expander.placed):
             self.notes.append("Only HTML holds an interactive figure. Other formats say so.")
-        parsed = manuscript(markdown, expander.placed, expander.files, document.settings)
-        return Rendering(parsed, results, self.drawings)
+        variants = self._parsed(markdown, expander)
+        return Rendering(next(iter(variants.values())), results, self.drawings, variants)
 
     def write(self, rendering: Rendering, folder: Path) -> dict[str, str]:
         """Gives the formats that failed for want of a program. The page stands in for a PDF."""
@@ -121,6 +121,20 @@ class Renderer(ExitStack):
             _write("html", rendering, folder)
         return failed
 
+    def _parsed(self, markdown: str, expander: "Expander") -> dict[str, "Manuscript"]:
+        """One manuscript, or one for each format if the text depends on that."""
+        from reportgen.render.markdown.extensions.edition import Edition
+        from reportgen.render.markdown.manuscript import manuscript
+
+        document, variants = expander.document, {}
+        for name in [name for name in _TEXTS if name in self.formats] or ["html"]:
+            edition = Edition(expander.files, document.flavour, name)
+            variants[name] = manuscript(markdown, expander.placed, edition, document.settings)
+            self.notes = [*dict.fromkeys([*self.notes, *edition.notes])]
+            if not edition.depends_on_format:
+                break
+        return variants
+
     def _expander(
         self, document: Document, results: "Results | None", session: Session | None
     ) -> "Expander":
@@ -132,4 +146,5 @@ class Renderer(ExitStack):
 
 
 def _write(name: str, rendering: Rendering, folder: Path) -> None:
+    rendering = replace(rendering, manuscript=rendering.variants.get(name, rendering.manuscript))
     import_module(f"reportgen.render.formats.{name}").write(rendering, folder)

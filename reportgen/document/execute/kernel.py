@@ -19,6 +19,7 @@ from reportgen.document.chunks import Chunk
 from reportgen.document.execute import reads
 from reportgen.document.execute.outputs import Output
 from reportgen.document.execute.screen import Screen
+from reportgen.document.execute.volatile import steady
 from reportgen.document.files import where
 from reportgen.errors import InputError, ReportError, suggestion
 from reportgen.figures import Kind
@@ -89,7 +90,9 @@ class Kernel:
                     self._execute(chunk)
             except (Exception, SystemExit) as error:
                 self._statements = []
-                raise InputError(self._explained(error, chunk)) from None
+                if not chunk.error:
+                    raise InputError(self._explained(error, chunk)) from None
+                self._screen.write(f"{type(error).__name__}: {steady(str(error))}\n")
         self._warnings += caught if chunk.warning else []
         if self._statements:
             raise ResultsNeeded

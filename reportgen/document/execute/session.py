@@ -92,7 +92,7 @@ class Session:
         self.is_complete = True
 
     def run(self, chunk: Chunk) -> Ran:
-        recipe = chunk.code, chunk.fig_width, chunk.fig_height, chunk.warning
+        recipe = chunk.code, chunk.fig_width, chunk.fig_height, chunk.warning, chunk.error
         if self._position == len(self._steps):
             if self.is_complete:
                 raise Diverged

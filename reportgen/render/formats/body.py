@@ -57,7 +57,7 @@ class Writer:
         end = "\n" if node.block else ""
         return f"<{node.tag}{attributes}>{self.children(node)}</{node.tag}>{end}"
 
-    on_inline = on_mention = children
+    on_inline = on_mention = on_group = children
 
     def on_text(self, node: Node) -> str:
         return as_html(node.content.replace(" = ", "\xa0=\xa0"))
@@ -75,6 +75,23 @@ class Writer:
 
     def on_caption(self, node: Node) -> str:
         return f"<figcaption><b>{node.meta['name']}.</b> {self.children(node)}</figcaption>\n"
+
+    def on_div(self, node: Node) -> str:
+        meta = node.meta
+        if "open" in meta and self.medium == "screen":
+            title, *body = node.children
+            content = self.folded(
+                "", self.children(title), "".join(map(self.node, body)), meta["open"]
+            )
+        else:
+            content = "".join(map(self.node, in_order(node)))
+        style = f"width:{meta['width']}" if meta.get("width") else meta.get("style")
+        given = {"class": meta["class"], "id": meta.get("id"), "style": style}
+        typed = "".join(f' {key}="{escape(value)}"' for key, value in given.items() if value)
+        return f"<div{typed}>{content}</div>\n"
+
+    def on_pagebreak(self, node: Node) -> str:
+        return '<div class="pagebreak"></div>\n'
 
     def on_table(self, node: Node) -> str:
         columns = columns_of(node)
@@ -108,6 +125,9 @@ class Writer:
         is_open = self.manuscript.settings.code == "show"
         if not listing.language:
             return self.code(listing.code, "output")
+        if listing.fold:
+            code = self.code(listing.code, listing.language)
+            return self.folded("chunk", escape(listing.summary), code, listing.fold == "show")
         if listing.summary and self.medium == "print" and not is_open:
             return ""
         code = self.code(listing.code, listing.language)
@@ -115,6 +135,15 @@ class Writer:
             return code
         summary = f"<summary>Code <code>{escape(listing.summary)}</code></summary>"
         return f'<details class="source"{" open" if is_open else ""}>{summary}{code}</details>\n'
+
+    def folded(self, kind: str, summary: str, content: str, is_open: bool) -> str:
+        """Paper shows the content alone."""
+        if self.medium == "print":
+            return content
+        return (
+            f'<details class="{kind}"{" open" * is_open}><summary>{summary}</summary>{content}'
+            "</details>\n"
+        )
 
     def code(self, code: str, language: str) -> str:
         if language == "output":
@@ -219,6 +248,12 @@ class Writer:
                 f"<span>{self.write(heading.title)}</span></a></li>\n"
             )
         return f"<ol>{''.join(items)}</ol>" if items else ""
+
+
+def in_order(div: Node) -> list[Node]:
+    """Its blocks, with a picture's caption below it."""
+    blocks = div.children
+    return [*blocks[1:], blocks[0]] if div.meta.get("kind") == "Figure" else blocks
 
 
 def name_of(table: Node) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from reportgen.blocks import Picture, Table
 from reportgen.errors import ReportError
 from reportgen.render.formats import word_styles
-from reportgen.render.formats.body import Node, Writer, name_of
+from reportgen.render.formats.body import Node, Writer, in_order, name_of
 from reportgen.render.listings import Listing
 from reportgen.render.markdown.parsing import columns_of
 from reportgen.render.renderer import Rendering
@@ -61,6 +61,25 @@ class _WordWriter(Writer):
         if isinstance(block, Listing):
             return self.listing(block)
         return _styled("Figure", self.picture(block))
+
+    def on_div(self, node: Node) -> str:
+        """What stands side by side on the page follows in turn."""
+        content = "".join(
+            _styled("Figure", self.node(each)) if each.meta.get("is_image") else self.node(each)
+            for each in in_order(node)
+        )
+        label = f' id="{escape(node.meta["id"])}"' if node.meta.get("id") else ""
+        style = ' custom-style="Callout"' * node.meta["class"].startswith("callout")
+        return f"<div{label}{style}>{content}</div>\n"
+
+    def on_legend(self, node: Node) -> str:
+        if node.attrs["class"] == "title":
+            return f"<p><b>{self.children(node)}</b></p>\n"
+        is_table = node.parent is not None and node.parent.meta["kind"] == "Table"
+        return _styled("Table Caption" if is_table else "Image Caption", self.children(node))
+
+    def on_pagebreak(self, node: Node) -> str:
+        return _styled("Page Break", "&nbsp;")
 
     def on_table(self, node: Node) -> str:
         return _table(self.children(node), [*map(widths.of_sentences, columns_of(node))])

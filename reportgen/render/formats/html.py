@@ -32,6 +32,7 @@ def html(writer: Writer) -> str:
 def linked(writer: Writer) -> str:
     """The page, with its images still pointing to the writer's `pictures`."""
     manuscript = writer.manuscript
+    has_sidebar = writer.medium == "screen" and manuscript.flavour.toc is not False
     return _shell(
         manuscript.files,
         name=manuscript.title,
@@ -41,7 +42,7 @@ def linked(writer: Writer) -> str:
         title=Markup(writer.write(manuscript.inline("title"))),
         subtitle=Markup(writer.write(manuscript.inline("subtitle"))),
         abstract=Markup(writer.write(manuscript.parts["abstract"])),
-        outline=Markup(writer.outline(manuscript.outline) if writer.medium == "screen" else ""),
+        outline=Markup(writer.outline(manuscript.outline) if has_sidebar else ""),
         body=Markup(writer.write(manuscript.parts["body"])),
     )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from markdown_it.token import Token
 
 from reportgen.blocks import Interactive, Picture, Table
-from reportgen.render.formats.body import Node
+from reportgen.render.formats.body import Node, in_order
 from reportgen.render.formats.figures import free_name
 from reportgen.render.listings import Listing
 from reportgen.render.markdown.manuscript import Manuscript
@@ -65,8 +65,8 @@ class _Writer:
     def verbatim(self, node: Node) -> str:
         return node.content.rstrip("\n")
 
-    on_inline = on_mention = inline
-    on_footnote_block = blocks
+    on_inline = on_mention = on_group = on_span = inline
+    on_footnote_block = on_dl = on_dd = blocks
 
     def on_text(self, node: Node) -> str:
         return _escaped(node.content)
@@ -97,10 +97,31 @@ class _Writer:
     def on_blockquote(self, node: Node) -> str:
         return textwrap.indent(self.blocks(node), "> ", lambda line: True)
 
+    def on_div(self, node: Node) -> str:
+        if node.meta["class"].startswith("callout"):
+            text = self.on_blockquote(node)
+        else:
+            text = "\n\n".join(filter(None, map(self.write, in_order(node))))
+        return f"{_anchor(node.meta['id'])}\n\n{text}" if node.meta.get("id") else text
+
+    def on_legend(self, node: Node) -> str:
+        text = self.inline(node).strip()
+        return text if node.attrs.get("class") == "subcaption" else text and f"**{text}**"
+
+    on_dt = on_legend
+
+    def on_sub(self, node: Node) -> str:
+        return f"<{node.tag}>{self.inline(node)}</{node.tag}>"
+
+    on_sup = on_sub
+
     def on_bullet_list(self, node: Node) -> str:
         return "\n".join(_hanging("- ", self.blocks(item)) for item in node.children)
 
     def on_ordered_list(self, node: Node) -> str:
+        if "type" in node.attrs:  # GitHub counts only in digits.
+            marked = [(item.meta.get("mark", ""), self.blocks(item)) for item in node.children]
+            return "\n".join(_hanging("- ", f"{mark} {text}") for mark, text in marked)
         items = enumerate(node.children, int(node.attrs.get("start", 1)))
         return "\n".join(_hanging(f"{n}. ", self.blocks(item)) for n, item in items)
 
@@ -145,7 +166,7 @@ class _Writer:
             return _table(block)
         if not isinstance(block, Listing):
             return self.picture(block)
-        is_folded = block.summary and self.manuscript.settings.code != "show"
+        is_folded = block.summary and not block.fold and self.manuscript.settings.code != "show"
         return "" if is_folded else _fenced(block.code, block.language or "text")
 
     def on_image(self, node: Node) -> str:

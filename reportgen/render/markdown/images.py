@@ -1,15 +1,35 @@
 """Read the image files that an author names."""
 
+import base64
+import binascii
 import io
 import re
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+from markdown_it.token import Token
+
 from reportgen.document.files import Files
+from reportgen.render.markdown.extensions.edition import Edition
 from reportgen.render.pictures import MEDIA, data_url
 
 _RAW_IMAGE = re.compile(r"""(?P<start><img\s[^>]*?(?<![\w-])src=["'])(?!data:)(?P<source>[^"']*)""")
+_RAW_REMOTE = re.compile(r"""<img\s[^>]*?(?<![\w-])src=["']((?:https?:)?//[^"']*)[^>]*>""")
+_INLINED = re.compile(r"data:image/(\w+)[^,]*;base64,(.*)")
+
+
+def name_if_remote(token: Token, edition: Edition) -> None:
+    """A picture on the web, such as a notebook's badge, gives way to its words or its address."""
+    sources = _RAW_REMOTE.findall(token.content) if token.type.startswith("html_") else []
+    if sources:
+        token.content = _RAW_REMOTE.sub(r"[Image: \1]", token.content)
+    elif token.type == "image" and re.match("(https?:)?//", str(token.attrs["src"])):
+        sources = [token.attrs["src"]]
+        token.type, token.children = "text", None
+        token.content = f"[Image: {token.content or sources[0]}]"
+    for source in sources:
+        edition.note(source, "this image is not fetched. To show it, save it beside the document.")
 
 
 def embedded(html: str, files: Files) -> str:
@@ -26,22 +46,34 @@ def read(source: str, files: Files) -> tuple[str, str, bytes]:
     """The file's stem, suffix and content."""
     from PIL import Image, UnidentifiedImageError
 
-    name = unquote(source)
-    suffix = PurePosixPath(name).suffix.lower().lstrip(".")
+    if (inlined := _INLINED.fullmatch(source)) and inlined[1] in MEDIA:
+        name, stem, suffix = source[:30], "image", inlined[1]
+    else:
+        name, path = unquote(source), _path(unquote(source), files)
+        stem, suffix = path.stem, path.suffix.lower().lstrip(".")
+    try:
+        content = base64.b64decode(inlined[2]) if inlined else path.read_bytes()
+        (ElementTree.parse if suffix == "svg" else Image.open)(io.BytesIO(content))
+    except (
+        UnidentifiedImageError,
+        Image.DecompressionBombError,
+        ElementTree.ParseError,
+        binascii.Error,
+    ):
+        raise files.fault(name, f"{name} cannot be read as an image. Save it again.") from None
+    return stem, suffix, content
+
+
+def _path(name: str, files: Files) -> Path:
     if re.match(r"\w\w+:|//", name):
         raise files.fault(
             name, "the report must work offline: save this image beside the document."
         )
-    if suffix not in MEDIA:
+    if PurePosixPath(name).suffix.lower().lstrip(".") not in MEDIA:
         raise files.fault(name, f"{name} is not an image of a known kind: {', '.join(MEDIA)}.")
     path = files.beside(name)
     if path is None:
         raise files.fault(
             name, f"there is no image {name!r}. Paths start from the document's folder."
         )
-    content = path.read_bytes()
-    try:
-        (ElementTree.parse if suffix == "svg" else Image.open)(io.BytesIO(content))
-    except (UnidentifiedImageError, Image.DecompressionBombError, ElementTree.ParseError):
-        raise files.fault(name, f"{name} cannot be read as an image. Save it again.") from None
-    return path.stem, suffix, content
+    return path

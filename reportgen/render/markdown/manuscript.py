@@ -8,11 +8,15 @@ from markdown_it.token import Token
 
 from reportgen.blocks import Picture
 from reportgen.document.files import Files
+from reportgen.document.flavour import Flavour
 from reportgen.figures.characters import printable
+from reportgen.render.listings import Listing
 from reportgen.render.markdown import images, maths
+from reportgen.render.markdown.extensions import leftovers, pointers
+from reportgen.render.markdown.extensions.edition import Edition
 from reportgen.render.markdown.mentions import Mentions, cited_keys
 from reportgen.render.markdown.numbering import Heading, Numbering
-from reportgen.render.markdown.parsing import parser, plain, walk
+from reportgen.render.markdown.parsing import parse, parser, plain, walk
 from reportgen.render.template.expansion import Placed
 from reportgen.settings import Settings
 
@@ -33,6 +37,7 @@ class Manuscript:
     placed: Sequence[Placed]
     outline: Sequence[Heading]
     references: Mapping[str, Token]
+    flavour: Flavour
 
     def inline(self, part: str) -> list[Token]:
         """The title or subtitle, without the paragraph around it."""
@@ -50,20 +55,29 @@ class Manuscript:
         student = settings.student_number and f"Student number {settings.student_number}"
         lines = [
             " and ".join(filter(None, [", ".join(others), last])),
+            *self.flavour.affiliations,
             " · ".join(filter(None, [student, settings.course, settings.date])),
+            "Keywords: " + ", ".join(self.flavour.keywords) if self.flavour.keywords else "",
         ]
         return [printable(line) for line in lines if line]
 
 
 def manuscript(
-    markdown: str, placed: Sequence[Placed], files: Files, settings: Settings
+    markdown: str, placed: Sequence[Placed], edition: Edition, settings: Settings
 ) -> Manuscript:
-    tokens = parser().parse(markdown)
+    files, flavour = edition.files, edition.flavour
+    tokens = parse(markdown, edition)
+    pointing = pointers.set_apart(walk(tokens), edition, settings)
+    if flavour.toc and all(token.type != "contents" for token in tokens):
+        tokens.insert([token.type for token in tokens].index("body") + 1, Token("contents", "", 0))
     types = [token.type for token in tokens]
     if "references" not in types and any(map(cited_keys, walk(tokens))):
         end = types.index("footnote_block_open") if "footnote_block_open" in types else len(types)
-        tokens[end:end] = parser().parse(_REFERENCES)
-    numbering = Numbering(tokens, placed, files)
+        has_heading = flavour.pandoc and types[end - 1] == "heading_close"
+        tokens[end:end] = parser().parse(_REFERENCES)[-1 if has_heading else 0 :]
+    numbering = Numbering(tokens, placed, files, flavour.number_sections)
+    for token in pointing:
+        pointers.resolve(token, numbering.targets, edition)
     mentions = Mentions(tokens, numbering.targets, files, settings.bibliography or ())
     parts: dict[str, list[Token]] = {}
     for token in tokens:
@@ -71,19 +85,27 @@ def manuscript(
             part = parts.setdefault(token.type, [])
         else:
             part.append(token)
-        _check(token, files)
-    outline = [heading for heading in numbering.headings if heading.depth <= 2]
-    return Manuscript(settings, files, parts, placed, outline, mentions.references)
+        _check(token, edition)
+        leftovers.report(token, edition)
+    outline = [heading for heading in numbering.headings if heading.depth <= flavour.toc_depth]
+    hidden = set(map(int, re.findall(r"<!--reportgen placed (\d+)", "".join(edition.hidden))))
+    shown = [Listing("") if at in hidden else block for at, block in enumerate(placed)]
+    return Manuscript(settings, files, parts, shown, outline, mentions.references, flavour)
 
 
-def _check(block: Token, files: Files) -> None:
+def _check(block: Token, edition: Edition) -> None:
     """Read each image and each formula now, so that no format is half written when one fails."""
+    files = edition.files
     for token in walk([block]):
+        if edition.flavour.pandoc:
+            images.name_if_remote(token, edition)
         if token.type == "image":
-            source, alt = str(token.attrs["src"]), str(token.attrs.get("title") or token.content)
+            given = block.meta | token.meta
+            alt = str(given.get("fig-alt") or token.attrs.get("title") or token.content)
+            source = str(token.attrs["src"])
             name, suffix, content = images.read(source, files)
             picture = Picture(name, alt, files={suffix: content})
-            token.meta = {"picture": picture, "width": block.meta.get("width", "")}
+            token.meta = {"picture": picture, "width": given.get("width", "")}
         elif token.type == "text" and (note := _NOTE.search(token.content)):
             if re.search(rf"(?<!\\){re.escape(note[0])}", block.content):
                 raise files.fault(note[0], f"add the note, on a line that starts '{note[0]}: '.")

@@ -13,8 +13,12 @@ from reportgen.render.markdown.mathml import tidy
 _SIZE = 24  # Of an em, in the units of the SVG.
 # Common LaTeX that the converter knows only in another spelling.
 _RESPELT = {
-    r"\\(begin|end)\{(aligned|align|split)\}": r"\\\1{align*}",
-    r"\\(begin|end)\{equation\*?\}": "",
+    r"(?<=\\begin\{alignat)(\*?\})\{\d\}": r"\1",
+    r"\\(begin|end)\{(aligned|(fl)?align|alignat|split|eqnarray)\*?\}": r"\\\1{align*}",
+    r"\\(begin|end)\{(gather|gathered|multline)\*?\}": r"\\\1{matrix}",
+    r"\\(begin|end)\{(equation\*?|displaymath)\}|\\(nonumber|notag)(?![A-Za-z])": "",
+    r"\\tag\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
+    r"\\operatorname\*": r"\\operatorname",
     r"\\(arg|argmax|argmin)(?![A-Za-z])": r"\\operatorname{\1}",
     r"\\mathrm\{": r"\\mathrm {",
     r"\\bm(?![A-Za-z])": r"\\boldsymbol",

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
-from string import ascii_uppercase
+from string import ascii_lowercase, ascii_uppercase
 
 from markdown_it.token import Token
 
@@ -37,7 +37,11 @@ class Heading:
 class Numbering:
     """Sets `id` and `number` in the tokens' `meta`. `targets` has what a reference reads."""
 
-    def __init__(self, tokens: Sequence[Token], placed: Sequence[Placed], files: Files) -> None:
+    def __init__(
+        self, tokens: Sequence[Token], placed: Sequence[Placed], files: Files, sections: bool
+    ) -> None:
+        self._numbers_sections = sections
+        self._whole = ""  # The name of the latest exhibit, whose panels are lettered.
         self.headings: list[Heading] = []
         self.targets: dict[str, str] = {}
         self._files = files
@@ -52,12 +56,27 @@ class Numbering:
                 token.meta["id"] = token.info
                 self._count(token, "Equation")
             elif token.type == "exhibit_open":
-                body = tokens[index + 4]
-                is_placed = body.type == "placed" and isinstance(
-                    placed[body.meta["index"]], Picture
-                )
-                self._count(token, "Figure" if is_placed or body.type == "inline" else "Table")
+                self._count(token, token.meta.get("kind") or _kind(tokens[index + 4], placed))
                 tokens[index + 1].meta = token.meta
+                self._whole, self._counts["panel"] = token.meta["name"], 0
+            elif token.type == "div_open" and token.meta["class"] == "panel":
+                self._panel(token, _kind(tokens[index + 4], placed))
+            elif token.type == "div_open" and token.meta.get("word"):
+                self._statement(token)
+
+    def _panel(self, token: Token, kind: str) -> None:
+        token.meta["kind"] = kind
+        if token.meta.get("lettered"):
+            letter = f"({ascii_lowercase[self._counts['panel'] % 26]})"
+            self._counts["panel"] += 1
+            _prefix(token.meta["title"], f"{letter} ")
+            self._register(token, f"{self._whole}\xa0{letter}", f"{self._whole} {letter}")
+
+    def _statement(self, token: Token) -> None:
+        self._count(token, token.meta["word"])
+        title = token.meta["title"]
+        joint = "" if not title.content else " " if title.content.startswith("(") else ": "
+        _prefix(title, token.meta["name"] + joint)
 
     def _count(self, token: Token, kind: str) -> None:
         self._counts[kind] += 1
@@ -67,11 +86,12 @@ class Numbering:
 
     def _heading(self, token: Token, title: Token, end: Token) -> None:
         level = int(token.tag[1])
-        if "appendix" in token.meta and not self._in_appendix:
+        if ".appendix" in token.meta and not self._in_appendix:
             self._in_appendix, self._open = True, []
         outer = [entry for entry in self._open if entry[0] < level]
         before = self._open[len(outer)][1] if len(self._open) > len(outer) else 0
-        is_numbered = "unnumbered" not in token.meta and all(n > 0 for _, n in outer)
+        is_numbered = ".unnumbered" not in token.meta and all(n > 0 for _, n in outer)
+        is_numbered &= self._numbers_sections
         # An unnumbered section keeps its predecessor's count, negated, for its successor.
         self._open = [*outer, (level, abs(before) + 1 if is_numbered else -abs(before))]
         parts = [str(number) for _, number in self._open]
@@ -97,3 +117,12 @@ class Numbering:
             label = next(c for c in choices if c not in self.targets and c not in self._typed)
         token.meta["id"] = label
         self.targets[label] = reading
+
+
+def _kind(body: Token, placed: Sequence[Placed]) -> str:
+    is_picture = body.type == "placed" and isinstance(placed[body.meta["index"]], Picture)
+    return "Figure" if is_picture or body.type == "inline" else "Table"
+
+
+def _prefix(inline: Token, words: str) -> None:
+    inline.children = [Token("text", "", 0, content=words), *(inline.children or ())]

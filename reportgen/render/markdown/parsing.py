@@ -12,8 +12,11 @@ from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from reportgen.render.markdown.extensions import divs, fences, latex, leftovers, pandoc, tables
+from reportgen.render.markdown.extensions.edition import BRACES, Edition, attributes
+
 _MARKER = re.compile(r"<!--reportgen (\w+) ?(\d*)-->\s*")
-_ATTRIBUTES = re.compile(r"\s*\{((?:\s*(?:[#.][\w:.-]+|width=[\w.%\"]+|-))+)\s*\}\s*$")
+_ATTRIBUTES = re.compile(rf"\s*(?<!\])(?:{BRACES})\s*$")
 _IMAGE = re.compile(r"!\[(?P<caption>.*)\]\([^\n]*\)", re.DOTALL)
 _KEY = r"\w(?:\w|[:.+/-](?=\w))*"
 _BARE = re.compile(rf"@({_KEY})|\{{@([\w:.-]+)\}}")
@@ -25,13 +28,22 @@ _SEPARATOR = re.compile(r"(?<!&#\d\d)(?<!&#\d\d\d);")
 
 
 @cache
-def parser() -> MarkdownIt:
+def parser(as_pandoc: bool = False) -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"typographer": True, "xhtmlOut": False})
     markdown.enable(["table", "strikethrough", "smartquotes"]).use(footnote_plugin)
     markdown.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
     markdown.core.ruler.after("block", "structure", _structure)
     markdown.inline.ruler.before("link", "mention", _mention)
-    return markdown
+    markdown.use(fences.plugin)
+    return markdown.use(pandoc.plugin) if as_pandoc else markdown
+
+
+def parse(markdown: str, edition: Edition) -> list[Token]:
+    markdown = latex.Latex(edition).normalised(leftovers.with_shortcodes(markdown, edition))
+    markdown = tables.normalised(markdown, edition)
+    if edition.flavour.pandoc:
+        markdown = pandoc.normalised(markdown, edition)
+    return parser(edition.flavour.pandoc).parse(markdown, {"edition": edition})
 
 
 def walk(tokens: Sequence[Token]) -> Iterator[Token]:
@@ -66,20 +78,29 @@ def columns_of(table: SyntaxTreeNode) -> list[tuple[str, ...]]:
 
 def _structure(state: StateCore) -> None:
     """Read labels and captions from the source, where a user's braces are still escaped."""
+    edition = Edition.of(state.env)
     done: list[Token] = []
+    starts = []  # Of the divs that are open.
     for token in state.tokens:
         done.append(token)
         if token.type == "html_block" and (marker := _MARKER.fullmatch(token.content)):
             token.type, token.meta = marker[1], {"index": int(marker[2] or 0)}
         elif token.type == "heading_close":
             done[-3].meta = _take_attributes(done[-2])
+        elif token.type == "fence":
+            done[-1:] = _fence(token, edition)
+        elif token.type == "div_open":
+            starts.append(len(done) - 1)
+        elif token.type == "div_close":
+            at = starts.pop()
+            done[at:] = divs.interpreted(done[at].meta, done[at + 1 : -1], edition)
         elif token.type == "paragraph_close":
             follows_block = len(done) > 3 and done[-4].type in ("placed", "table_close")
             if follows_block and re.match(r"(Table)?:(\s|$)", done[-2].content):
                 _caption(done)
             elif done[-2].content.startswith("!["):
-                _image(done)
-    state.tokens[:] = done
+                _images(done, line_by_line=bool(starts))
+    state.tokens[:] = divs.unnumbered(done) if edition.flavour.is_quarto else done
 
 
 def _take_attributes(inline: Token) -> dict[str, str]:
@@ -87,15 +108,28 @@ def _take_attributes(inline: Token) -> dict[str, str]:
     if match is None:
         return {}
     inline.content = inline.content[: match.start()]
-    attributes = {}
-    for word in match[1].split():
-        if word.startswith("#"):
-            attributes["id"] = word[1:]
-        elif word.startswith("width="):
-            attributes["width"] = word.removeprefix("width=").strip('"')
-        else:
-            attributes[word.lstrip(".-") or "unnumbered"] = "yes"
-    return attributes
+    return attributes(match[1])
+
+
+def _fence(fence: Token, edition: Edition) -> list[Token]:
+    """Its braces may name a format, a language, a file, a label or a condition."""
+    if raw := re.fullmatch(r"\{=(\w+)\}", fence.info.strip()):
+        if re.fullmatch(r"\s*\\(newpage|pagebreak|clearpage)\s*", fence.content):
+            return [Token("pagebreak", "", 0, block=True)]
+        if edition.is_format(raw[1]) and raw[1] != "html":
+            edition.note(raw[0], f"raw {raw[1]} cannot be set, and is left out.")
+        is_shown = raw[1] == "html" and edition.format in ("html", "md")
+        return [Token("html_block", "", 0, content=fence.content, block=True)] * is_shown
+    braces = re.search(BRACES, fence.info)
+    if braces is None:
+        return [fence]
+    found = attributes(braces[1])
+    classes = [name[1:] for name in found if name.startswith(".")]
+    fence.info = fence.info[: braces.start()].strip() or "".join(classes[:1])
+    name = divs.legend(divs.inline(f"`{found['filename']}`")) if "filename" in found else []
+    if not edition.shows(found):
+        return []
+    return divs.interpreted(found, [*name, fence], edition) if "id" in found else [*name, fence]
 
 
 def _caption(done: list[Token]) -> None:
@@ -106,32 +140,27 @@ def _caption(done: list[Token]) -> None:
     while done[start].type not in ("placed", "table_open"):
         start -= 1
     caption.content = caption.content.partition(":")[2].strip()
-    done[start:] = _exhibit(_take_attributes(caption), caption, done[start:])
+    done[start:] = divs.exhibit(_take_attributes(caption), caption, done[start:])
 
 
-def _image(done: list[Token]) -> None:
-    """An image alone in its paragraph is a figure, and its text is the caption."""
-    inline, typed = done[-2], done[-2].content
-    attributes = _take_attributes(inline)
-    image = _IMAGE.fullmatch(inline.content)
-    if image is None or "![" in image["caption"]:
-        inline.content = typed
-        return
-    inline.meta = attributes
-    if image["caption"] or "id" in attributes:
-        caption = Token("inline", "", 0, content=image["caption"], children=[])
-        done[-3:] = _exhibit(attributes, caption, [inline])
+def _images(done: list[Token], line_by_line: bool) -> None:
+    """An image alone in its paragraph is a figure, and its text is the caption.
 
-
-def _exhibit(attributes: dict[str, str], caption: Token, body: list[Token]) -> list[Token]:
-    return [
-        Token("exhibit_open", "figure", 1, meta=attributes, block=True),
-        Token("caption_open", "figcaption", 1, block=True),
-        caption,
-        Token("caption_close", "figcaption", -1, block=True),
-        *body,
-        Token("exhibit_close", "figure", -1, block=True),
-    ]
+    In a div, a line of its own is enough.
+    """
+    typed, blocks = done[-2].content, []
+    for line in re.split(r"\n(?=!\[)", typed) if line_by_line else [typed]:
+        inline = divs.inline(line)
+        found = _take_attributes(inline)
+        image = _IMAGE.fullmatch(inline.content)
+        if image is None or "![" in image["caption"]:
+            return
+        inline.meta = found | {"is_image": True}
+        if image["caption"] or "id" in found:
+            blocks += divs.exhibit(found, divs.inline(image["caption"]), [inline])
+        else:
+            blocks += [done[-3], inline, done[-1]]
+    done[-3:] = blocks
 
 
 def _mention(state: StateInline, silent: bool) -> bool:
@@ -151,6 +180,6 @@ def _mention(state: StateInline, silent: bool) -> bool:
         return False
     if not silent:
         token = state.push("mention", "", 0)
-        token.meta = meta
+        token.meta, token.content = meta, match[0]
     state.pos = match.end()
     return True

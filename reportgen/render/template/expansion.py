@@ -20,6 +20,7 @@ from reportgen.render.markup import Markup
 from reportgen.render.pictures import Drawings
 from reportgen.render.template import analyses, captions
 from reportgen.render.template.environment import Environment, TemplateFault
+from reportgen.render.template.panels import Panels
 
 if TYPE_CHECKING:
     from reportgen.document.execute.session import Session
@@ -79,6 +80,7 @@ class Expander:
             contents=lambda: _marker("contents"),
             references=lambda: _marker("references"),
             _chunk=self._chunk,
+            _inline=self._inline,
             _display_names=self._display_names,
         )
 
@@ -245,23 +247,32 @@ class Expander:
         if not chunk.include:
             return Markup("\n")
         echo = self.document.settings.code != "hide" if chunk.echo is None else chunk.echo
-        pieces = [self._place(Listing(chunk.code.strip("\n"), "python"))] if echo else []
-        pieces += [self._output(chunk, output) for output in outputs if chunk.output]
-        return Markup("\n").join(pieces)
+        summary = chunk.code_summary if chunk.code_fold else ""
+        code = Listing(chunk.code.strip("\n"), "python", summary, chunk.code_fold)
+        panels = Panels(chunk, partial(self._fragment, chunk.file, chunk.line))
+        listing = self._place(code) if echo else Markup()
+        shown = [self._output(chunk, output, panels) for output in outputs if chunk.output]
+        return listing + (panels.around(Markup("\n").join(shown)) if shown else Markup())
 
-    def _output(self, chunk: Chunk, output: Any) -> Markup:
-        if isinstance(output, Markdown):
-            return Markup(f"\n\n{output}\n\n")
+    def _inline(self, file: str, line: int, expression: str) -> Markup:
+        if self._session is None:
+            raise TemplateFault("{python} values run only in a document that has chunks.")
+        name = next((chunk.file for chunk in self.document.chunks if chunk.file == file), file)
+        outputs = self._ran(Chunk.inline(name, line, expression)).outputs
+        if not all(isinstance(output, str) for output in outputs):
+            raise TemplateFault("a {python} value must be text. Show this one from a chunk.")
+        return Markup().join(Markup(o) if isinstance(o, Markdown) else str(o) for o in outputs)
+
+    def _output(self, chunk: Chunk, output: Any, panels: Panels) -> Markup:
+        if isinstance(output, Markdown) or (isinstance(output, str) and chunk.output == "asis"):
+            return panels.of_markdown(Markup(f"\n\n{output}\n\n"))
         if isinstance(output, str):
             return self._place(Listing(output))
-        prefix, typed = (
-            ("tbl-", chunk.tbl_cap) if isinstance(output, Table) else ("fig-", chunk.fig_cap)
-        )
-        caption = self._fragment(chunk.file, chunk.line, typed)
-        label = chunk.label if chunk.label.startswith(prefix) else ""
+        prefix = "tbl-" if isinstance(output, Table) else "fig-"
+        caption, label = panels.next(prefix)
         if isinstance(output, Picture):
             alt = Markup.escape(chunk.fig_alt) or caption or "A figure drawn by the author's code"
-            output = replace(output, name=chunk.label.removeprefix(prefix), alt=alt)
+            output = replace(output, name=(label or chunk.label).removeprefix(prefix), alt=alt)
         return self._place(output, caption, label)
 
 

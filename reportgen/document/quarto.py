@@ -1,0 +1,154 @@
+"""Sort the front matter into our settings, Quarto's keys that we follow, and those we ignore."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from datetime import date
+from difflib import get_close_matches
+from typing import Any
+
+from reportgen.document import authors, chunks
+from reportgen.document.flavour import Flavour
+from reportgen.document.front_matter import strings
+from reportgen.errors import InputError
+from reportgen.settings import Settings
+
+Entry = tuple[str, Any, str]
+"""A key, its value, and its place in the file."""
+
+_SETTINGS = tuple(item.name.replace("_", "-") for item in fields(Settings))
+_RENAMED = {"authors": "author", "papersize": "paper", "table-of-contents": "toc"}
+_FORMATS = {"gfm": "md", "commonmark": "md", "markdown": "md", "typst": "pdf"}
+_SLIDES = {"revealjs": "html", "dashboard": "html", "beamer": "pdf", "pptx": "docx"}
+_CHUNK_DEFAULTS = (
+    *("echo", "eval", "warning", "error"),
+    *("fig-width", "fig-height", "code-fold", "code-summary"),
+)
+_LAYOUT = ("number-sections", "toc", "toc-depth", "keywords", "date-format", "affiliations")
+# Quarto's keys that look like a slip for one of our settings.
+_LOOKALIKES = (
+    *("output", "editor", "theme", "css", "language", "filters", "header-includes", "code-link"),
+    *("code-copy", "toc-title", "author-title", "abstract-title", "references", "cover-image"),
+    *("page-footer", "margin-top", "margin-left", "margin-right", "margin-bottom", "keep-md"),
+    *("reference-location", "format-links", "biblio-style", "titlepage", "shorttitle", "pagetitle"),
+)
+_CLOCK = ("today", "now", "last-modified")
+_MONTHS = "January February March April May June July August September October November December"
+
+
+@dataclass(frozen=True)
+class FrontMatter:
+    """`chunk_defaults` are options for every chunk, and `ignored` the keys that have no effect."""
+
+    settings: Sequence[Entry]
+    others: Mapping[str, Any]
+    chunk_defaults: Mapping[str, Any]
+    ignored: Sequence[str]
+
+    def flavour(self, entries: Sequence[Entry], pandoc: bool, analyses: bool) -> Flavour:
+        others, is_quarto = self.others, pandoc and not analyses
+        meta = {key: value for key, value, _ in entries}
+        keywords = others.get("keywords", ())
+        latex = [others.get("header-includes"), others.get("include-in-header")]
+        return Flavour(
+            pandoc,
+            is_quarto,
+            others.get("number-sections", not is_quarto),
+            others.get("toc"),
+            int(others.get("toc-depth", 2)),
+            authors.affiliations(
+                meta.get("author") or meta.get("authors"), others.get("affiliations")
+            ),
+            tuple(strings(keywords)),
+            "\n".join(strings(latex)),
+            meta,
+        )
+
+
+def sort(entries: Sequence[Entry], body: str, pandoc: bool) -> FrontMatter:
+    """Where formats disagree on a key, the first has its way."""
+    settings, others, defaults, ignored = [], {}, {}, []
+    flat = {entry[0].replace("_", "-"): entry for entry in reversed([*_flattened(entries)])}
+    for name, (key, value, place) in reversed(flat.items()):
+        if name == "date" and pandoc:
+            value = _date(value, flat)
+        if name == "date" and value in _CLOCK and pandoc:
+            ignored.append(f"date: {value}")
+        elif name in _SETTINGS:
+            settings.append((key, authors.names(value) if name == "author" else value, place))
+        elif name in _CHUNK_DEFAULTS or name.startswith("execute."):
+            option = name.removeprefix("execute.")
+            defaults[option.replace("-", "_")] = chunks.option(option, value, place)
+        else:
+            others[name] = _checked(name, value, place)
+            if name not in _LAYOUT and not re.search(rf"meta[ =\"']+{re.escape(key)}\b", body):
+                _refuse_slip(key, place)
+                ignored.append(key)
+    return FrontMatter(settings, others, defaults, ignored)
+
+
+def _flattened(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """What stands under `format` and `execute` comes first, since it beats the top level."""
+    nested = [entry for entry in entries if entry[0] in ("format", "execute")]
+    for key, value, place in [*nested, *(e for e in entries if e not in nested)]:
+        if value is None:
+            continue
+        if key == "format":
+            yield from _formats(value, place)
+        elif key == "execute" and isinstance(value, Mapping):
+            for option, chosen in value.items():
+                yield (
+                    f"execute.{option}" if option in ("output", "include") else option,
+                    chosen,
+                    place,
+                )
+        elif key == "geometry" and (margin := _margin(value)):
+            yield "margin", margin, place
+        else:
+            yield _RENAMED.get(key, key), value, place
+
+
+def _formats(value: Any, place: str) -> Iterator[Entry]:
+    if isinstance(value, Mapping):
+        for options in value.values():
+            if isinstance(options, Mapping):
+                yield from _flattened([(key, each, place) for key, each in options.items()])
+    names = [*value] if isinstance(value, Mapping | list) else value.split(",")
+    # An extension's format ends in the one that it builds on, as in elsevier-pdf.
+    names = [str(name).strip().rpartition("-")[2] for name in names]
+    yield from ((f"format: {name}", "", place) for name in names if name in _SLIDES)
+    yield "format", [(_FORMATS | _SLIDES).get(name, name) for name in names], place
+
+
+def _margin(geometry: Any) -> str | None:
+    """The length in `margin=1in`, if that is all there is."""
+    match = re.fullmatch(r"margin *= *([\w.]+)", ",".join(strings(geometry)).strip())
+    return match[1] if match else None
+
+
+def _checked(name: str, value: Any, place: str) -> Any:
+    if name in ("toc", "number-sections"):
+        return chunks.switch(name, value, place)
+    if name == "toc-depth" and not re.fullmatch("[1-6]", str(value)):
+        raise InputError(f"{place}: toc-depth takes a number from 1 to 6, not {value!r}.")
+    return value
+
+
+def _refuse_slip(key: str, place: str) -> None:
+    name = key.replace("_", "-").lower()
+    near = get_close_matches(name, [*_SETTINGS, *_LAYOUT, "execute"], n=1, cutoff=0.75)
+    if near and name not in _LOOKALIKES:
+        meant = near[0].replace("-", "_") if near[0] in _SETTINGS else near[0]
+        raise InputError(f"{place}: There is no setting {key!r}. Did you mean {meant!r}?")
+
+
+def _date(value: Any, flat: Mapping[str, Entry]) -> Any:
+    """2024-03-05 reads "March 5, 2024", unless another form or language is asked for."""
+    asked = {key: flat[key][1] for key in ("date-format", "lang") if key in flat}
+    if asked.get("date-format", "long") != "long" or asked.get("lang", "en") not in ("en", "en-US"):
+        return value
+    try:
+        day = date.fromisoformat(str(value))
+    except ValueError:
+        return value
+    return f"{_MONTHS.split()[day.month - 1]} {day.day}, {day.year}"

@@ -1,0 +1,1 @@
+"""What Quarto, pandoc and LaTeX add to CommonMark."""

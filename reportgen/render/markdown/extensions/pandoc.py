@@ -1,0 +1,83 @@
+"""The Markdown of .qmd files and notebooks, where it would change the meaning of CommonMark."""
+
+import re
+from functools import partial
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.subscript import sub_plugin
+from mdit_py_plugins.superscript import superscript_plugin
+
+from reportgen.render.markdown.extensions.edition import Edition, rewritten
+
+_LINE_BLOCK = r"(?<=\n\n)(?:\|(?:[ ][^\n|]*)?\n)+(?=\n|\Z)"
+_MARK = r"\((?:[A-Za-z]|[ivx]+|\d+)\)|(?:[A-Za-z]|[ivx]+)\)|(?:[a-z]|[ivx]+)\."
+_ITEM = rf"^(?P<margin>[ ]*)(?P<mark>{_MARK})[ ]+(?=\S)"
+_ANY_ITEM = re.compile(rf"{_ITEM}|^ *([-*+]|\d+[.)]) ", re.MULTILINE)
+_DASHES = {"---": "—", "--": "–", "...": "…"}
+_TASKS = {"[ ] ": "☐ ", "[x] ": "☒ ", "[X] ": "☒ "}
+_HOLDS_TEXT = re.compile(
+    r"(?!.*<(pre|script|style|svg)\b)\s*</?[A-Za-z]", re.DOTALL | re.IGNORECASE
+)
+
+
+def plugin(markdown: MarkdownIt) -> None:
+    markdown.use(deflist_plugin).use(sub_plugin).use(superscript_plugin)
+    markdown.core.ruler.before("inline", "pandoc_blocks", _blocks)
+    markdown.core.ruler.before("smartquotes", "dashes", _dashes)
+
+
+def normalised(markdown: str, edition: Edition) -> str:
+    """Line blocks get their breaks, and lettered lists the digits that the parser knows."""
+    markdown = rewritten(_LINE_BLOCK, _lines, markdown)
+    return rewritten(_ITEM, partial(_item, edition), markdown)
+
+
+def _lines(block: re.Match[str]) -> str:
+    return "\\\n".join(line[2:] for line in block[0].splitlines()) + "\n"
+
+
+def _item(edition: Edition, item: re.Match[str]) -> str:
+    """A line in the middle of a paragraph starts no list, and nor does "p. 12"."""
+    before = item.string[: item.start()]
+    paragraph = re.split(r"\n[ \t]*\n|^(?:#|:::).*\n", before[-5000:], flags=re.MULTILINE)[-1]
+    if (paragraph and not _ANY_ITEM.search(paragraph)) or item["mark"] == "p.":
+        return item[0]
+    edition.markers[before.count("\n")] = item["mark"]
+    return item["margin"] + "1)".ljust(min(len(item[0]) - len(item["margin"]), 6))
+
+
+def _blocks(state: StateCore) -> None:
+    markers = Edition.of(state.env).markers
+    for at, token in enumerate(state.tokens):
+        mark = markers.get(token.map[0], "") if token.map else ""
+        if token.type == "ordered_list_open" and mark:
+            token.attrs = _counting(mark.strip("()."))
+        elif token.type == "list_item_open" and mark:
+            token.meta = {"mark": mark}
+        elif token.type == "inline" and state.tokens[max(at - 2, 0)].type == "list_item_open":
+            token.content = _TASKS.get(token.content[:4], token.content[:4]) + token.content[4:]
+        elif token.type == "html_block" and _HOLDS_TEXT.match(token.content):
+            state.tokens[at] = Token("inline", "", 0, content=token.content, children=[])
+
+
+def _counting(first: str) -> dict[str, str | int | float]:
+    if first.isdecimal():
+        return {"start": int(first)}
+    if first in "iI" or len(first) > 1:
+        numerals = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
+        start = numerals.index(first) + 1 if first in numerals else 1
+        return {"type": "i" if first.islower() else "I", "start": start}
+    return {"type": "a" if first.islower() else "A", "start": ord(first.lower()) - ord("a") + 1}
+
+
+def _dashes(state: StateCore) -> None:
+    for block in state.tokens:
+        in_address = False
+        for token in block.children or ():
+            if token.markup == "autolink":
+                in_address = token.nesting > 0
+            elif token.type == "text" and not in_address:
+                token.content = re.sub(r"---?|\.\.\.", lambda run: _DASHES[run[0]], token.content)

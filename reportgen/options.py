@@ -28,6 +28,7 @@ class Options(ReadingOptions, total=False):
     include: Names
     exclude: Names
     id: str | None
+    factors: Literal["whole", "levels"] | None
     transform: Names
     where: Names
     drop_rows: Names | int

@@ -238,6 +238,11 @@ class Settings:
     )
     exclude: tuple[str, ...] = _column(_names, "A,B", "Columns to leave out.", ())
     id: str | None = _column(_text, "COLUMN", "The column that names each row in case lists.")
+    factors: str | None = _column(
+        _one_of("whole", "levels"),
+        "whole|levels",
+        "Text predictors. Default: whole, with rare levels pooled. Or each level on its own.",
+    )
     transform: tuple[str, ...] = _column(
         _transforms,
         "KIND[:A,B]",

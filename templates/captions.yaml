@@ -41,8 +41,8 @@ tables:
   ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit{% if tables.ld1_rule.shown_rows | length < data.g %}, for the {{ tables.ld1_rule.shown_rows | length }} most confused classes{% endif %}.
   test_confusion: Confusion matrix on the test rows{% if tables.test_confusion.shown_rows | length < data.g %}, for the {{ tables.test_confusion.shown_rows | length }} most confused classes{% endif %}.
   test_allocation: The classes that the test rows were given.
-  anova: One-way analyses of variance, each with *F*({{ anova.df1 }}, {{ anova.df2 }}). Λ is Wilks’ statistic. The *p*-values are not adjusted; Sig. is judged at the Bonferroni level.
-  f_to_remove: What each predictor adds to all the others, tested by *F*({{ anova.df1 }}, {{ anova.df2_to_remove }}). The *p*-values are not adjusted.
+  anova: One-way analyses of variance{% if not anova.factors %}, each with *F*({{ anova.df1 }}, {{ anova.df2 }}){% endif %}. Λ is Wilks’ statistic. The *p*-values are not adjusted; Sig. is judged at the Bonferroni level{% if anova.q %}, and *q* is the least false discovery rate that admits the predictor{% endif %}.
+  f_to_remove: What each predictor adds to all the others{% if not anova.factors %}, tested by *F*({{ anova.df1 }}, {{ anova.df2_to_remove }}){% endif %}. The *p*-values are not adjusted.
   pairwise: >-
     Differences between class means, and *d*, the difference in pooled standard deviations.
     {{ "Intervals and *p*-values are Bonferroni-adjusted within each predictor." | safe if data.g > 2 else "" }}
@@ -92,7 +92,7 @@ figures:
     alt: Heatmaps of the between, within and total SSCP matrices on one scale.
   coefficients:
     caption: >-
-      Standardized and structure coefficients of {{ "the first two functions" if canonical.count > 2 else "each function" if canonical.count == 2 else "LD1" }}{% if figures.coefficients.predictors < data.p %}, for the {{ figures.coefficients.predictors }} predictors of most weight{% endif %}.
+      Standardized and structure coefficients of {{ "the first two functions" if canonical.count > 2 else "each function" if canonical.count == 2 else "LD1" }}{% if spectrum and spectrum.in_rule %}, against the numbers that head the columns{% elif figures.coefficients.predictors < data.p %}, for the {{ figures.coefficients.predictors }} predictors of most weight{% endif %}.
     alt: The predictors’ coefficients. {{ canonical.readings[0].leaders[0] | var }} has the largest weight on LD1.
   histograms:
     caption: >-
@@ -142,8 +142,11 @@ figures:
     caption: Calibration. Rows are grouped by their cross-validated posterior for {{ two_classes.positive | cls }} and weighted to match the priors. The bars are intervals for each group’s share.
     alt: The share of positive rows against the mean posterior, with the diagonal on which they agree.
   effects:
-    caption: The share of variance between classes, η², for {% if figures.effects.predictors < data.p %}the {{ figures.effects.predictors }} most telling predictors{% else %}each predictor{% endif %}, with Cohen’s benchmarks.
-    alt: Bars of effect size. The longest is for {{ anova.strongest | var }}.
+    caption: The share of variance between classes, η², {% if spectrum and spectrum.in_rule %}against the numbers that head the columns{% else %}for {% if figures.effects.predictors < data.terms | length %}the {{ figures.effects.predictors }} most telling predictors{% else %}each predictor{% endif %}, with Cohen’s benchmarks{% endif %}.
+    alt: Effect sizes. The strongest effect is that of {{ anova.strongest | var }}.
+  spectrum:
+    caption: The class means against the numbers that head the columns, and below, their differences from the overall mean{% if figures.spectrum.classes < data.g %}, for the {{ figures.spectrum.classes }} largest classes{% endif %}.
+    alt: A curve of means for each class.
   standardized_means:
     caption: Class means in standard deviations from the grand mean{% if figures.standardized_means.predictors < data.p %}, for the {{ figures.standardized_means.predictors }} most telling predictors{% endif %}{% if figures.standardized_means.classes < data.g %}, in the {{ figures.standardized_means.classes }} largest classes{% endif %}.
     alt: Heatmap of the standardized class means.

@@ -10,6 +10,25 @@ from reportgen.fitting.problem import Problem
 from reportgen.fitting.rows import Held, Rows
 
 
+def spectra(sizes, points=60, seed=0):
+    """A broad band and a varying baseline, with a small peak at 1300 that grows with the class."""
+    rng, y = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
+    at = np.linspace(1100, 1690, points)
+    x = np.exp(-(((at - 1500) / 90) ** 2)) + 0.05 * y[:, None] * np.exp(-(((at - 1300) / 25) ** 2))
+    x += rng.normal(0, 0.02, x.shape) + rng.normal(0, 0.02, (len(y), 1))
+    return pd.DataFrame(x, columns=[f"{it:g}" for it in at]).assign(group=[f"c{k:02}" for k in y])
+
+
+def answers(sizes, seed=0):
+    """Text columns: `q` tells much of the class, `r` a little, and `noise` nothing."""
+    rng, y = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
+    frame = pd.DataFrame({"group": [f"c{k:02}" for k in y]})
+    for name, weight in ("noise", 0), ("q", 1.2), ("r", 0.5):
+        scores = weight * (y - y.mean()) + rng.normal(size=len(y))
+        frame[name] = np.array(list("bdac"))[np.digitize(scores, [-0.7, 0, 0.7])]
+    return frame.assign(x=rng.normal(0.4 * y))
+
+
 def normal_classes(sizes, p, shift=0.0, seed=0, spread=None, mixed=False):
     """Columns x0, x1, ... and `group`. Class k lies k × shift along x0, with SD spread[k]."""
     rng = np.random.default_rng(seed)

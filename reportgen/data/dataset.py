@@ -119,6 +119,21 @@ def read(source: Source, settings: Settings, checksum: str | None = None) -> Ite
     table = open_source(source, settings)
     checksum = checksum or source.checksum()
     roles = assign_roles(table, settings)
+    attempt = partial(_read, source, table, settings, checksum)
+    with ExitStack() as stack:
+        try:
+            dataset = stack.enter_context(attempt(roles))
+        except _NoPredictors:
+            if settings.predictors is not None or roles.include_all:
+                raise
+            dataset = stack.enter_context(attempt(replace(roles, all_texts=True)))
+        yield dataset
+
+
+@contextmanager
+def _read(
+    source: Source, table: RawTable, settings: Settings, checksum: str, roles: Roles
+) -> Iterator[Dataset]:
     plan = replace(make_plan(table, roles, settings), weight=roles.weight)
     _check_size_early(table, plan)
     if settings.scheduler:
@@ -284,12 +299,16 @@ class _Reading:
         )
 
 
+class _NoPredictors(InputError):
+    """Every column was left out."""
+
+
 def _no_predictors(table: RawTable, dropped: Sequence[Dropped]) -> InputError:
     reasons = ", ".join(
         f"{quoted(it.column)} ({it.reason.replace('_', ' ')})" for it in dropped[:8]
     )
     left_out = f" Left out: {reasons}{', ...' * (len(dropped) > 8)}." if dropped else ""
-    return InputError(
+    return _NoPredictors(
         f"{table.name} has no usable predictor.{left_out} The analysis needs a column that varies "
         "within the classes. To use a text column, name it in --include."
     )

@@ -1,6 +1,6 @@
 """Read rows that a fitted rule has not seen, as its own data was read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -41,16 +41,22 @@ class NewRows:
     def encoder(self, profile: Profile) -> Encoder:
         """Check the cells that were profiled, and match their texts to levels and classes."""
         check_numbers(profile, self.plan, self.plan.numeric, excludable=False)
-        indices = {
-            index: match_levels(cells, self.levels(index), self.plan.missing(index))
-            for index, cells in profile.texts.items()
-        }
+        indices = {index: self._matched(index, cells) for index, cells in profile.texts.items()}
         return Encoder.of(self.schema, self.plan, indices)
 
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:
         """Those that the training rows met, as far as this table has their columns."""
         return find_conditions(self.schema.where, self.table, strict=False)
+
+    def _matched(self, index: int, cells: Iterable[str]) -> dict[str, int]:
+        """Where rare levels were pooled, a level that was never seen is one of them."""
+        levels, pooled = self.levels(index), self.schema.pooled.get(self.plan.names[index], ())
+        found = match_levels(cells, tuple(dict.fromkeys(levels + pooled)), self.plan.missing(index))
+        if not pooled:
+            return found
+        pool = len(levels) - 1
+        return {cell: pool if at == UNKNOWN else min(at, pool) for cell, at in found.items()}
 
     def levels(self, index: int) -> tuple[str, ...]:
         is_target = index == self.plan.target

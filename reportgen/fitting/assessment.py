@@ -22,7 +22,9 @@ from reportgen.stats.accuracy import (
 )
 from reportgen.stats.canonical import Canonical, canonical, discriminants
 from reportgen.stats.clusters import effective_size, obuchowski
-from reportgen.stats.moments import Marginals, Moments, pooled
+from reportgen.stats.factors import Terms, joint_weight
+from reportgen.stats.moments import Marginals, Moments, moments_of, pooled
+from reportgen.stats.rank import correlation
 from reportgen.stats.rules import allocate, linear_rule, log_scores
 
 LEAST_REPEATS = 5
@@ -94,6 +96,25 @@ class Assessment:
         assert isinstance(self.moments, Moments)
         eigenvalues, raw = discriminants(self.moments, linear_rule(self.moments).whitener)
         return canonical(self.moments, eigenvalues, raw, pooled(self.moments) @ raw)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms.of(self.recipe.factors, self.fit.columns)
+
+    def moments_of(self, columns: np.ndarray) -> Moments:
+        """Of a few kept predictors. Wide data has none stored, but all its rows are at hand."""
+        if isinstance(self.moments, Moments):
+            return self.moments.select(columns)
+        rows = self.problem.sample
+        return moments_of(rows.x[:, self.fit.columns[columns]], rows.y, self.moments.g)
+
+    def term_weights(self, standardized: np.ndarray) -> np.ndarray:
+        """From a weight per predictor, on the last axis, to one per term."""
+        weights = standardized[..., self.terms.first]
+        for term, columns in self.terms.factors.items():
+            correlations = correlation(pooled(self.moments_of(columns)))
+            weights[..., term] = joint_weight(standardized[..., columns], correlations)
+        return weights
 
     def validated_scores(self, batch: Batch) -> np.ndarray:
         """The log scores of some of the rows under the rules that never saw them."""

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.data.batches import Batch
 from reportgen.fitting.rows import Rows
 from reportgen.stats.canonical import Canonical
+from reportgen.stats.factors import Factors, Terms
 from reportgen.stats.incomplete import marginal
 from reportgen.stats.moments import Marginals, Moments, moments_of, within
 from reportgen.stats.rank import correlation, independent_columns
@@ -35,6 +36,7 @@ class Recipe:
     single: bool = False
     folds: int | None = None
     threshold: Threshold | None = None
+    factors: Factors = ()
 
     @property
     def chooses_threshold(self) -> bool:
@@ -71,9 +73,8 @@ def fit_rule(rows: Rows, summary: Marginals, recipe: Recipe) -> tuple[Fit, Margi
     candidates, summary = _usable(rows, summary, np.arange(summary.p))
     columns, selection = candidates, None
     if recipe.stepwise and len(columns):
-        selection = _select(rows, summary, columns)
-        # Where nothing enters, the best single predictor stands in, so that there is a rule.
-        kept = np.sort(selection.kept or [int(selection.f_to_enter.argmax())])
+        selection = _select(rows, summary, columns, Terms.of(recipe.factors, columns))
+        kept = selection.columns
         columns, summary = _usable(rows, summary.select(kept), candidates[kept])
     if recipe.single and len(columns):
         best = np.argmax(summary.total_sd / summary.pooled_sd, keepdims=True)
@@ -116,13 +117,13 @@ def _usable(rows: Rows, summary: Marginals, columns: np.ndarray) -> tuple[np.nda
     return columns[independent], summary.select(independent)
 
 
-def _select(rows: Rows, summary: Marginals, columns: np.ndarray) -> Selection:
+def _select(rows: Rows, summary: Marginals, columns: np.ndarray, terms: Terms) -> Selection:
     if isinstance(summary, Moments):
         w = within(summary)
-        return stepwise(summary, lambda kept: w[:, kept])
+        return stepwise(summary, lambda kept: w[:, kept], terms)
     held = rows.gather()
     residuals = held.x[:, columns] - summary.means[held.y]
-    return stepwise(summary, lambda kept: residuals.T @ residuals[:, kept])
+    return stepwise(summary, lambda kept: residuals.T @ residuals[:, kept], terms)
 
 
 def _choose_shrinkage(rows: Rows, moments: Moments, columns: np.ndarray) -> float:

@@ -86,6 +86,8 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
             rows, stakes = replace(rows, source=dataset), (priors, costs, settings.seed)
             problem = Problem.of(rows, dataset.span, counts, p, *stakes)
         validate = chosen.assess
+    if settings.factors != "levels":
+        recipe = replace(recipe, factors=dataset.schema.factors)
     rule = _assessed(validate, problem, recipe, dataset, names)
     model = Model(
         schema=dataset.schema.select(rule.fit.columns.tolist()),

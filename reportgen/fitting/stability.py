@@ -16,7 +16,10 @@ MOST_WORK = 4e9
 
 @dataclass(frozen=True)
 class Stability:
-    """For each predictor, the interval of its standardized weight and how often that is largest."""
+    """For each predictor, the interval of its standardized weight and how often that is largest.
+
+    The indicators of a factor lead together.
+    """
 
     resamples: int
     low: np.ndarray
@@ -45,6 +48,7 @@ def weight_stability(rule: Assessment, alpha: float) -> Stability | None:
     assert units is not None
     scale = np.sqrt((1 / units).sum() / (1 / drawn).sum())
     draws = rule.functions.standardized[:, 0] + scale * (found[1:] - found[0])
-    leads = np.bincount(np.abs(draws).argmax(axis=1), minlength=moments.p) / resamples
+    leaders = np.abs(rule.term_weights(draws)).argmax(axis=1)
+    leads = np.bincount(leaders, minlength=moments.p)[rule.terms.of_column] / resamples
     low, high = np.quantile(draws, [alpha / 2, 1 - alpha / 2], axis=0)
     return Stability(resamples, low, high, leads)

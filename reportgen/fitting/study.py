@@ -109,6 +109,10 @@ class Study:
     def predictors(self) -> tuple[str, ...]:
         return self.model.schema.predictors
 
+    @cached_property
+    def term_names(self) -> list[str]:
+        return self.model.schema.term_names(self.rule.terms)
+
     @property
     def moments(self) -> Moments:
         """What the classical tests need. Asking for it makes a stage unavailable on wide data."""
@@ -195,6 +199,6 @@ class Study:
 
     @cached_property
     def shortened(self) -> dict[str, Name]:
-        columns = self.dataset.schema.target, *self.dataset.schema.predictors
+        columns = self.dataset.schema.target, *self.dataset.schema.predictors, *self.term_names
         labels = (self.dataset.labels.get(name, name) for name in columns)
         return short_names([*self.whole_class_names, *labels])

@@ -20,7 +20,7 @@ from reportgen.results.classification import (
     Test,
     TwoClasses,
 )
-from reportgen.results.data import Cases, Data, Descriptives, Exploration, Matrices, Pca
+from reportgen.results.data import Cases, Data, Descriptives, Exploration, Matrices, Pca, Spectrum
 from reportgen.results.decision import Decision
 from reportgen.results.outcome import OutcomeFacts, Verdicts
 from reportgen.results.record import Facts
@@ -53,6 +53,7 @@ class Blocks:
     data: Data
     audit: Audit
     descriptives: Descriptives
+    spectrum: Spectrum | None
     normality: Normality | None
     box_m: BoxMFacts | None
     diagnostics: Diagnostics | None

@@ -20,12 +20,14 @@ class Data(Record):
     `rows_without_class` that could be classified. `rows_partial` were used despite a gap, and the
     tests count `rows_effective` rows where that is not `rows_used`. `weight` is the column of
     counts or weights. With counts, `rows_used` and the other numbers of rows in use count cases.
+    `terms` are the predictors with each text column as one, and `pooled` has the rare levels.
     """
 
     name: str
     checksum: str
     target: str
     predictors: list[str]
+    terms: list[str]
     labels: dict[str, str]
     classes: list[str]
     class_names: list[str]
@@ -59,12 +61,22 @@ class Data(Record):
     rows_hidden: int
     merged: dict[str, str]
     levels: dict[str, list[str]]
+    pooled: dict[str, list[str]]
     transforms: list[TransformFacts]
     largest: str
     smallest: str
     imbalanced: bool
     many_rows: bool
     wide: bool
+
+
+class Spectrum(Record):
+    """The numbers that head the predictors. If they are `in_rule`, and were not thinned out by
+    selection, the coefficients and the effects are drawn against them too.
+    """
+
+    positions: Vector
+    in_rule: bool
 
 
 class Contrast(Record):

@@ -84,6 +84,7 @@ class Stepwise(Record):
     left_out: list[str]
     too_strict: bool
     capped: bool
+    has_factors: bool
     f_to_enter: float
     f_to_remove: float
     unstable: list[str]
@@ -155,9 +156,21 @@ class Separation(Record):
     flat: bool
 
 
+class FactorFacts(Record):
+    name: str
+    value: float
+    f: float | None
+    df1: float | None
+    df2: float | None
+    p: float | None
+    eta2: float
+
+
 class AnovaFacts(Record):
     """`level` is Bonferroni's. `hidden` predictors are significant only beside the others,
-    `redundant` ones only alone, and `idle` ones in neither way.
+    `redundant` ones only alone, and `idle` ones in neither way. The lists of names, `q` (the false
+    discovery rates) and `level` follow `data.terms`; the other vectors follow `data.predictors`.
+    `factors` has Wilks' test of each text predictor that has several indicators.
     """
 
     ss_between: Vector
@@ -174,6 +187,10 @@ class AnovaFacts(Record):
     significant: list[str]
     large: list[str]
     negligible: list[str]
+    strongest_eta2: float
+    factors: list[FactorFacts]
+    q: Vector | None
+    discoveries: list[str] | None
     f_to_remove: Vector | None = None
     p_to_remove: Vector | None = None
     df2_to_remove: int | None = None

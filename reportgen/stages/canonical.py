@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
-from reportgen.figures import bars
-from reportgen.fitting.stability import weight_stability
+from reportgen.figures import bars, spectra
+from reportgen.fitting.stability import Stability, weight_stability
 from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.record import PartialMatrix
@@ -23,10 +23,12 @@ from reportgen.stages.presentation import (
     weight_steps,
     with_stub,
 )
+from reportgen.stages.spectrum import axis_of
 from reportgen.stats.canonical import canonical, discriminants
 from reportgen.stats.manova import SequentialTests, sequential_tests
-from reportgen.stats.moments import Marginals, Moments
+from reportgen.stats.moments import Marginals, Moments, total, within
 from reportgen.stats.shrinkage import wide_functions
+from reportgen.stats.stepwise import removal_tests
 
 PAGE_FUNCTIONS = 4
 NOTABLE = 0.3
@@ -66,21 +68,20 @@ def run(study: Study, results: Results) -> Section:
     )
     # Potency: each predictor's squared weights, weighted by the functions' shares.
     order = np.argsort(-(functions.standardized**2 @ shares), kind="stable")
-    top, drawn = order[:12], min(len(eigenvalues), 2)
-    figure = Figure(
-        bars.coefficients,
-        (
-            functions.standardized[top, :drawn],
-            functions.structure[top, :drawn],
-            study.labels(top),
-            function_names(drawn),
-        ),
-        predictors=len(top),
-    )
     tables = _coefficient_tables(study, facts, order)
     if not moments.wide:
         tables |= _test_tables(facts)
-    return Section({"canonical": facts}, tables, {"coefficients": figure})
+    return Section({"canonical": facts}, tables, {"coefficients": _figure(study, order)})
+
+
+def _figure(study: Study, order: np.ndarray) -> Figure:
+    functions, axis = study.functions, axis_of(study.model.schema)
+    shown, drawn = axis.columns if axis else order[:12], min(len(functions.eigenvalues), 2)
+    kinds = functions.standardized[shown, :drawn], functions.structure[shown, :drawn]
+    names = function_names(drawn)
+    if axis:
+        return Figure(spectra.coefficients, (axis.positions, *kinds, names), predictors=len(shown))
+    return Figure(bars.coefficients, (*kinds, study.labels(shown), names), predictors=len(shown))
 
 
 def _sequential_tests(study: Study) -> SequentialTests:
@@ -100,12 +101,24 @@ def _sequential_tests(study: Study) -> SequentialTests:
 def _bootstrap(study: Study, reading: Reading) -> Bootstrap | None:
     if (found := weight_stability(study.rule, study.settings.alpha)) is None:
         return None
-    leads = found.leads[np.abs(study.functions.standardized[:, 0]).argmax()]
-    is_sure = dict(zip(study.predictors, found.low * found.high > 0, strict=True))
+    weights = study.rule.term_weights(study.functions.standardized[:, 0])
+    leads = found.leads[study.rule.terms.first[np.abs(weights).argmax()]]
+    is_sure = dict(zip(study.term_names, _sure(study, found), strict=True))
     followers = [name for name in reading.leaders[1:] if is_sure[name]]
     return Bootstrap(
         **vars(found), top_leads=leads, top_is_clear=leads >= CLEAR_LEAD, followers=followers
     )
+
+
+def _sure(study: Study, found: Stability) -> np.ndarray:
+    """The terms whose weight is not zero. A factor's has no sign, so it is tested instead."""
+    terms, moments = study.rule.terms, study.means_test.effective
+    sure = np.asarray(found.low * found.high > 0)[terms.first]
+    sure[list(terms.factors)] = False
+    if terms.factors and isinstance(moments, Moments) and not moments.wide:
+        tests = removal_tests(within(moments), total(moments), terms, moments).factors
+        sure[list(tests)] = [it.p < study.settings.alpha for it in tests.values()]
+    return np.asarray(sure)
 
 
 def _score_sds(moments: Marginals, raw: np.ndarray) -> PartialMatrix | None:
@@ -121,8 +134,9 @@ def _reading(study: Study, m: int, share: float) -> Reading:
     functions = study.functions
     weights, structure = functions.standardized[:, m], functions.structure[:, m]
     centroids = functions.centroids[:, m]
-    leaders = np.argsort(-np.abs(weights), kind="stable")[:3]
-    leaders = leaders[np.abs(weights[leaders]) >= NOTABLE * np.abs(weights).max()]
+    by_term = study.rule.term_weights(weights)
+    leaders = np.argsort(-np.abs(by_term), kind="stable")[:3]
+    leaders = leaders[np.abs(by_term[leaders]) >= NOTABLE * np.abs(by_term).max()]
     by_structure = np.argsort(-np.abs(structure), kind="stable")
     opposed = (weights * structure < 0) & (np.minimum(abs(weights), abs(structure)) >= NOTABLE)
     return Reading(
@@ -131,8 +145,8 @@ def _reading(study: Study, m: int, share: float) -> Reading:
         low=study.classes[centroids.argmin()],
         high=study.classes[centroids.argmax()],
         gap=np.ptp(centroids),
-        leaders=named(study.predictors, leaders),
-        weights=weights[leaders],
+        leaders=named(study.term_names, leaders),
+        weights=by_term[leaders],
         rising=named(study.predictors, by_structure[structure[by_structure] >= NOTABLE]),
         falling=named(study.predictors, by_structure[structure[by_structure] <= -NOTABLE]),
         opposed=named(study.predictors, opposed),

@@ -24,6 +24,7 @@ def run(study: Study, results: Results) -> Section:
         checksum=dataset.checksum,
         target=dataset.schema.target,
         predictors=list(study.predictors),
+        terms=study.term_names,
         labels=dataset.labels,
         classes=list(study.classes),
         class_names=study.whole_class_names,
@@ -64,6 +65,7 @@ def run(study: Study, results: Results) -> Section:
         rows_hidden=dataset.hidden_rows,
         merged=dataset.merged,
         levels={name: list(levels) for name, levels in study.model.schema.levels.items()},
+        pooled={name: list(levels) for name, levels in study.model.schema.pooled.items()},
         transforms=[
             TransformFacts(kind=it.kind, columns=list(it.columns))
             for it in dataset.schema.transforms

@@ -20,7 +20,7 @@ def run(study: Study, results: Results) -> Section:
         story=story,
         means=means,
         mix_ups=_mix_ups(classification),
-        ranks_predictors=means == "differ" and data.p > 1 and settled,
+        ranks_predictors=means == "differ" and len(data.terms) > 1 and settled,
         clear_leader=bool(bootstrap and bootstrap.top_is_clear and not is_tangled),
         leads_by_class=data.imbalanced
         or study.model.cutoff is not None

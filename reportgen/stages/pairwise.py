@@ -18,10 +18,12 @@ PAGE_CONTRASTS = 18
 def run(study: Study, results: Results) -> Section:
     """A protected follow-up: only predictors whose ANOVA is significant are taken apart."""
     a, b = np.triu_indices(study.marginals.g, 1)
-    count = min(len(results.anova.significant), max(MOST_CONTRASTS // len(a), 1))
+    terms, significant = study.rule.terms, np.isin(study.term_names, results.anova.significant)
+    ranking = study.ranking[significant[terms.of_column[study.ranking]]]
+    count = min(len(ranking), max(MOST_CONTRASTS // len(a), 1))
     if not count:
         return Section()
-    columns, alpha = study.ranking[:count], study.settings.alpha
+    columns, alpha = ranking[:count], study.settings.alpha
     found = pairwise(study.means_test.effective.select(columns), alpha)
     found = replace(found, d=found.difference / study.marginals.pooled_sd[columns, None])
     differs = found.p < alpha

@@ -28,7 +28,7 @@ def refit_without(study: Study, rows: np.ndarray) -> Refit | None:
     if (rest := _rule_without(study, rows)) is None:
         return None
     before, after = _headlines(study, study.rule), _headlines(study, rest)
-    alpha, largest = study.settings.alpha, np.abs(rest.functions.standardized[:, 0]).max()
+    alpha, largest = study.settings.alpha, np.abs(_weights(rest)).max()
     ranked = bool(before.separated and after.separated) and study.marginals.p > 1
     moved = abs(after.accuracy - before.accuracy)
     changed: dict[Claim, bool] = {
@@ -85,20 +85,33 @@ def _headlines(study: Study, rule: Assessment) -> Headlines:
         beats_chance=chance_p < alpha,
         accuracy=rule.validated.accuracy,
         error=rule.validated.error,
-        leader=study.dataset.schema.predictors[_leader(rule)],
+        leader=_leader_name(study, rule),
         weight=_weight(rule, study.rule),
         better_rule=better_rule,
         rules_p=rules_p,
     )
 
 
+def _weights(rule: Assessment) -> np.ndarray:
+    return rule.term_weights(rule.functions.standardized[:, 0])
+
+
 def _leader(rule: Assessment) -> int:
-    return int(rule.fit.columns[np.abs(rule.functions.standardized[:, 0]).argmax()])
+    """The term of most weight on LD1."""
+    return int(np.abs(_weights(rule)).argmax())
+
+
+def _leader_name(study: Study, rule: Assessment) -> str:
+    schema = study.dataset.schema.select(rule.fit.columns.tolist())
+    return schema.term_names(rule.terms)[_leader(rule)]
 
 
 def _weight(rule: Assessment, whole: Assessment) -> float:
     """That of the whole's leader, with LD1 turned so that the classes run the same way."""
-    weight = rule.functions.standardized[rule.fit.columns == _leader(whole), 0].sum()
+    columns = whole.fit.columns[whole.terms.columns(_leader(whole))]
+    weight = _weights(rule)[np.isin(rule.fit.columns[rule.terms.first], columns)].sum()
+    if len(columns) > 1:
+        return float(abs(weight))
     agreement = rule.functions.centroids[:, 0] * whole.functions.centroids[:, 0]
     return float(weight if agreement @ rule.moments.counts >= 0 else -weight)
 

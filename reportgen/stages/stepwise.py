@@ -15,33 +15,42 @@ def run(study: Study, results: Results) -> Section:
     selection, validation = study.fit.selection, study.rule.validation
     if selection is None or not isinstance(validation, Folds):
         return Section()
-    names, steps = named(study.dataset.schema.predictors, study.fit.candidates), selection.steps
-    f_on_entry = {step.column: step.f for step in steps if step.entered}
+    terms, steps = selection.terms, selection.steps
+    names = study.dataset.schema.select(study.fit.candidates.tolist()).term_names(terms)
+    f_on_entry = {step.term: step.test.f for step in steps if step.entered}
     by_f = np.argsort(-selection.f_to_enter, kind="stable")
-    left_out = [j for j in by_f if names[j] not in study.predictors]
-    chosen_in = [sum(j in fit.columns for fit in validation.fits) for j in study.fit.columns]
+    left_out = [j for j in by_f if names[j] not in study.term_names]
+    chosen_in = [
+        sum(np.isin(columns, fit.columns).any() for fit in validation.fits)
+        for columns in (
+            study.fit.columns[study.rule.terms.columns(term)]
+            for term in range(len(study.term_names))
+        )
+    ]
     facts = Stepwise(
         candidates=names,
         entered=named(names, selection.kept),
         f=[f_on_entry[j] for j in selection.kept],
-        removed=[names[step.column] for step in steps if not step.entered],
+        removed=[names[step.term] for step in steps if not step.entered],
         left_out=named(names, left_out),
-        too_strict=not steps and study.anova.p[0] * len(names) < study.settings.alpha,
+        too_strict=not steps
+        and study.anova.p.min() * len(study.fit.candidates) < study.settings.alpha,
         capped=selection.capped,
+        has_factors=bool(terms.factors),
         f_to_enter=F_TO_ENTER,
         f_to_remove=F_TO_REMOVE,
-        unstable=named(study.predictors, np.array(chosen_in) < len(validation.fits)),
+        unstable=named(study.term_names, np.array(chosen_in) < len(validation.fits)),
     )
     tables = {}
     if steps:
         columns = [
             Column("Step", range(1, len(steps) + 1), "count"),
-            Column("Predictor", study.labels_of([names[step.column] for step in steps]), "text"),
+            Column("Predictor", study.labels_of([names[step.term] for step in steps]), "text"),
             Column("Action", ["entered" if step.entered else "removed" for step in steps], "text"),
-            Column("F", [step.f for step in steps], "fixed", 2),
-            Column("df₁", [study.marginals.g - 1] * len(steps), "count"),
-            Column("df₂", [step.df2 for step in steps], "count"),
-            Column("p", [step.p for step in steps], "p"),
+            Column("F", [step.test.f for step in steps], "fixed", 2),
+            Column("df₁", [step.test.df1 for step in steps], "count"),
+            Column("df₂", [round(step.test.df2) for step in steps], "count"),
+            Column("p", [step.test.p for step in steps], "p"),
             Column("Wilks’ Λ after", [step.wilks for step in steps]),
         ]
         shown = range(min(len(steps), PAGE_ROWS))

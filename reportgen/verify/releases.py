@@ -39,6 +39,7 @@ def settings_of_first_release(results: Mapping[str, Any]) -> dict[str, Any]:
     data, stepwise = results["data"], results["stepwise"]
     settings: dict[str, Any] = {"subject": "", "copies": "keep", "repeats": 1}
     settings["classes"] = data["classes"]
+    settings["factors"] = "levels"
     if data["automatic"]:
         settings["include"] = stepwise["candidates"] if stepwise else data["predictors"]
     return settings | ({"positive": data["classes"][1]} if data["g"] == 2 else {})

@@ -90,7 +90,7 @@ def test_the_printed_equation_the_cases_and_the_script_agree(cli, here, needs):
     assert_says(text, "natural logarithm of `Petal.Length`", "left out 9 rows", "row 1 did not")
     equation = re.search(r"\*\*LD1\*\* =(.*?)\n\n", text, re.DOTALL)[1].replace("−", "-")
     values = dict(FRAME.iloc[70]) | {"log(Petal.Length)": np.log(FRAME["Petal.Length"][70])}
-    terms = re.findall(r"([-+]) ([\d.]+) × `(.*?)`", equation)
+    terms = re.findall(r"([-+])\s([\d.]+)\s×\s`(.*?)`", equation)
     score = float(equation.split()[0]) + sum(float(a + b) * values[name] for a, b, name in terms)
     cases = pd.read_csv(here / "out" / "cases.csv")
     assert cases.LD1[70] == pytest.approx(score, abs=0.005)

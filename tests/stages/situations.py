@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from made_up import answers, spectra
 from made_up import normal_classes as normal
 from made_up import scattered_classes as scattered
 from other_rules import other_rules
@@ -280,6 +281,10 @@ def situations():
         "prepared": grouped(
             two, transform=["derivative", "snv"], where="x0 > -1", test=normal([20, 20], 3, seed=1)
         ),
+        "spectra": grouped(spectra([6] * 9)),
+        "few bands": grouped(spectra([20, 20]), stepwise=True),
+        "factors": grouped(changed(answers([60, 60]), [1, 2], "q", ["y", "z"]), include="all"),
+        "factors in steps": grouped(answers([40] * 3, seed=1), include="all", stepwise=True),
         "some rows": grouped(two, where="x0 > -1"),
         "given threshold": grouped(normal([60, 30], 2, shift=1.5), threshold=0.1, holdout=0.2),
         "youden": grouped(normal([30, 20], 2, shift=2), threshold="youden", repeats=1),

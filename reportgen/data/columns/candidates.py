@@ -12,6 +12,7 @@ from reportgen.data.batches import Encoder
 from reportgen.data.columns.checks import check_numbers, check_summary_rows
 from reportgen.data.columns.labels import Levels, find_levels, in_given_order
 from reportgen.data.columns.names import Columns, quoted
+from reportgen.data.columns.pooling import pool_rare
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.roles import (
     Roles,
@@ -49,7 +50,14 @@ class Candidates:
 
     @cached_property
     def levels(self) -> dict[int, Levels]:
-        return {index: self._text_levels(index) for index in self.plan.texts}
+        return {index: levels for index, (levels, _) in self._pooled.items()}
+
+    @cached_property
+    def _pooled(self) -> dict[int, tuple[Levels, tuple[str, ...]]]:
+        found = {index: self._text_levels(index) for index in self.plan.texts}
+        if self.settings.factors == "levels":
+            return {index: (levels, ()) for index, levels in found.items()}
+        return {at: pool_rare(it, self._counts(at, it).tolist()) for at, it in found.items()}
 
     @cached_property
     def classes(self) -> Levels:
@@ -120,6 +128,8 @@ class Candidates:
                 reason = "hidden"
             elif index in self.levels:
                 reason = {0: "empty", 1: "constant"}.get(len(self.levels[index].names))
+                if self.profile.mirrors[index] and index not in self.roles.asked:
+                    reason = "label_copy"
             elif index in self.roles.asked:
                 reason = "empty" if self.profile.empty[index] else None
             elif self.plan.names[index] == self.table.weight and not self.roles.include_all:
@@ -160,6 +170,7 @@ class Candidates:
             {names[index]: self.levels[index].names for index in usable if index in self.levels},
             self.plan.marks.general,
             dict(self.plan.marks.own),
+            pooled={names[at]: it for at, (_, it) in self._pooled.items() if it and at in usable},
         )
 
     def _transformed(self, schema: Schema, usable: list[int]) -> Schema:

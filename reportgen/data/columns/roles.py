@@ -53,6 +53,7 @@ class Roles:
     asked: frozenset[int]  # Those that --predictors or --include names.
     include_all: bool
     weight: int | None = None  # The column of --counts or --weights.
+    all_texts: bool = False  # Text columns stand in, for no numeric one is usable.
 
 
 def assign_roles(table: RawTable, settings: Settings) -> Roles:
@@ -115,10 +116,11 @@ def _two_roles(name: str, first: str, second: str) -> InputError:
 def make_plan(table: RawTable, roles: Roles, settings: Settings) -> Plan:
     """A named predictor is text if its format says so, or its first rows are mostly words."""
     texts, marks = [], find_marks(settings.missing, table.names, table.name)
-    if (roles.asked or roles.include_all) and (head := next(table.parsed(), None)):
+    automatic = roles.include_all or roles.all_texts
+    if (roles.asked or automatic) and (head := next(table.parsed(), None)):
         for index in roles.candidates:
             name, cells = table.names[index], head.columns[index]
-            if index not in roles.asked and not (roles.include_all and is_category(name, cells)):
+            if index not in roles.asked and not (automatic and is_category(name, cells)):
                 continue
             read = numbers(cells, head.notation, marks.of(name) or ())
             usable = read.values[~np.isnan(read.values)]

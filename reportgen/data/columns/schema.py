@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 from typing import Any
 
 from reportgen.data.columns.transforms import KINDS, Transform, renamed
+from reportgen.stats.factors import Terms
 
 
 def dummy_name(column: str, level: str) -> str:
@@ -28,6 +29,7 @@ class Schema:
     column_marks: dict[str, tuple[str, ...]] = field(default_factory=dict)
     transforms: tuple[Transform, ...] = ()
     where: tuple[str, ...] = ()  # What the training rows met.
+    pooled: dict[str, tuple[str, ...]] = field(default_factory=dict)  # Into the last level.
     incomplete: bool = False  # A row is classified on the predictors that it has.
     prepared: tuple[str, ...] = ()  # Columns whose values a document's chunks changed.
 
@@ -35,7 +37,7 @@ class Schema:
     def plain(self) -> bool:
         """Whether it uses nothing that model format 1 lacks."""
         extras = self.column_marks, self.transforms, self.where, self.incomplete, self.prepared
-        return not any(extras)
+        return not (any(extras) or self.pooled)
 
     @cached_property
     def transformed_names(self) -> dict[str, str]:
@@ -58,6 +60,21 @@ class Schema:
         """The columns that new rows must have."""
         inputs = [column for it in self.transforms for column in it.columns]
         return tuple(dict.fromkeys([*(column for column, _ in self.terms), *inputs]))
+
+    @property
+    def factors(self) -> tuple[tuple[int, ...], ...]:
+        """The predictors of each text column that gives several."""
+        found: dict[str, list[int]] = {column: [] for column in self.levels}
+        for index, (column, _) in enumerate(self.terms):
+            found.get(column, []).append(index)
+        return tuple(tuple(indices) for indices in found.values() if len(indices) > 1)
+
+    def term_names(self, terms: Terms) -> list[str]:
+        """A factor goes by its column's name, and anything else by its own."""
+        names = [self.predictors[first] for first in terms.first]
+        for term in terms.factors:
+            names[term] = self.terms[terms.first[term]][0]
+        return names
 
     def depending_on(self, columns: Iterable[str]) -> list[int]:
         """The predictors that a gap in one of these columns can cost."""
@@ -94,6 +111,7 @@ class Schema:
             transforms=tuple(transforms),
             prepared=tuple(column for column in self.prepared if column in used),
             levels={key: it for key, it in self.levels.items() if key in used},
+            pooled={key: it for key, it in self.pooled.items() if key in used},
             column_marks={
                 key: it for key, it in self.column_marks.items() if key in (*used, self.target)
             },
@@ -114,6 +132,7 @@ class Schema:
             },
             tuple(map(_transform, data.get("transforms", ()))),
             _names(data.get("where", []), "where", 0),
+            {name: _names(it, "pooled", 2) for name, it in dict(data.get("pooled", {})).items()},
             incomplete=data.get("incomplete") is True,
             prepared=_names(data.get("prepared", []), "prepared", 0),
         )

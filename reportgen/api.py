@@ -22,6 +22,7 @@ from reportgen.publish.folder import OutputFolder, held
 from reportgen.publish.inputs import Inputs, destination, opened
 from reportgen.publish.manifest import Manifest
 from reportgen.publish.provenance import Provenance
+from reportgen.render.length import Length, pages_at, words_in
 from reportgen.render.renderer import Renderer
 from reportgen.settings import Settings
 
@@ -46,21 +47,26 @@ class Draft:
     results: Results | None
     notes: tuple[str, ...]
     failed: Mapping[str, str]  # Formats that were asked for and could not be written, and why.
+    length: Length | None = None
 
 
 @dataclass(frozen=True)
 class Report:
-    """A published build. `results` is None for a document that analyses nothing."""
+    """A published build. `results` is None for a document that analyses nothing.
+
+    `length` has the `words` and `pages` of a document of your own.
+    """
 
     results: Results | None
     folder: Path
     files: tuple[Path, ...]
     notes: tuple[str, ...] = ()
+    length: Length | None = None
 
     @classmethod
     def of(cls, draft: Draft, folder: Path, notes: Sequence[str]) -> Report:
         paths = tuple(folder / name for name in [*draft.manifest.outputs, manifest.NAME])
-        return cls(draft.results, folder, paths, (*draft.notes, *notes))
+        return cls(draft.results, folder, paths, (*draft.notes, *notes), draft.length)
 
 
 class Incomplete(ReportError):
@@ -92,7 +98,7 @@ def build(
         folder.check([manifest.NAME])
         scratch = folder.scratch("report")
         draft = write_draft(inputs, scratch, stages)
-        gates.enforce(inputs.required, draft.results)
+        gates.enforce(inputs.required, draft.results, draft.length)
         return _publish(draft, scratch, folder, keeps_formats=not document.runs_code)
 
 
@@ -108,16 +114,23 @@ def analyze(
     """
     with opened(load(source, options)) as inputs, inputs.steady():
         results = run_analysis(inputs, stages)
-    gates.enforce(inputs.required, results)
+    gates.enforce(gates.on_the_analysis(inputs.required), results, None)
     return results
 
 
 def write_draft(
-    inputs: Inputs, folder: Path, stages: Sequence[Stage] = (), origin: Provenance | None = None
+    inputs: Inputs,
+    folder: Path,
+    stages: Sequence[Stage] = (),
+    origin: Provenance | None = None,
+    pages: int | None = None,
 ) -> Draft:
-    """Write every format into the empty `folder`. `origin` replaces our own provenance."""
+    """Write every format into the empty `folder`.
+
+    `origin` and `pages` are those of an earlier build, and replace our own.
+    """
     document, settings = inputs.document, inputs.document.settings
-    results, failed = None, {}
+    results, length, failed = None, None, {}
     with (
         inputs.steady(),
         Renderer(settings.format, document.analyses) as renderer,
@@ -130,14 +143,18 @@ def write_draft(
             cases = folder / "cases.csv" if "cases" in settings.format else None
             results = run_analysis(inputs, stages, prepared, renderer.drawings.order_all, cases)
             _export(results, folder)
-        if renderer.formats or session:
-            failed = renderer.write(renderer.render(document, session, results, origin), folder)
+        is_limited = len(gates.on_the_analysis(inputs.required)) < len(inputs.required)
+        if renderer.formats or session or is_limited:
+            rendering = renderer.render(document, session, results, origin, pages)
+            failed = renderer.write(rendering, folder)
+            if document.path or is_limited:
+                length = Length(words_in(rendering.printed.parts["body"]), pages_at(folder))
     notes = renderer.notes
     if "pdf" in failed and "format" not in document.given and settings.format == Settings().format:
         notes.append(failed.pop("pdf"))  # Nobody asked for it, so its lack is no failure.
     used = [*renderer.files.used, *read_by_chunks()]
     record = inputs.manifest(origin, [stage.name for stage in stages], used, folder)
-    return Draft(record, results, tuple(notes), failed)
+    return Draft(record, results, tuple(notes), failed, length)
 
 
 def start_chunks(

@@ -261,6 +261,8 @@ def _announce(report: "Report") -> None:
         click.echo(findings(report.results).rstrip() + "\n")
     for name in dict.fromkeys(path.relative_to(report.folder).parts[0] for path in report.files):
         click.echo(f"Wrote {report.folder / name}")
+    if report.length:
+        click.echo(report.length)
     _say(*report.notes)
 
 

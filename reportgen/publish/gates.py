@@ -12,6 +12,7 @@ from reportgen.errors import CheckFailed, InputError, suggestion
 from reportgen.publish.metrics import METRICS, measure
 
 if TYPE_CHECKING:
+    from reportgen.render.length import Length
     from reportgen.results import Results
     from reportgen.results.changes import Changes
 
@@ -42,23 +43,28 @@ def parse(texts: Iterable[str]) -> tuple[Gate, ...]:
     return tuple(map(_gate, texts))
 
 
-def reasons(required: Sequence[Gate], results: Results | None, accept: bool = False) -> list[str]:
+def reasons(
+    required: Sequence[Gate], results: Results | None, length: Length | None, accept: bool = False
+) -> list[str]:
     """Why a run may not be published. `accept` lifts the gates that compare it with the last."""
     comparing = [gate for gate in required if METRICS[gate.metric].compares]
-    own = list(_failures([gate for gate in required if gate not in comparing], results))
+    own = list(_failures([gate for gate in required if gate not in comparing], results, length))
     if accept or results is None or not results.changes:
         return own
     changed = [*_failures(comparing, results), *_losses(results.changes)]
     return own + (changed and [*changed, "If this is the new normal, run once with --accept."])
 
 
-def _failures(required: Sequence[Gate], results: Results | None) -> Iterator[str]:
+def _failures(
+    required: Sequence[Gate], results: Results | None, length: Length | None = None
+) -> Iterator[str]:
     """One sentence for each gate that is not met."""
     for gate in required:
-        value = measure(gate.metric, results)
+        value = measure(gate.metric, results, length)
         if value is None:
             if not METRICS[gate.metric].compares:
-                yield f'"{gate.text}" failed: this run has no {gate.metric}.'
+                hint = " They are counted in the PDF." * (gate.metric == "pages")
+                yield f'"{gate.text}" failed: this run has no {gate.metric}.{hint}'
         elif not COMPARISONS[gate.comparison](value, gate.bound):
             yield f'"{gate.text}" failed: {gate.metric} is {_shown(value, gate.bound)}.'
 
@@ -80,9 +86,13 @@ def _losses(changes: Changes) -> Iterator[str]:
         yield f"The data lost more than half its rows: {rows.before:,} became {rows.now:,}."
 
 
-def enforce(required: Sequence[Gate], results: Results | None) -> None:
-    if found := reasons(required, results):
+def enforce(required: Sequence[Gate], results: Results | None, length: Length | None) -> None:
+    if found := reasons(required, results, length):
         raise refusal(*found)
+
+
+def on_the_analysis(required: Sequence[Gate]) -> list[Gate]:
+    return [gate for gate in required if not METRICS[gate.metric].is_length]
 
 
 def refusal(*lines: str) -> CheckFailed:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
+    from reportgen.render.length import Length
     from reportgen.results import Results
 
 
@@ -22,6 +23,11 @@ class Metric:
     def compares(self) -> bool:
         """Whether it needs an earlier run."""
         return self.path.startswith("changes.")
+
+    @property
+    def is_length(self) -> bool:
+        """Whether it measures the document, and not the analysis."""
+        return self.path.startswith("length.")
 
 
 METRICS = {
@@ -41,6 +47,8 @@ METRICS = {
     "beats_chance": Metric("verdict", "verdicts.beats_chance"),
     "normal": Metric("verdict", "verdicts.normal"),
     "equal_covariances": Metric("verdict", "verdicts.equal_covariances"),
+    "pages": Metric("number", "length.pages"),
+    "words": Metric("number", "length.words"),
     "drift": Metric("verdict", "changes.drift"),
     "new_rows": Metric("number", "changes.rows.new"),
     "largest_shift": Metric("number", "changes.shifts.largest"),
@@ -48,8 +56,10 @@ METRICS = {
 }
 
 
-def measure(name: str, results: Results | None) -> Any:
+def measure(name: str, results: Results | None, length: Length | None = None) -> Any:
     """A metric's value, or None where the run has none."""
+    if METRICS[name].is_length:
+        return getattr(length, name, None)
     if results is None:
         return None
     value: Any = results.facts

@@ -117,7 +117,7 @@ class Attempt:
         if draft.failed:
             raise ReportError(" ".join(draft.failed.values()))
         changes = draft.results["changes"] if draft.results else None
-        reasons = gates.reasons(inputs.required, draft.results, self.accept)
+        reasons = gates.reasons(inputs.required, draft.results, draft.length, self.accept)
         metrics = {name: measure(name, draft.results) for name in METRICS}
         outcome: Outcome = "rejected" if reasons else "published"
         run = Run(self.history.next_number(), self.started, outcome, reasons, metrics)

@@ -3,7 +3,7 @@
 Jinja and Markdown load on first use, so that the second process gets its start before them.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from importlib import import_module
@@ -18,6 +18,8 @@ from reportgen.document.files import Files
 from reportgen.errors import InputError, ReportError
 from reportgen.figures import Kind
 from reportgen.progress import track
+from reportgen.render.language import language
+from reportgen.render.length import PAGES, WORDS, pages_in, words_in
 from reportgen.render.pictures import Drawings
 
 if TYPE_CHECKING:
@@ -47,6 +49,12 @@ class Rendering:
     results: "Results | None"
     drawings: Drawings
     variants: Mapping[str, "Manuscript"] = field(default_factory=dict)
+    pdf: bytes | None = None  # If it was printed already, to count its pages.
+
+    @property
+    def printed(self) -> "Manuscript":
+        """The variant whose words and pages are counted."""
+        return self.variants.get("pdf", self.manuscript)
 
 
 class Renderer(ExitStack):
@@ -92,8 +100,12 @@ class Renderer(ExitStack):
         session: Session | None,
         results: "Results | None",
         provenance: object,
+        pages: int | None = None,
     ) -> Rendering:
-        """Run the remaining chunks, and fill in, parse and number the whole document."""
+        """Run the remaining chunks, and fill in, parse and number the whole document.
+
+        `pages` is the length of its PDF, if that is known.
+        """
         if session and results:
             session.resume(results)
         expander = self._expander(document, results, session)
@@ -104,8 +116,19 @@ class Renderer(ExitStack):
         is_static = {"pdf", "docx", "md"}.intersection(self.formats)
         if is_static and any(isinstance(block, Interactive) for block in expander.placed):
             self.notes.append("Only HTML holds an interactive figure. Other formats say so.")
-        variants = self._parsed(markdown, expander)
-        return Rendering(next(iter(variants.values())), results, self.drawings, variants)
+
+        def counted(words: int, pages: int) -> Rendering:
+            text, number = markdown, language(document.settings.lang).number
+            for mark, value in (WORDS, words), (PAGES, pages):
+                text = text.replace(str(mark), number(f"{value:,}"))
+            with document.placing_faults():
+                variants = self._parsed(text, expander)
+            return Rendering(next(iter(variants.values())), results, self.drawings, variants)
+
+        words = words_in(counted(0, 0).printed.parts["body"]) if str(WORDS) in markdown else 0
+        if pages or str(PAGES) not in markdown:
+            return counted(words, pages or 0)
+        return _paginated(lambda pages: counted(words, pages))
 
     def write(self, rendering: Rendering, folder: Path) -> dict[str, str]:
         """Gives the formats that failed for want of a program. The page stands in for a PDF."""
@@ -143,6 +166,21 @@ class Renderer(ExitStack):
         expander = Expander(document, results, self.drawings, session)
         self.files = expander.files
         return expander
+
+
+def _paginated(render: Callable[[int], Rendering]) -> Rendering:
+    """Print a document that gives its own number of pages, until that number is true."""
+    from reportgen.render.formats.pdf import printed
+
+    tried = [1]
+    while True:
+        rendering = render(tried[-1])
+        pdf = printed(replace(rendering, manuscript=rendering.printed))
+        if (pages := pages_in(pdf)) == tried[-1]:
+            return replace(rendering, pdf=pdf)
+        if pages in tried[1:]:
+            raise InputError("Printing {{ pages }} changes the number of pages. Reword its line.")
+        tried.append(pages)
 
 
 def _write(name: str, rendering: Rendering, folder: Path) -> None:

@@ -33,6 +33,8 @@ def test_metrics_equal_those_of_mass_on_iris(datasets):
         "beats_chance": True,
         "normal": results.verdicts.normal,
         "equal_covariances": False,
+        "pages": None,
+        "words": None,
         "drift": None,
         "new_rows": None,
         "largest_shift": None,

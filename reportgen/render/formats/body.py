@@ -236,7 +236,8 @@ class Writer:
             cut = min(starts, key=lambda at: abs(at - len(headings) / 2))
             halves = self.outline(headings[:cut]) + self.outline(headings[cut:])
             lists = f'<div class="halves">{halves}</div>'
-        return f'<nav class="contents"><p class="heading">Contents</p>{lists}</nav>\n'
+        title = self.manuscript.language.term("Contents")
+        return f'<nav class="contents"><p class="heading">{title}</p>{lists}</nav>\n'
 
     def outline(self, headings: Sequence[Heading]) -> str:
         items = []

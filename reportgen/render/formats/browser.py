@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -86,14 +88,31 @@ def _print(program: str, html: str) -> PdfReader:
         as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
         paths = f"--user-data-dir={Path(scratch, 'profile')}", f"--print-to-pdf={target}"
         command = [program, *_FLAGS, *as_root, *paths, source.as_uri()]
-        try:
-            done = subprocess.run(command, capture_output=True, timeout=_SECONDS, check=False)
-            reason = f"it ended with status {done.returncode}"
-        except subprocess.TimeoutExpired:
-            reason = f"it did not finish in {_SECONDS} seconds"
-        if not target.is_file():
+        if reason := _failure(command, target):
             raise ReportError(
                 f"No PDF was written: {Path(program).name} could not print it ({reason}). "
                 "Install the Pango library, or print report.html from your browser."
             )
         return PdfReader(io.BytesIO(target.read_bytes()))
+
+
+def _failure(command: list[str], target: Path) -> str:
+    """Wait for the file. Chrome may stay once it is written, and Edge may leave before."""
+    deadline = time.monotonic() + _SECONDS
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as process:
+        try:
+            while True:
+                status = process.poll()
+                if target.is_file() and target.read_bytes().rstrip().endswith(b"%%EOF"):
+                    return ""
+                if status:
+                    return f"it ended with status {status}"
+                if time.monotonic() > deadline:
+                    return f"it did not finish in {_SECONDS} seconds"
+                time.sleep(0.05)
+        finally:
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(2)
+            process.kill()

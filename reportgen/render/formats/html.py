@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.document.files import STOCK, Files
+from reportgen.render.formats import page_style
 from reportgen.render.formats.body import Writer
+from reportgen.render.language import language
 from reportgen.render.markup import Markup
 from reportgen.render.pictures import data_url
 from reportgen.render.renderer import Rendering
@@ -35,6 +37,7 @@ def linked(writer: Writer) -> str:
     has_sidebar = writer.medium == "screen" and manuscript.flavour.toc is not False
     return _shell(
         manuscript.files,
+        page_style.css(manuscript.settings, manuscript.text("header"), manuscript.text("footer")),
         name=manuscript.title,
         settings=manuscript.settings,
         medium=writer.medium,
@@ -51,6 +54,7 @@ def standalone(title: str, body_html: str) -> str:
     """Any HTML under a title, in the report's style."""
     return _shell(
         Files(None),
+        "",
         name=title,
         settings=Settings(),
         medium="screen",
@@ -63,10 +67,12 @@ def standalone(title: str, body_html: str) -> str:
     )
 
 
-def _shell(files: Files, **context: Any) -> str:
+def _shell(files: Files, page_css: str, **context: Any) -> str:
     has_maths = any("<math" in context[part] for part in ("title", "subtitle", "abstract", "body"))
     fonts = [_font(name) for name in _FACES if has_maths or name != "maths"]
     sheets = [sheet.content for name in ("style.css", "custom.css") if (sheet := files.find(name))]
+    sheets.insert(1, page_css)
+    context["abstract_heading"] = language(context["settings"].lang).term("Abstract")
     shell, script = files.find("page.html"), files.stock("page.js")
     assert shell and script
     context |= {"style": Markup("\n".join(fonts + sheets)), "script": Markup(script.content)}

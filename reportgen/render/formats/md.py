@@ -45,7 +45,8 @@ class _Writer:
         title, subtitle = (self.line(manuscript.inline(part)) for part in ("title", "subtitle"))
         abstract, body = (self.blocks(Node(manuscript.parts[p])) for p in ("abstract", "body"))
         byline = [_escaped(line) for line in manuscript.byline]
-        parts = [f"# {title}", subtitle, *byline, abstract and "**Abstract**", abstract, body]
+        heading = f"**{manuscript.language.term('Abstract')}**"
+        parts = [f"# {title}", subtitle, *byline, abstract and heading, abstract, body]
         return "\n\n".join(filter(None, parts)) + "\n"
 
     def line(self, tokens: Sequence[Token]) -> str:

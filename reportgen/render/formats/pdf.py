@@ -59,14 +59,16 @@ class _WeasyWriter(Writer):
 
 
 def write(rendering: Rendering, folder: Path) -> None:
+    (folder / "report.pdf").write_bytes(rendering.pdf or printed(rendering))
+
+
+def printed(rendering: Rendering) -> bytes:
     writer = _WeasyWriter(rendering.manuscript, rendering.drawings)
     if weasy.is_available():
-        content = _printed(writer)
-    else:
-        from reportgen.render.formats import browser
+        return _printed(writer)
+    from reportgen.render.formats import browser
 
-        content = browser.printed(rendering.manuscript, rendering.drawings)
-    (folder / "report.pdf").write_bytes(content)
+    return browser.printed(rendering.manuscript, rendering.drawings)
 
 
 def _printed(writer: _WeasyWriter) -> bytes:

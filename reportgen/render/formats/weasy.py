@@ -34,7 +34,7 @@ def printed(html: str, files: Lookup) -> bytes:
 
     with _stopped_clock():
         offline = Fetcher(allowed_protocols=["data"])
-        return bytes(weasyprint.HTML(string=html, url_fetcher=offline).write_pdf())
+        return bytes(weasyprint.HTML(string=html, url_fetcher=offline).write_pdf(pdf_tags=True))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from reportgen.blocks import Picture
 from reportgen.document.files import Files
 from reportgen.document.flavour import Flavour
 from reportgen.figures.characters import printable
+from reportgen.render.language import Language, language
 from reportgen.render.listings import Listing
 from reportgen.render.markdown import images, maths
 from reportgen.render.markdown.extensions import leftovers, pointers
@@ -17,16 +18,16 @@ from reportgen.render.markdown.extensions.edition import Edition
 from reportgen.render.markdown.mentions import Mentions, cited_keys
 from reportgen.render.markdown.numbering import Heading, Numbering
 from reportgen.render.markdown.parsing import parse, parser, plain, walk
-from reportgen.render.template.expansion import Placed
+from reportgen.render.template.expansion import FRONT_PARTS, Placed
 from reportgen.settings import Settings
 
-_REFERENCES = "# References {.unnumbered}\n\n<!--reportgen references-->"
+_REFERENCES = "# %s {.unnumbered}\n\n<!--reportgen references-->"
 _NOTE = re.compile(r"\[\^[\w-]+\]")
 
 
 @dataclass(frozen=True)
 class Manuscript:
-    """`parts` has the tokens of the title, subtitle, abstract and body.
+    """`parts` has the tokens of the title, subtitle, abstract, header, footer and body.
 
     `outline` has the headings that a table of contents lists.
     """
@@ -45,16 +46,25 @@ class Manuscript:
 
     @property
     def title(self) -> str:
-        return plain(self.inline("title"))
+        return self.text("title")
+
+    @property
+    def language(self) -> Language:
+        return language(self.settings.lang)
+
+    def text(self, part: str) -> str:
+        return plain(self.inline(part))
 
     @property
     def byline(self) -> list[str]:
         """The lines under the title: the authors, then the other details."""
-        settings = self.settings
+        settings, term = self.settings, self.language.term
         *others, last = settings.author or [""]
-        student = settings.student_number and f"Student number {settings.student_number}"
+        student = settings.student_number and (
+            f"{term('Student number')} {settings.student_number}"
+        )
         lines = [
-            " and ".join(filter(None, [", ".join(others), last])),
+            f" {term('and')} ".join(filter(None, [", ".join(others), last])),
             *self.flavour.affiliations,
             " · ".join(filter(None, [student, settings.course, settings.date])),
             "Keywords: " + ", ".join(self.flavour.keywords) if self.flavour.keywords else "",
@@ -65,23 +75,25 @@ class Manuscript:
 def manuscript(
     markdown: str, placed: Sequence[Placed], edition: Edition, settings: Settings
 ) -> Manuscript:
-    files, flavour = edition.files, edition.flavour
+    files, flavour, spoken = edition.files, edition.flavour, language(settings.lang)
     tokens = parse(markdown, edition)
     pointing = pointers.set_apart(walk(tokens), edition, settings)
     if flavour.toc and all(token.type != "contents" for token in tokens):
         tokens.insert([token.type for token in tokens].index("body") + 1, Token("contents", "", 0))
     types = [token.type for token in tokens]
     if "references" not in types and any(map(cited_keys, walk(tokens))):
-        end = types.index("footnote_block_open") if "footnote_block_open" in types else len(types)
+        end = next((at for at, token in enumerate(tokens) if _follows_text(token)), len(tokens))
         has_heading = flavour.pandoc and types[end - 1] == "heading_close"
-        tokens[end:end] = parser().parse(_REFERENCES)[-1 if has_heading else 0 :]
-    numbering = Numbering(tokens, placed, files, flavour.number_sections)
+        tokens[end:end] = parser().parse(_REFERENCES % spoken.term("References"))[
+            -1 if has_heading else 0 :
+        ]
+    numbering = Numbering(tokens, placed, files, flavour.number_sections, spoken)
     for token in pointing:
         pointers.resolve(token, numbering.targets, edition)
-    mentions = Mentions(tokens, numbering.targets, files, settings.bibliography or ())
+    mentions = Mentions(tokens, numbering.targets, files, settings)
     parts: dict[str, list[Token]] = {}
     for token in tokens:
-        if token.type in ("title", "subtitle", "abstract", "body"):
+        if token.type in (*FRONT_PARTS, "body"):
             part = parts.setdefault(token.type, [])
         else:
             part.append(token)
@@ -91,6 +103,11 @@ def manuscript(
     hidden = set(map(int, re.findall(r"<!--reportgen placed (\d+)", "".join(edition.hidden))))
     shown = [Listing("") if at in hidden else block for at, block in enumerate(placed)]
     return Manuscript(settings, files, parts, shown, outline, mentions.references, flavour)
+
+
+def _follows_text(token: Token) -> bool:
+    is_appendix = token.type == "heading_open" and ".appendix" in token.meta
+    return is_appendix or token.type == "footnote_block_open"
 
 
 def _check(block: Token, edition: Edition) -> None:

@@ -1,20 +1,23 @@
 """Resolve each `@name` to a cross-reference or a citation, and list the works cited."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from markdown_it.token import Token
 
 from reportgen.document.files import Files, Text, read_text
 from reportgen.errors import suggestion
-from reportgen.render.markdown import apa, bibliography
+from reportgen.render.citations import apa, csl
+from reportgen.render.citations.bibliography import Library, Work
+from reportgen.render.citations.cited import Citation, Item, Styled, link
+from reportgen.render.language import language
 from reportgen.render.markdown.parsing import parser, walk
 from reportgen.render.markup import Markup
 from reportgen.render.template.filters import join
+from reportgen.settings import Settings
 
 # What a stock sentence says when the author has removed the thing that it points to.
 _LEFT_OUT = {"sec": "section", "tbl": "table", "fig": "figure", "eq": "equation"}
@@ -32,82 +35,93 @@ class Mentions:
     """Gives each mention its `children`. `references` holds one inline token per work."""
 
     def __init__(
-        self, tokens: Sequence[Token], targets: Mapping[str, str], files: Files, own: Sequence[str]
+        self, tokens: Sequence[Token], targets: Mapping[str, str], files: Files, settings: Settings
     ) -> None:
-        self._targets, self._files, self._own = targets, files, own
+        self._targets, self._files, self._settings = targets, files, settings
         mentions = [token for token in walk(tokens) if token.type == "mention"]
-        cited = dict.fromkeys(key for token in mentions for key in cited_keys(token))
-        self._works = {
-            work.key: (work, year) for work, year in apa.ordered([*map(self._work, cited)])
-        }
-        for token in mentions:
-            token.children = _inline(self._written(token)).children
-        self.references = {
-            f"ref-{key}": _inline(apa.reference(*entry)) for key, entry in self._works.items()
-        }
+        self._works = self._distinct(key for token in mentions for key in cited_keys(token))
+        parts = [self._parts(token) for token in mentions]
+        styled = self._styled([it for each in parts for it in each if isinstance(it, Citation)])
+        written = iter(styled.citations)
+        for token, each in zip(mentions, parts, strict=True):
+            texts = [next(written) if isinstance(part, Citation) else part for part in each]
+            if token.meta["form"] == "bracketed" and [*map(type, each)] != [Citation]:
+                texts = [Markup("(%s)") % join(map(_unbracketed, texts), "; ")]
+            token.children = _inline(texts[0]).children
+        self.references = {f"ref-{key}": _inline(it) for key, it in styled.references.items()}
 
     @cached_property
-    def _entries(self) -> dict[str, Any]:
+    def _library(self) -> Library:
         """The author's entry wins where a key is also a stock one."""
         texts = [self._files.stock("references.bib"), self._files.find("references.bib")]
-        for path in map(Path, self._own):
+        for path in map(Path, self._settings.bibliography or ()):
             self._files.used[path] = None
             texts.append(Text(path.name, read_text(path)))
-        found = [bibliography.entries(text) for text in filter(None, texts)]
-        return {key: entry for entries in found for key, entry in entries.items()}
+        return Library([*filter(None, texts)])
 
-    def _work(self, key: str) -> bibliography.Work:
-        if key not in self._entries:
-            hint = suggestion(key, [*self._entries, *self._targets]) or (
+    def _distinct(self, keys: Iterable[str]) -> dict[str, Work]:
+        """By key. A work that is cited under two keys has one entry, the author's if possible."""
+        works = [*map(self._work, dict.fromkeys(keys))]
+        works.sort(key=lambda work: self._library.files[work.key].stock)
+        found: dict[str, Work] = {}
+        for work in works:
+            found[work.key] = next(filter(work.is_same, found.values()), work)
+        return found
+
+    def _work(self, key: str) -> Work:
+        if key not in self._library.files:
+            hint = suggestion(key, [*self._library.files, *self._targets]) or (
                 " Add it to the BibTeX file that `bibliography` names, or write \\@ for a plain @."
             )
             raise self._files.fault(f"@{key}", f"there is no reference {key!r}.{hint}")
-        return bibliography.work(self._entries[key])
+        return self._library.work(key)
 
-    def _written(self, token: Token) -> Markup:
+    def _styled(self, citations: Sequence[Citation]) -> Styled:
+        works, settings = [*{it.key: it for it in self._works.values()}.values()], self._settings
+        if settings.csl == "apa" or not works:
+            return apa.styled(works, citations, language(settings.lang))
+        return csl.styled(works, citations, settings.csl, settings.lang)
+
+    def _parts(self, token: Token) -> list[Citation | Markup]:
+        """Its cross-references as they read, and a citation for each run of works between them."""
         form, items = token.meta["form"], token.meta["items"]
         key = items[0]["key"]
         if form == "see":
             reading = self._targets.get(key)
-            return Markup() if reading is None else Markup(" (%s)") % _link(key, reading)
+            return [Markup() if reading is None else Markup(" (%s)") % link(key, reading)]
         if form == "bare" and key in self._works:
-            work, year = self._works[key]
-            return Markup("%s (%s)") % (apa.names(work, "and"), _link(f"ref-{key}", year))
+            return [Citation([Item(self._works[key].key)], narrative=True)]
         if form == "bare":
-            return self._pointer(key)
-        if all(item["key"] in self._works and not item["prefix"] for item in items):
-            items = sorted(items, key=lambda item: list(self._works).index(item["key"]))
-        parts = [
-            join([self._item(item, named=n == 0) for n, item in enumerate(run)], ", ")
-            for _, run in groupby(items, self._authors)
-        ]
-        return Markup("(%s)") % join(parts, "; ")
+            return [self._pointer(key)]
+        parts: list[Citation | Markup] = []
+        for is_work, run in groupby(items, lambda item: item["key"] in self._works):
+            same = list(run)
+            parts += [self._citation(same)] if is_work else map(self._worded_pointer, same)
+        return parts
 
-    def _authors(self, item: Mapping[str, str]) -> str:
-        is_work = item["key"] in self._works
-        return apa.names(self._works[item["key"]][0], "&") if is_work else item["key"]
+    def _citation(self, items: Iterable[Mapping[str, str]]) -> Citation:
+        cited = (
+            Item(self._works[item["key"]].key, item["prefix"], item["suffix"], not item["year"])
+            for item in items
+        )
+        return Citation([*dict.fromkeys(cited)])
 
-    def _item(self, item: Mapping[str, str], named: bool) -> Markup:
-        if item["key"] in self._works:
-            year = self._works[item["key"]][1]
-            text = f"{self._authors(item)}, {year}" if named and not item["year"] else year
-            link = _link(f"ref-{item['key']}", text)
-        else:
-            link = self._pointer(item["key"])
-        return Markup(f"{item['prefix']} {link}{item['suffix']}").strip()
+    def _worded_pointer(self, item: Mapping[str, str]) -> Markup:
+        return Markup(f"{item['prefix']} {self._pointer(item['key'])}{item['suffix']}").strip()
 
     def _pointer(self, typed: str) -> Markup:
         key = typed[0].lower() + typed[1:]
         if key in self._targets:
-            return _link(key, self._targets[key])
+            return link(key, self._targets[key])
         if self._files.locate(f"@{typed}") is None:
             return Markup(f"the omitted {_LEFT_OUT[key.partition('-')[0].lower()]}")
         hint = suggestion(key, self._targets)
         raise self._files.fault(f"@{typed}", f"nothing in the document is labelled {key!r}.{hint}")
 
 
-def _link(label: str, text: str) -> Markup:
-    return Markup("[%s](#%s)") % (text, label)
+def _unbracketed(text: Markup) -> Markup:
+    """A citation that shares its brackets with a cross-reference needs none of its own."""
+    return Markup(re.sub(r"^(?:\(|&#40;)(.*)(?:\)|&#41;)$", r"\1", str(text)))
 
 
 def _inline(markdown: Markup) -> Token:

@@ -11,6 +11,7 @@ from markdown_it.token import Token
 
 from reportgen.blocks import Picture
 from reportgen.document.files import Files
+from reportgen.render.language import Language
 from reportgen.render.markdown.parsing import plain, walk
 from reportgen.render.template.expansion import Placed
 
@@ -38,13 +39,18 @@ class Numbering:
     """Sets `id` and `number` in the tokens' `meta`. `targets` has what a reference reads."""
 
     def __init__(
-        self, tokens: Sequence[Token], placed: Sequence[Placed], files: Files, sections: bool
+        self,
+        tokens: Sequence[Token],
+        placed: Sequence[Placed],
+        files: Files,
+        sections: bool,
+        language: Language,
     ) -> None:
         self._numbers_sections = sections
         self._whole = ""  # The name of the latest exhibit, whose panels are lettered.
         self.headings: list[Heading] = []
         self.targets: dict[str, str] = {}
-        self._files = files
+        self._files, self._term = files, language.term
         self._counts: Counter[str] = Counter()
         self._open: list[tuple[int, int]] = []  # The level and count of each enclosing section.
         self._in_appendix = False
@@ -80,7 +86,7 @@ class Numbering:
 
     def _count(self, token: Token, kind: str) -> None:
         self._counts[kind] += 1
-        name = f"{kind}\xa0{self._counts[kind]}"
+        name = f"{self._term(kind)}\xa0{self._counts[kind]}"
         token.meta |= {"kind": kind, "number": str(self._counts[kind]), "name": name}
         self._register(token, name, name)
 
@@ -101,7 +107,7 @@ class Numbering:
         token.meta["number"] = number
         token.tag = end.tag = f"h{min(len(self._open) + 1, 6)}"
         text = plain([title])
-        word = "Appendix" if self._in_appendix else "Section"
+        word = self._term("Appendix" if self._in_appendix else "Section")
         self._register(token, f"{word}\xa0{number}" if number else text, text)
         self.headings.append(Heading(token.meta["id"], len(self._open), number, title))
 

@@ -5,7 +5,9 @@ import sys
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -21,9 +23,10 @@ from reportgen import __version__
 from reportgen.document.files import STOCK, Files, Text, stock_names, where
 from reportgen.document.syntax import as_jinja
 from reportgen.errors import InputError, ReportError, suggestion
+from reportgen.render.language import ENGLISH, Language
 from reportgen.render.markup import Markup
 from reportgen.render.template.allowed import is_allowed, refusal
-from reportgen.render.template.filters import FILTERS, shown
+from reportgen.render.template.filters import FILTERS, filters_in, shown
 
 _JINJA_NAMES = {"loop", "caller", "varargs", "kwargs", "self", "super"}
 _CACHE = jinja2.FileSystemBytecodeCache(str(STOCK / "__pycache__"))
@@ -107,6 +110,7 @@ class Environment(SandboxedEnvironment):
         self.filters.update(FILTERS, _live=self._live)
         self.texts: dict[str, Text] = {}
         self.markdown = markdown
+        self.language = ENGLISH  # That of the author's texts.
 
     @staticmethod
     def concat(parts: Any) -> Markup:
@@ -151,7 +155,17 @@ class Environment(SandboxedEnvironment):
         self.texts[text.name] = text
         source = as_jinja(text) if self.markdown else text.content
         code = self._cached(source, text) if text.stock else self._compiled(source, text)
-        return self.template_class.from_code(self, code, self.globals)
+        speaker = self._speaking(ENGLISH if text.stock else self.language)
+        return self.template_class.from_code(speaker, code, self.globals)
+
+    def _speaking(self, language: Language) -> "Environment":
+        """This environment, with the numbers and lists of one text's language."""
+        if self.language.is_english:
+            return self
+        twin = copy(self)
+        twin.filters = self.filters | filters_in(language)
+        twin.finalize = partial(shown, language=language)
+        return twin
 
     def _cached(self, source: str, text: Text) -> CodeType:
         key = f"{__version__} {jinja2.__version__} {sys.version} {source}"

@@ -15,10 +15,13 @@ from reportgen.document.execute.kernel import Ran, ResultsNeeded
 from reportgen.document.execute.outputs import Markdown
 from reportgen.document.files import Text, where
 from reportgen.errors import InputError, suggestion
+from reportgen.render import length
+from reportgen.render.language import language
 from reportgen.render.listings import Listing, source_of
 from reportgen.render.markup import Markup
 from reportgen.render.pictures import Drawings
 from reportgen.render.template import analyses, captions
+from reportgen.render.template.code_appendix import listings
 from reportgen.render.template.environment import Environment, TemplateFault
 from reportgen.render.template.panels import Panels
 
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 
 _NO_ANALYSIS = "This document has no analysis: give `data` and `target` in its front matter."
 
+FRONT_PARTS = ("title", "subtitle", "abstract", "header", "footer")
 Placed = Table | Picture | Listing
 
 
@@ -54,6 +58,8 @@ class Expander:
         self.notes: list[str] = []
         self._results, self._drawings, self._session = results, drawings, session
         self._environment = Environment(self.files)
+        with document.placing_faults():
+            self._environment.language = language(document.settings.lang)
         self._environment.runs_code = session is not None
         if results is not None:
             parts = {name: getattr(results, name) for name in ("unavailable", "tables", "figures")}
@@ -71,6 +77,8 @@ class Expander:
         self._prepared: dict[Chunk, Ran] = {}
         self._environment.globals.update(
             provenance=None,
+            pages=length.PAGES,
+            words=length.WORDS,
             settings=results.settings if results else self.document.settings,
             table=partial(self._of, Expander._table),
             figure=partial(self._of, Expander._figure),
@@ -94,9 +102,12 @@ class Expander:
         is_left_out = "sections/changes.md" not in self.files.texts
         if is_left_out and self._results and self._results.changes:
             parts["body"] = self.alone("sections/changes.md") + Markup("\n\n") + parts["body"]
-        parts |= {name: self._setting(name) for name in ("title", "subtitle", "abstract")}
+        if self.document.settings.code == "appendix":
+            parts["body"] += self._code_appendix()
+        parts |= {name: self._setting(name) for name in FRONT_PARTS}
         parts["title"] = parts["title"] or self._stock_title()
-        order = "title", "subtitle", "abstract", "body"
+        order = *FRONT_PARTS, "body"
+        self.notes += self._environment.language.notes(self._has_stock_text())
         return "".join(f"{_marker(name)}{parts[name]}" for name in order)
 
     def alone(self, name: str, **names: Any) -> Markup:
@@ -125,6 +136,15 @@ class Expander:
 
     def _own_label(self, label: str) -> str:
         return f"{label}-{self._name}" if self._name else label
+
+    def _has_stock_text(self) -> bool:
+        has_table = self._results and any(isinstance(block, Table) for block in self.placed)
+        return bool(has_table) or any(text.stock for text in self._environment.texts.values())
+
+    def _code_appendix(self) -> Markup:
+        placed = [self._place(Listing(code, "python")) for code in listings(self.document)]
+        title = self._environment.language.term("Code")
+        return Markup(f"\n\n# {title} {{.appendix}}\n\n" * bool(placed) + "".join(placed))
 
     def _display_names(self, setting: str) -> Mapping[str, str]:
         if not self.document.analyses:
@@ -217,7 +237,9 @@ class Expander:
 
     def _code(self, functions: Sequence[Callable[..., Any]]) -> Markup:
         mode = self.document.settings.code
-        sources = {} if mode == "hide" else {source_of(each): each for each in functions}
+        sources = (
+            {} if mode in ("hide", "appendix") else {source_of(each): each for each in functions}
+        )
         if mode == "show":  # Open listings are long, so each function is printed only once.
             sources = {code: each for code, each in sources.items() if code not in self._listed}
             self._listed.update(sources)
@@ -246,7 +268,7 @@ class Expander:
         outputs = (self._prepared.get(chunk) or self._ran(chunk)).outputs if chunk.eval else ()
         if not chunk.include:
             return Markup("\n")
-        echo = self.document.settings.code != "hide" if chunk.echo is None else chunk.echo
+        echo = self.document.settings.code in ("fold", "show") if chunk.echo is None else chunk.echo
         summary = chunk.code_summary if chunk.code_fold else ""
         code = Listing(chunk.code.strip("\n"), "python", summary, chunk.code_fold)
         panels = Panels(chunk, partial(self._fragment, chunk.file, chunk.line))

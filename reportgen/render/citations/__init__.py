@@ -1,0 +1,1 @@
+"""Works from BibTeX, and the styles in which they are cited and listed."""

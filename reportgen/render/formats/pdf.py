@@ -5,6 +5,7 @@ from functools import partial
 from html import escape
 from pathlib import Path
 
+from reportgen.figures.characters import RIGHT_TO_LEFT
 from reportgen.render.formats import html as page
 from reportgen.render.formats import weasy
 from reportgen.render.formats.body import Node, Writer
@@ -43,8 +44,12 @@ class _WeasyWriter(Writer):
         return f'<img src="{source}" alt="{escape(latex)}" style="{style}">'
 
     def on_text(self, node: Node) -> str:
-        """Pango would end a line on the point of "p = .012"."""
-        return _BARE_DECIMAL.sub(r'<span class="units">\g<0></span>', super().on_text(node))
+        """Pango would end a line on the point of "p = .012".
+
+        Arabic has no italics, and WeasyPrint takes a font that Pango slants for its italic sibling.
+        """
+        text = _BARE_DECIMAL.sub(r'<span class="units">\g<0></span>', super().on_text(node))
+        return f'<span class="upright">{text}</span>' if RIGHT_TO_LEFT.search(text) else text
 
     def on_footnote_ref(self, node: Node) -> str:
         notes = Node(self.manuscript.parts["body"]).children[-1]

@@ -38,7 +38,7 @@ class Mentions:
         self, tokens: Sequence[Token], targets: Mapping[str, str], files: Files, settings: Settings
     ) -> None:
         self._targets, self._files, self._settings = targets, files, settings
-        mentions = [token for token in walk(tokens) if token.type == "mention"]
+        mentions = _in_reading_order(tokens)
         self._works = self._distinct(key for token in mentions for key in cited_keys(token))
         parts = [self._parts(token) for token in mentions]
         styled = self._styled([it for each in parts for it in each if isinstance(it, Citation)])
@@ -117,6 +117,20 @@ class Mentions:
             return Markup(f"the omitted {_LEFT_OUT[key.partition('-')[0].lower()]}")
         hint = suggestion(key, self._targets)
         raise self._files.fault(f"@{typed}", f"nothing in the document is labelled {key!r}.{hint}")
+
+
+def _in_reading_order(tokens: Sequence[Token]) -> list[Token]:
+    """The mentions. Those of a note count where it is called, as numbered styles need."""
+    calls: dict[int, int] = {}
+    placed, note = [], None
+    for at, token in enumerate(walk(tokens)):
+        if token.type == "footnote_ref":
+            calls.setdefault(token.meta["id"], at)
+        elif token.type == "footnote_open":
+            note = token.meta["id"]
+        elif token.type == "mention":
+            placed.append((at if note is None else calls.get(note, at), token))
+    return [token for _, token in sorted(placed, key=lambda pair: pair[0])]
 
 
 def _unbracketed(text: Markup) -> Markup:

@@ -13,6 +13,8 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import Table, TableCell, TableColumn, TableRow
 from samples import (
     IRIS_X,
     MEASURES,
@@ -40,6 +42,8 @@ PLAIN = FRAME.set_axis([*"abcd", "kind"], axis=1)
 
 R_FILES = """
 d <- iris; set.seed(1)
+d$tags <- as.list(1:150); twice <- iris; names(twice)[2] <- "Sepal.Length"
+saveRDS(twice, "twice.rds")
 d$day <- as.Date("2026-01-01") + sample(9, 150, TRUE); d$at <- as.POSIXct(d$day)
 d$site <- structure(sample(c(1, 2), 150, TRUE), labels = c(north = 1, south = 2),
                     label = "Site", class = c("haven_labelled", "vctrs_vctr", "double"))
@@ -48,6 +52,8 @@ saveRDS(d, "tibble.rds", compress = "xz"); saveRDS(iris, "ascii.rds", ascii = TR
 fit <- lm(Sepal.Length ~ ., iris); f <- function(x) x; save(fit, d, f, file = "work.RData")
 few <- iris[1:100, ]; save(few, d, file = "two.RData"); saveRDS(fit, "fit.rds")
 s <- data.frame(kind = factor(iris$Species, rev(levels(iris$Species))), n = c(1L, NA, 4L))
+long <- iris; long$n <- structure(rep(c(3, 70), 75) * 2^-1074, class = "integer64")
+saveRDS(long, "long.rds")
 s$x <- I(as.matrix(iris[1:3])); s$z <- scale(iris[[4]]); saveRDS(s, "matrix.rds")
 write.table(t(iris), "turned.txt", sep = "\\t", col.names = paste0("s", 1:150))
 """
@@ -73,11 +79,13 @@ def test_r_keeps_its_levels_labels_gaps_and_matrix_columns(from_r):
     assert loaded.data.schema.predictors == (*(f"x.{name}" for name in MEASURES[:3]), "z")
     np.testing.assert_array_equal(loaded.x[:, :3], IRIS_X[:, :3])
     assert load(from_r / "matrix.rds", target="kind").data.missing == {"n": 50}
+    assert load(from_r / "long.rds", target="Species").x[:2, 4].tolist() == [3, 70]
 
 
 def test_an_r_file_needs_one_whole_data_frame(from_r, tmp_path):
     assert_says(refusal(from_r / "two.RData"), "'few' and 'd'", "--sheet")
     assert_iris(load(from_r / "two.RData", sheet="d", target="Species"))
+    assert_says(refusal(from_r / "twice.rds"), "same name")
     assert_says(refusal(from_r / "fit.rds"), "no data frame")
     cut = gzip.decompress((from_r / "work.RData").read_bytes())[:900]
     assert_says(refusal(save(tmp_path, cut, "cut.RData")), "damaged")
@@ -110,6 +118,7 @@ def test_json_as_pandas_writes_it(tmp_path, orient):
     text = FRAME.to_json(orient="records" if lines else orient, lines=lines)
     assert_iris(load(save(tmp_path, text, "a.json")))
     assert_says(refusal(save(tmp_path, text[:-30], "a.json")), "cut off")
+    assert_says(refusal(save(tmp_path, f"// Flowers\n{text}", "a.json")), "JSON", "line 1")
 
 
 def test_nested_json_fields_become_columns(tmp_path):
@@ -211,6 +220,27 @@ def test_far_stray_cells_are_never_laid_out(tmp_path):
     book["Data"]["XFD1048576"] = 1
     book.save(path)
     assert_says(refusal(path), "'Data'", "row 1,048,576")
+
+
+def test_opendocument_has_hidden_columns_and_stray_cells_too(tmp_path):
+    book, data, notes = OpenDocumentSpreadsheet(), Table(name="Data"), Table(name="Notes")
+    data.addElement(TableColumn(numbercolumnsrepeated=5))
+    data.addElement(TableColumn(visibility="collapse"))
+    for cells in with_column(iris(), "helper", RATINGS)[::5]:
+        data.addElement(row := TableRow())
+        for cell in cells:
+            row.addElement(TableCell(valuetype="string", stringvalue=cell))
+    for gap in 1, 1_000_000:
+        notes.addElement(TableRow(numberrowsrepeated=gap))
+        notes.addElement(row := TableRow())
+        row.addElement(TableCell(numbercolumnsrepeated=min(gap, 16_000)))
+        row.addElement(TableCell(valuetype="float", value=1))
+    book.spreadsheet.addElement(data)
+    book.save(path := tmp_path / "a.ods")
+    assert load(path).dropped == [("helper", "hidden")]
+    book.spreadsheet.addElement(notes)
+    book.save(path)
+    assert_says(refusal(path), "'Notes'", "row 1,000,003")
 
 
 def test_a_label_written_once_for_its_rows_is_refused(tmp_path):

@@ -28,7 +28,7 @@ _SIGNATURES = {
     rb"\0{12}\xc2\xea\x81\x60": ".sas7bdat",
     rb"HEADER RECORD\*{7}LIB": ".xpt",
     rb"RD[XAB][23]\r?\n|X\n\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n": ".rds",
-    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': ".json",
+    rb'(\xef\xbb\xbf)?((```|//|/\*|#).*\n)*\s*(\[\s*)?\{\s*"': ".json",
 }
 
 
@@ -55,7 +55,7 @@ def open_source(source: Source, settings: Settings, wanted: Sequence[str] = ()) 
 def _format(path: Path) -> str:
     """The content decides where it can, since extensions often mislead."""
     with open_bytes(path) as stream:
-        magic = stream.read(64)
+        magic = stream.read(512)
     signed = (kind for signature, kind in _SIGNATURES.items() if re.match(signature, magic))
     suffix = Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", path.name.lower())).suffix
     return next(signed, suffix if suffix in (".arff", *PACKAGE_READERS) else "")

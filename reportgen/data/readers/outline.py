@@ -1,4 +1,4 @@
-"""What an .xlsx file says of a sheet beside its values, learnt without laying out its cells.
+"""What an .xlsx or .ods file says of a sheet, learnt without laying out its cells.
 
 calamine tells neither what is hidden nor which formulas lack a value, and it sets memory aside for
 the whole rectangle up to the farthest cell.
@@ -7,16 +7,20 @@ the whole rectangle up to the farthest cell.
 import posixpath
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 from xml.etree import ElementTree
 
-_LAST_COLUMN = 16_384
+_LAST_ROW, _LAST_COLUMN = 1_048_576, 16_384
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 _HIDDEN = re.compile(rb"""<(?:\w+:)?(row|col)\s([^>]*?\bhidden=["'](?:1|true)["'][^>]*)>""")
 _NUMBERS = re.compile(rb"""\b(r|min|max)=["'](\d+)""")
-_CELL = rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]{1,3})(\d+)["']([^>]*)(?<!/)>\s*"""
+_CELL = rb""" r=["']([A-Z]{1,3})(\d+)["']([^>]*)(?<!/)>\s*"""
+_NO_NUMBER = re.compile(rb'\bt="(?!n")')
 _FILLED = re.compile(_CELL + rb"<(?!/)")
 _FORMULA = re.compile(
     _CELL + rb"<(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*</(?:\w+:)?f>)\s*(?:<(?:\w+:)?v>([^<]*))?"
@@ -29,7 +33,7 @@ class Outline:
 
     cells: int = 0
     numbers: int = 0
-    rows: set[int] = field(default_factory=set)  # The first and last of each piece of the sheet.
+    rows: set[int] = field(default_factory=set)  # Some that have cells, with the first and last.
     columns: set[int] = field(default_factory=set)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
@@ -51,8 +55,8 @@ class Outline:
         if cells := _FILLED.findall(xml):
             letters, rows, traits = zip(*cells, strict=True)
             self.cells += len(cells)
-            self.numbers += sum(b't="' not in it or b't="n"' in it for it in traits)
-            self.rows |= {min(map(int, rows)) - 1, max(map(int, rows)) - 1}
+            self.numbers += sum(n for it, n in Counter(traits).items() if not _NO_NUMBER.search(it))
+            self.rows |= {int(rows[0]) - 1, int(rows[-1]) - 1}
             self.columns |= set(map(_column, set(letters)))
         for tag, traits in _HIDDEN.findall(xml) if b"hidden" in xml else ():
             at = {key: int(number) for key, number in _NUMBERS.findall(traits)}
@@ -68,7 +72,17 @@ class Outline:
                 self.computed = True
 
 
-def outlines(path: Path, names: list[str]) -> dict[str, Outline]:
+def open_document_outlines(path: Path) -> dict[str, Outline]:
+    """One for each sheet, if this is an OpenDocument file."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            if "content.xml" in archive.namelist():
+                with archive.open("content.xml") as stream:
+                    return dict(_open_document(stream))
+    return {}
+
+
+def excel_outlines(path: Path, names: list[str]) -> dict[str, Outline]:
     """One for each of these sheets. For the other kinds of workbook they are empty."""
     found = {name: Outline() for name in names}
     if not zipfile.is_zipfile(path):
@@ -87,6 +101,35 @@ def outlines(path: Path, names: list[str]) -> dict[str, Outline]:
         if b'fullCalcOnLoad="1"' in book and not outline.computed:
             outline.unsaved += outline.zeros
     return found
+
+
+def _open_document(stream: IO[bytes]) -> Iterator[tuple[str, Outline]]:
+    """The sheets of OpenDocument, which writes a run of like rows, columns or cells once."""
+    outline, rows, columns = Outline(), range(0), range(0)
+    for _, element in ElementTree.iterparse(stream):
+        hidden = element.get(_TABLE + "visibility", "visible") != "visible"
+        if element.tag == _TABLE + "table-column":
+            columns = _run(columns, element, "columns")
+            outline.hidden_columns.update(columns[:_LAST_COLUMN] if hidden else ())
+        elif element.tag == _TABLE + "table-row":
+            rows, cells = _run(rows, element, "rows"), range(0)
+            outline.hidden_rows.update(rows[:_LAST_ROW] if hidden else ())
+            for cell in element:
+                cells = _run(cells, cell, "columns")
+                if kind := cell.get(_TYPE):
+                    outline.cells += 1
+                    outline.numbers += kind != "string"
+                    outline.rows |= {rows.start, rows.stop - 1}
+                    outline.columns |= {cells.start, cells.stop - 1}
+            element.clear()
+        elif element.tag == _TABLE + "table":
+            yield element.get(_TABLE + "name", ""), outline
+            outline, rows, columns = Outline(), range(0), range(0)
+
+
+def _run(before: range, element: ElementTree.Element, of: str) -> range:
+    count = element.get(f"{_TABLE}number-{of}-repeated", "")
+    return range(before.stop, before.stop + (int(count) if count.isdecimal() else 1))
 
 
 def _parts(archive: zipfile.ZipFile, book: bytes) -> Iterator[tuple[str, str]]:

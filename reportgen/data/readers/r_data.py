@@ -55,7 +55,7 @@ def _data_frame(objects: Mapping[str, Any], file: str, typed: str | None) -> Any
     """It is chosen before conversion, which functions and fitted models beside it would stop."""
     names = [name for name, it in objects.items() if "row.names" in dict(_entries(it.attributes))]
     if not names:
-        raise not_a_table(file, "it holds no data frame. Save one, as with as.data.frame()")
+        raise not_a_table(file, "it holds no data frame")
     if typed is not None and names != [""]:
         names = [named_sheet(names, typed, file, "data frame")]
     if len(names) > 1:
@@ -65,6 +65,8 @@ def _data_frame(objects: Mapping[str, Any], file: str, typed: str | None) -> Any
 
 def _frame(columns: Mapping[str, Any], attributes: Mapping[str, Any]) -> pd.DataFrame:
     """Row names that are text become a column."""
+    if len(columns) < len(attributes.get("names", ())):  # The library kept only one of them.
+        raise InputError("Two columns of the R data frame have the same name. Rename one.")
     flat = [pair for name, values in columns.items() for pair in _flattened(str(name), values)]
     rows = np.asarray(attributes["row.names"])
     if rows.dtype.kind == "U":
@@ -101,6 +103,12 @@ def _labelled(values: Any, attributes: Mapping[str, Any]) -> "pd.Series[Any]":
     return column
 
 
+def _long_integers(values: Any, _: Mapping[str, Any]) -> "pd.Series[Any]":
+    """bit64, which data.table uses, keeps them in the bits of doubles."""
+    whole = np.asarray(values, dtype=float).view(np.int64)
+    return pd.Series(pd.arrays.IntegerArray(whole, whole == np.iinfo(np.int64).min))
+
+
 def _dates(unit: Any) -> Any:
     """R counts them from 1970. As numbers they would become predictors."""
     return lambda values, _: pd.to_datetime(pd.Series(values, dtype=float), unit=unit)
@@ -109,6 +117,7 @@ def _dates(unit: Any) -> Any:
 _CONSTRUCTORS = {
     "data.frame": _frame,
     "haven_labelled": _labelled,
+    "integer64": _long_integers,
     "Date": _dates("D"),
     "POSIXct": _dates("s"),
 }

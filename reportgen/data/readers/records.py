@@ -20,15 +20,22 @@ def open_json(path: Path, settings: Settings) -> RawTable:
     text = _text(path, settings).strip()
     lines = [line for line in text.split("\n") if line.strip()]
     one_to_a_line = len(lines) > 1 and lines[0].startswith("{") and lines[0].rstrip().endswith("}")
+    if one_to_a_line:
+        text = "[" + ",\n".join(lines) + "]"
     try:
-        content = json.loads(f"[{','.join(lines)}]" if one_to_a_line else text)
+        content = json.loads(text, parse_int=_whole)
         frame = _json_frame(content, one_record=path.suffix.lower() in (".jsonl", ".ndjson"))
     except (ValueError, RecursionError) as error:
-        why = getattr(error, "msg", error)
-        raise not_a_table(path.name, f"it is JSON that is damaged or cut off ({why})") from None
+        why = str(error).partition(" (char ")[0]
+        raise not_a_table(path.name, f"its JSON is not valid, or is cut off ({why})") from None
     if frame is None:
         raise not_a_table(path.name, "it is JSON without one list of records")
     return open_frame(frame, path.name, settings)
+
+
+def _whole(digits: str) -> int | str:
+    """A number too long for an integer column stays as it was written."""
+    return int(digits) if len(digits) < 19 else digits
 
 
 def _json_frame(content: Any, one_record: bool) -> pd.DataFrame | None:

@@ -45,10 +45,8 @@ def apply_value_labels(
     for index, name in enumerate(names):
         column, own, measure = frame[name], labels.get(name, {}), measures.get(name)
         shared = uses[frozenset(own.items())] >= _BATTERY
-        if index == position or (column.dtype.kind == "O" and _holds_text(column)):
-            if own:
-                frame[name] = _as_categories(column, own)
-        elif _is_category(column, own, measure, shared):
+        named = index == position or (bool(own) and _holds_text(column))
+        if (named and own) or (not named and _is_category(column, own, measure, shared)):
             frame[name] = _as_categories(column, own)
         elif own:
             frame[name] = _without_non_answers(column, own)
@@ -62,7 +60,7 @@ def _is_category(column: "Series", labels: Labels, measure: str | None, shared: 
     if measure in ("scale", "ordinal") or _is_scale(labels):
         return False
     if measure == "nominal":  # SPSS declares it by itself, also of a measurement with few values.
-        return column.dtype.kind in "iufO" and bool((column.dropna() % 1 == 0).all())
+        return not _holds_text(column) and bool((column.dropna() % 1 == 0).all())
     answers = [label for label in labels.values() if not _NO_ANSWER.fullmatch(label.strip())]
     return bool(answers) and not shared and bool(column.dropna().isin(labels).all())
 

@@ -19,7 +19,7 @@ from python_calamine import (
 from reportgen.data.columns.names import Columns, listed
 from reportgen.data.columns.notation import UNSAVED
 from reportgen.data.readers.grid import Grid, grid_table
-from reportgen.data.readers.outline import Outline, outlines
+from reportgen.data.readers.outline import Outline, excel_outlines, open_document_outlines
 from reportgen.data.readers.table import RawTable, SheetError, named_sheet
 from reportgen.data.readers.text import not_a_table, uncompressed
 from reportgen.errors import InputError
@@ -51,34 +51,35 @@ def open_workbook(path: Path, settings: Settings, wanted: Sequence[str]) -> RawT
 
 def _grids(path: Path, typed: str | None) -> dict[str, Grid]:
     try:
-        with (
-            uncompressed(path) as plain,
-            plain.open("rb") as stream,
-            CalamineWorkbook.from_filelike(stream) as book,
-        ):
-            sheets = _worth_reading(
-                outlines(plain, _sheet_names(book, path.name, typed)), path.name
-            )
-            return {name: _grid(book, name, outline) for name, outline in sheets.items()}
+        with uncompressed(path) as plain, plain.open("rb") as stream:
+            known = open_document_outlines(plain)
+            _check_strays(known, path.name, avoidable=False)  # calamine lays out all its sheets.
+            with CalamineWorkbook.from_filelike(stream) as book:
+                found = excel_outlines(plain, _sheet_names(book, path.name, typed))
+                sheets = _without_notes({name: known.get(name, it) for name, it in found.items()})
+                _check_strays(sheets, path.name, avoidable=len(sheets) > 1)
+                return {name: _grid(book, name, outline) for name, outline in sheets.items()}
     except PasswordError:
         raise InputError(f"{path.name} has a password. Save a copy without one.") from None
     except (CalamineError, ParseError, zipfile.BadZipFile, zlib.error) as error:
         raise not_a_table(path.name, f"it cannot be opened as a workbook ({error})") from None
 
 
-def _worth_reading(sheets: dict[str, Outline], file: str) -> dict[str, Outline]:
-    """Notes with a far stray cell are passed over. A table with one is refused."""
+def _without_notes(sheets: dict[str, Outline]) -> dict[str, Outline]:
+    """Sheets with few numbers and a far stray cell are passed over, unless there is no other."""
     notes = [n for n, it in sheets.items() if it.sprawls(_WIDE_AREA) and it.numbers < _FEW_NUMBERS]
-    kept = {name: it for name, it in sheets.items() if name not in notes} or sheets
-    for name, outline in kept.items():
+    return {name: it for name, it in sheets.items() if name not in notes} or sheets
+
+
+def _check_strays(sheets: dict[str, Outline], file: str, avoidable: bool) -> None:
+    for name, outline in sheets.items():
         if outline.sprawls(_LARGEST_AREA):
-            other = ", or choose another sheet with --sheet" * (len(kept) > 1)
+            other = ", or choose another sheet with --sheet" * avoidable
             raise SheetError(
                 f"The sheet {name!r} of {file} has stray cells as far as row "
                 f"{max(outline.rows) + 1:,} and column {max(outline.columns) + 1:,}. "
                 f"Delete the rows and columns beyond its table{other}."
             )
-    return kept
 
 
 def _sheet_names(book: CalamineWorkbook, file: str, typed: str | None) -> list[str]:

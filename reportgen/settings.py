@@ -392,8 +392,6 @@ class Settings:
                     parsed[name] = parsers[name](value)
                 except ValueError as error:
                     raise InputError(f"{flag(name)} takes {error}, not {value!r}.") from None
-        if "test_sheet" in parsed and "test" not in parsed:
-            raise InputError("--test-sheet needs --test, even if that is the same workbook.")
         if "test" in parsed and "holdout" in parsed:
             raise InputError("--test and --holdout both supply test rows. Give one of them.")
         if "threshold" in parsed and "costs" in parsed:

@@ -169,6 +169,8 @@ def opened(document: Document) -> Iterator[Inputs]:
 
 
 def _check_test_sheet(settings: Settings, checksums: Mapping[str, str | None]) -> None:
+    if settings.test_sheet and not settings.test:
+        raise InputError("--test-sheet needs --test, even if that is the same workbook.")
     same_file = "test" in checksums and checksums["test"] == checksums.get("data")
     if same_file and settings.sheet and not settings.test_sheet:
         raise InputError(

@@ -178,6 +178,16 @@ def test_the_training_sheet_is_never_the_test(tmp_path):
             reportgen.analyze(path, sheet="Train", test=path, **wrong)
 
 
+def test_chunks_prepare_the_test_sheet_of_a_turned_workbook(tmp_path):
+    larger = with_cells(typed(), lambda cell: cell + 0.01)
+    workbook(tmp_path, A=turned(typed()), B=[row[:31] for row in turned(larger)])
+    settings = "data: data.xlsx\ntest: data.xlsx\nsheet: A\ntest_sheet: B\ntranspose: true"
+    chunk = "```{python}\ndf['area'] = df['Petal.Length'] * df['Petal.Width']\n```"
+    path = save(tmp_path, f"---\n{settings}\n---\n{chunk}\n\n{{{{ data.p }}}}\n", "a.qmd")
+    results = reportgen.build(path, target="Species", format="json", out=tmp_path / "out").results
+    assert (results.data.p, results.test.rows) == (5, 30)
+
+
 def test_new_rows_without_header_or_class_keep_their_columns(tmp_path):
     rows = [[row[4], *row[:4]] for row in iris()[1:]]
     new = save(tmp_path, [row[1:] for row in rows], "new.dat")

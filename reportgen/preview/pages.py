@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from importlib import invalidate_caches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,15 +32,21 @@ class Pages:
         self._source, self._options, self.renderer = source, options, renderer
         self._home = Path(source).parent
         self._folders = {self._home}
+        self.written: set[Path] = set()  # By the chunks, for the latest page.
         self._read_by_chunks: set[Path] = set()
         self._session: Session | None = None
         self._session_basis: Any = None
         self._analysed: tuple[Any, Results] | None = None
 
     def folders(self) -> set[Path]:
-        """Those that a page drew on, and those inside the document's, where chunks often look."""
+        """Those that a page drew on, and those inside the document's, where chunks often look.
+
+        For one that does not exist yet, it is the nearest above it that does.
+        """
         inner = (path for path in self._home.iterdir() if path.name[0] not in "._")
-        return {folder for folder in {*self._folders, *inner} if folder.is_dir()}
+        lines = ((folder, *folder.parents) for folder in self._folders)
+        existing = {next(filter(Path.is_dir, line), self._home) for line in lines}
+        return existing | set(filter(Path.is_dir, inner))
 
     def latest(self) -> str:
         document = load(self._source, self._options)
@@ -53,6 +60,9 @@ class Pages:
             if is_whole and self._session_basis == (_basis(inputs), self._saves()):
                 with suppress(Diverged):
                     return self._page(inputs)
+            if self._session:
+                self._session.abandon()
+            invalidate_caches()  # A module that was missing may be there now.
             self._session = start_chunks(inputs, self.renderer)
             try:
                 return self._page(inputs)
@@ -66,15 +76,16 @@ class Pages:
                 prepared = renderer.prepare(document, self._session, provenance)
                 results = self._results(inputs, prepared) if document.analyses else None
                 rendering = renderer.render(document, self._session, results, provenance)
+                renderer.drawings.keep_only(rendering.manuscript.placed)
                 return html.html(Writer(rendering.manuscript, rendering.drawings))
             finally:
                 self._read_by_chunks.update(read())
+                self.written = set(read(writes=True))
                 self._follow([*read(), *renderer.files.used])
 
     def _results(self, inputs: Inputs, prepared: "Prepared | None") -> "Results":
         basis = [_basis(inputs), prepared and prepared.checksums()]
         if self._analysed is None or self._analysed[0] != basis:
-            self.renderer.drawings.forget()
             self._analysed = basis, run_analysis(inputs, prepared=prepared)
         return self._analysed[1]
 

@@ -2,9 +2,9 @@
 
 import sys
 import threading
-import traceback
+import time
 import webbrowser
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,12 @@ from watchfiles import watch
 
 from reportgen.document import load
 from reportgen.errors import InputError, ReportError
-from reportgen.preview.pages import Pages
+from reportgen.preview.builder import Builder, Built
 from reportgen.preview.server import Server
-from reportgen.render.renderer import Renderer
+
+_NOTICEABLE = 0.3  # Seconds after which the page says that a build is running.
+_WORTH_ENDING = 2.0  # A shorter build is left to finish, since a new process loses the results.
+_SETTLING = 0.2  # How long a save may take. An error is held back for as long.
 
 
 def serve(
@@ -30,54 +33,79 @@ def serve(
     if not Path(source).is_file():
         load(source, options)
         raise InputError(f"There is no file {source}. Write a document with reportgen init.")
-    with Renderer(["html"], analyses=True) as renderer, suppress(KeyboardInterrupt):
-        preview = _Preview(Pages(str(Path(source).absolute()), options, renderer), port)
-        with preview.server as server:
-            threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-            try:
-                print(f"Previewing at {server.address} (Ctrl-C stops it).", file=sys.stderr)
-                if browse:
-                    webbrowser.open(server.address)
-                preview.follow(stop or threading.Event())
-            finally:
-                server.shutdown()
+    preview = _Preview(Path(source).absolute(), options, port, stop or threading.Event())
+    with preview.server as server, suppress(KeyboardInterrupt):
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            print(f"Previewing at {server.address} (Ctrl-C stops it).", file=sys.stderr)
+            if browse:
+                webbrowser.open(server.address)
+            preview.follow()
+        finally:
+            preview.close()
 
 
 class _Preview:
-    def __init__(self, pages: Pages, port: int) -> None:
+    def __init__(
+        self, path: Path, options: Mapping[str, Any], port: int, stop: threading.Event
+    ) -> None:
         self.server = Server(port, self.refresh)
-        self._pages = pages
-        self._building = threading.Lock()
+        self._path, self._options, self._stop = path, options, stop
+        self._builder, self._building = Builder(str(path), options), threading.Lock()
+        self._folders, self._written = {path.parent}, set[Path]()
 
-    def follow(self, stop: threading.Event) -> None:
+    def follow(self) -> None:
         """Each watch starts before its first build, so that no save falls between the two."""
-        while not stop.is_set():
-            folders = self._folders()
-            for turn, saved in enumerate(_saves(folders, stop)):
-                if saved or turn == 0:
+        while not self._stop.is_set():
+            folders = {folder for folder in self._folders if folder.is_dir()}
+            for turn, saved in enumerate(_saves(folders, self._stop)):
+                # A failed chunk that wrote a file would otherwise start itself again.
+                if turn == 0 or {Path(name) for _, name in saved} - self._written:
                     self.refresh()
-                    if self._folders() != folders:
-                        break
+                if self._folders - folders:
+                    break
 
     def refresh(self) -> None:
         with self._building:
-            page, error = None, ""
-            try:
-                page = self._pages.latest()
-            except (ReportError, OSError) as fault:
-                error = str(fault)
-            except Exception:  # Our own bug must not end the author's session.
-                error = traceback.format_exc()
-            notes = self._pages.renderer.notes
-            if self.server.show(page, error, notes):
-                print(error or "\n".join([*notes, "Updated."]), file=sys.stderr)
+            while not self._stop.is_set():
+                if not (built := self._build()).is_stale:
+                    self._folders = built.folders or self._folders
+                    self._written = built.written if built.error else set()
+                    if self.server.show(built.page, built.error, built.notes):
+                        print(built.error or "\n".join([*built.notes, "Updated."]), file=sys.stderr)
+                    return
 
-    def _folders(self) -> set[Path]:
+    def close(self) -> None:
+        self._stop.set()
+        self.server.shutdown()
         with self._building:
-            return self._pages.folders()
+            self._builder.close()
+
+    def _build(self) -> Built:
+        before = self._wording()
+
+        def gives_up(seconds: float) -> bool:
+            if seconds > _NOTICEABLE:
+                self.server.show_running()
+            return self._stop.is_set() or (seconds > _WORTH_ENDING and self._wording() != before)
+
+        built = self._builder.build(gives_up)
+        if built.error:
+            time.sleep(_SETTLING)
+            if self._wording() != before:
+                return Built(is_stale=True)
+        return built
+
+    def _wording(self) -> list[object]:
+        """The document, the chunks that it includes, and the modules beside it."""
+        found: list[object] = []
+        with suppress(ReportError, OSError):
+            found += map(Path.read_bytes, [self._path, *sorted(self._path.parent.glob("*.py"))])
+            found += [chunk.code for chunk in load(str(self._path), self._options).chunks]
+        return found
 
 
-def _saves(folders: set[Path], stop: threading.Event) -> Iterator[Collection[object]]:
+def _saves(folders: set[Path], stop: threading.Event) -> Iterator[set[tuple[Any, str]]]:
     """The changes, a few times a second even when there are none."""
     return watch(
         *folders,

@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from reportgen.document.execute.preparation import Prepared
 
 
+class InputChanged(ReportError):
+    """A file was saved in the middle of a build."""
+
+
 @dataclass(frozen=True)
 class Inputs:
     """Get them from `opened`."""
@@ -99,7 +103,7 @@ class Inputs:
         for role, now in _checksums(self.document, sources).items():
             if now != self.checksums[role]:
                 name = sources[role].name if role in sources else "The document"
-                raise ReportError(
+                raise InputChanged(
                     f"{name} changed while it was being read, so nothing was published. "
                     "Run again once it is complete."
                 )

@@ -2,7 +2,7 @@
 
 import base64
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from functools import partial
 
@@ -60,8 +60,10 @@ class Drawings(ExitStack):
         self._help_until(wanted)
         return kind, wanted.result()
 
-    def forget(self) -> None:
-        self._tasks.clear()
+    def keep_only(self, placed: Iterable[object]) -> None:
+        """Forget what was drawn for earlier pages, and is not among these blocks."""
+        wanted = {id(block.figure) for block in placed if isinstance(block, Picture)}
+        self._tasks = {key: task for key, task in self._tasks.items() if key[0] in wanted}
 
     def _help_until(self, wanted: Task[bytes]) -> None:
         """Rather than wait, draw from the far end of the queue, if that repays the import."""

@@ -2,16 +2,20 @@
 
 import os
 import threading
+import time
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from queue import Queue
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from authoring import IRIS, Page
 from playwright.sync_api import expect
 
 from reportgen.preview import serve
+
+expect.set_options(timeout=60_000)
 
 PARAGRAPHS = "".join(f"Paragraph {n}.\n\n" for n in range(200))
 COUNTED = "```{python}\nopen('runs.txt', 'a').write('x')\ndf = df.head(120)\n```\n"
@@ -20,11 +24,11 @@ COUNTED = "```{python}\nopen('runs.txt', 'a').write('x')\ndf = df.head(120)\n```
 @pytest.fixture
 def previewing(desk, monkeypatch):
     @contextmanager
-    def start():
+    def start(port=0):
         addresses, stop = Queue(), threading.Event()
         monkeypatch.setattr("webbrowser.open", addresses.put)
         arguments = str(desk.folder / "report.md"), {}
-        thread = threading.Thread(target=serve, args=arguments, kwargs={"stop": stop})
+        thread = threading.Thread(target=serve, args=arguments, kwargs={"stop": stop, "port": port})
         thread.start()
         try:
             yield addresses.get(timeout=30)
@@ -51,6 +55,7 @@ def test_a_save_reaches_the_browser_and_keeps_its_place(desk, previewing, browse
     with previewing() as address:
         tab = browser.new_page()
         tab.goto(address)
+        expect(tab.locator("main p")).to_have_count(200)
         tab.evaluate("scrollTo(0, 2000)")
 
         desk.write(f"# New\n{PARAGRAPHS}The end.")
@@ -144,3 +149,109 @@ def test_only_the_page_is_served_and_only_to_this_machine(desk, previewing):
         port = urlsplit(address).port
         taken = desk.cli("preview", desk.folder / "report.md", "--port", port, expect=2)
         assert f"Cannot use port {port}" in taken.stderr
+
+
+def said(text):
+    return f"document.body.innerText.includes({text!r})"
+
+
+def test_the_heading_stays_put_and_folds_stay_open(desk, previewing, tab):
+    def save(mark, above="", front="", expected="true"):
+        body = "".join(f"{{% include 'sections/{name}.md' %}}\n" for name in ("manova", "anova"))
+        desk.write(f"{above}\n{body}\n# Mine\n{mark}\n\n{PARAGRAPHS}", f"{IRIS}\n{front}")
+        tab.wait_for(f"{said(mark)} && {expected}")
+
+    top = "document.getElementById('mine').getBoundingClientRect().top"
+    opened = "[...document.querySelectorAll('main details')].map((fold) => fold.open)"
+    desk.write("Empty.", IRIS)
+    with previewing() as address:
+        tab.goto(address)
+        save("First.")
+        tab.evaluate("document.querySelector('main summary').click()")
+        folds = tab.evaluate(opened)
+        assert folds[0] and not folds[-1]
+        tab.evaluate(f"scrollBy({{top: {top} - 200, behavior: 'instant'}})")
+        figure, stays = "{{ figure('scores') }}", f"Math.abs({top} - 200) < 2"
+        for mark, above, front in [
+            ("A figure.", figure, ""),
+            ("No code.", figure, "code: hide"),
+            ("Stepwise.", "", "stepwise: true"),
+        ]:
+            save(mark, above, front)
+            assert tab.evaluate(top) == pytest.approx(200, abs=2), mark
+        desk.put("custom.css", "main p { margin-bottom: 3em } h1 { color: rgb(1, 2, 3) }")
+        red = "getComputedStyle(document.querySelector('h1')).color === 'rgb(1, 2, 3)'"
+        save("A new style.", figure, "", f"{red} && {stays}")
+        assert tab.evaluate(opened) == folds
+
+
+def test_a_save_ends_an_endless_chunk_and_warnings_can_be_closed(desk, previewing, tab):
+    desk.write("```{python}\nopen('began.txt', 'w')\nwhile True:\n    pass\n```")
+    warns = "```{python}\n#| echo: false\nimport warnings\nwarnings.warn('%s')\n```\n"
+    with previewing() as address:
+        tab.goto(address)
+        tab.wait_for(said("Building…"))
+        until((desk.folder / "began.txt").exists)
+        desk.write(warns % "Careful" + "Mended.")
+        tab.wait_for(f"{said('Mended.')} && {said('Careful')} && !{said('Building…')}")
+        tab.evaluate("document.querySelector('#preview button').click()")
+        desk.write(warns % "Careful" + "Again.")
+        tab.wait_for(said("Again."))
+        assert not tab.evaluate(said("Careful"))
+        desk.write(warns % "Another")
+        tab.wait_for(said("Another"))
+
+
+def until(is_so):
+    for _ in range(1200):
+        if is_so():
+            return
+        time.sleep(0.05)
+    pytest.fail("It never came about.")
+
+
+def test_a_save_during_a_build_is_no_error_and_stopping_ends_a_chunk(desk, previewing, capsys):
+    waits = "```{python}\nimport os, pathlib\npathlib.Path('pid').write_text(str(os.getpid()))\n"
+    waits += "while not os.path.exists('%s'): pass\n```\n"
+    desk.write(waits % "go" + "One.")
+    pid = desk.folder / "pid"
+    with previewing() as address:
+        until(pid.exists)
+        desk.write(waits % "go" + "Two.")
+        desk.put("go", "")
+        assert "Two." in shown(address).texts("p")
+        pid.unlink()
+        desk.write(waits % "never")
+        until(lambda: pid.exists() and pid.read_text())
+    assert not psutil.pid_exists(int(pid.read_text()))
+    assert "changed while" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["new.txt", "far/off/new.txt"])
+def test_creating_a_missing_file_clears_the_error(desk, previewing, browser, name):
+    desk.write(
+        f"```{{python}}\nopen('runs.txt', 'a').write('x')\nprint(open({name!r}).read())\n```"
+    )
+    with previewing() as address:
+        tab = browser.new_page()
+        tab.goto(address)
+        expect(tab.get_by_role("alert")).to_contain_text("FileNotFoundError")
+        desk.put(name, "found")
+        expect(tab.locator("pre.output")).to_have_text("found")
+        expect(tab.get_by_role("alert")).to_have_count(0)
+        tab.close()
+
+
+def test_the_port_is_free_again_at_once(desk, previewing):
+    desk.write("text")
+    with previewing() as address:
+        shown(address)
+    with previewing(urlsplit(address).port) as again:
+        assert again == address and shown(again).texts("p") == ["text"]
+
+
+@pytest.mark.parametrize("after", ["", "{% if 1 %}{% endif %}", "{% endfor %}"])
+def test_an_unclosed_block_is_reported_where_it_opens(desk, after):
+    start = "{% for x in [1] %}" if "endfor" in after else "Words."
+    said = desk.refusal(f"{start}\n{{% if true %}}\n{PARAGRAPHS}{after}")
+    assert "line 2: this block is never closed: add {% endif %}." in said

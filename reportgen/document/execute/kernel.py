@@ -89,6 +89,8 @@ class Kernel:
                 with reads.running(chunk):
                     self._execute(chunk)
             except (Exception, SystemExit) as error:
+                if isinstance(error, FileNotFoundError) and isinstance(error.filename, str):
+                    reads.note(error.filename)  # A library may have looked for it unobserved.
                 self._statements = []
                 if not chunk.error:
                     raise InputError(self._explained(error, chunk)) from None

@@ -20,12 +20,12 @@ _CHUNK: ContextVar[Chunk | None] = ContextVar("the chunk that is running", defau
 
 
 @contextmanager
-def collected() -> Iterator[Callable[[], list[Path]]]:
-    """Gives a function that lists the files that chunks have read here, and not written."""
+def collected() -> Iterator[Callable[..., list[Path]]]:
+    """Gives a function that lists the files that chunks have only read here, or else written."""
     written: dict[Path, bool] = {}
     token = _WRITTEN.set(written)
     try:
-        yield lambda: [path for path, was in written.items() if not was]
+        yield lambda writes=False: [path for path, was in written.items() if was == writes]
     finally:
         _WRITTEN.reset(token)
 

@@ -14,6 +14,7 @@ from typing import Any
 
 import jinja2
 from jinja2 import nodes
+from jinja2.parser import Parser
 from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import missing
@@ -31,6 +32,23 @@ from reportgen.render.template.filters import FILTERS, filters_in, shown
 _JINJA_NAMES = {"loop", "caller", "varargs", "kwargs", "self", "super"}
 _CACHE = jinja2.FileSystemBytecodeCache(str(STOCK / "__pycache__"))
 """Stock texts are compiled once, and kept beside their source as Python keeps its own."""
+
+
+class _Parser(Parser):
+    """Jinja reports a block that is never closed where the text ends. We do where it opens."""
+
+    def parse_statements(
+        self, end_tokens: tuple[str, ...], drop_needle: bool = False
+    ) -> list[nodes.Node]:
+        line = self.stream.current.lineno
+        try:
+            return super().parse_statements(end_tokens, drop_needle)
+        except jinja2.TemplateSyntaxError as error:
+            if not re.search("Unexpected end of template|nesting mistake", str(error.message)):
+                raise
+            end = next(token for token in end_tokens if ":end" in token).removeprefix("name:")
+            message = f"this block is never closed: add {{% {end} %}}"
+            raise jinja2.TemplateSyntaxError(message, line, self.name) from None
 
 
 class _Rewriter(NodeTransformer):
@@ -178,7 +196,7 @@ class Environment(SandboxedEnvironment):
         return bucket.code
 
     def _compiled(self, source: str, text: Text) -> CodeType:
-        tree = _Rewriter().visit(self.parse(source, text.name, text.name))
+        tree = _Rewriter().visit(_Parser(self, source, text.name, text.name).parse())
         if not text.stock:
             tree = _Live(tree, text.override).visit(tree)
         code: CodeType = self.compile(tree, text.name, text.name)
@@ -230,6 +248,8 @@ class Environment(SandboxedEnvironment):
     def _syntax(self, message: str) -> str:
         if message.startswith("No filter named"):
             return message + suggestion(message.split("'")[1], self.filters)
+        if "is never closed" in message:
+            return f"{message}."
         return f"{message.rstrip('.')}. To print braces as they are, put them in `backticks`."
 
     def _message(self, error: Exception) -> str:

@@ -42,6 +42,9 @@ class _Publisher(DisplayPublisher):
 class Shell(InteractiveShell):
     """It keeps no history, and holds a namespace only while it is `active`."""
 
+    user_module: Any
+    user_ns: dict[str, Any]
+
     def __init__(self) -> None:
         config = Config({"HistoryManager": {"enabled": False}})
         super().__init__(tempfile.gettempdir(), ProfileDir(), config=config, colors="nocolor")

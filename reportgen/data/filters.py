@@ -51,7 +51,7 @@ class Without:
 
 
 def meeting(part: Part, _: int) -> np.ndarray:
-    """The test of `--where`, which must come before any other."""
+    """The test of `--where`."""
     assert part.meets is not None
     return part.meets
 

@@ -59,7 +59,7 @@ class Part:
     subject: np.ndarray | None
     others: dict[int, np.ndarray]  # With `whole_rows`, the columns that `values` does not hold.
     offsets: np.ndarray | None = None  # The rows' places in the block, if some were left out.
-    meets: np.ndarray | None = None  # The rows that meet the plan's conditions, until filtered.
+    meets: np.ndarray | None = None  # The rows that meet the plan's conditions.
     weight: np.ndarray | None = None
 
     def cells(self) -> list[np.ndarray]:
@@ -96,6 +96,7 @@ class Part:
             None if self.subject is None else self.subject[rows],
             {index: cells[rows] for index, cells in self.others.items()},
             self.positions(0)[rows],
+            meets=None if self.meets is None else self.meets[rows],
             weight=None if self.weight is None else self.weight[rows],
         )
 

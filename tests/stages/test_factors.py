@@ -104,6 +104,13 @@ def test_rare_levels_are_pooled_in_the_fit_and_in_new_rows(here):
     assert analyze(rare, factors="levels").data.levels["q"] == [*"01abcd"]
 
 
+def test_few_rows_do_not_make_a_level_rare_in_a_small_file_or_a_table_of_counts():
+    small = pd.DataFrame({"group": ["no", "yes"] * 10, "q": list("aaabbbcccc" + "d" * 10)})
+    assert analyze(small, copies="keep").data.levels["q"] == [*"abcd"]
+    counted = pd.concat([FRAME, FRAME[::45].assign(q=list("yzyz"))]).assign(n=10)
+    assert analyze(counted, counts="n").data.levels["q"] == [*"abcdyz"]
+
+
 @pytest.mark.parametrize("subjects", [0, 6, 36])
 @pytest.mark.parametrize("stepwise", [False, True])
 def test_a_factor_stays_whole_on_wide_data_and_with_subjects(subjects, stepwise):

@@ -55,7 +55,7 @@ class Candidates:
     @cached_property
     def _pooled(self) -> dict[int, tuple[Levels, tuple[str, ...]]]:
         found = {index: self._text_levels(index) for index in self.plan.texts}
-        if self.settings.factors == "levels":
+        if self.settings.factors == "levels" or self.settings.counts:  # One row may be many cases.
             return {index: (levels, ()) for index, levels in found.items()}
         return {at: pool_rare(it, self._counts(at, it).tolist()) for at, it in found.items()}
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from reportgen.data.columns.labels import NO_LABEL, Levels
 
-RARE_BELOW = 5
+RARE_ROWS, RARE_SHARE = 5, 0.05
+"""A rare level has less than both."""
 POOL = "(other)"
 
 
@@ -14,7 +15,8 @@ def pool_rare(levels: Levels, counts: Sequence[int]) -> tuple[Levels, tuple[str,
 
     Where every level is rare, there is nothing to set a pool against.
     """
-    rare = tuple(it for it, count in zip(levels.names, counts, strict=False) if count < RARE_BELOW)
+    enough = min(RARE_ROWS, RARE_SHARE * sum(counts))
+    rare = tuple(it for it, count in zip(levels.names, counts, strict=False) if count < enough)
     common = tuple(name for name in levels.names if name not in rare)
     if not (rare and common):
         return levels, ()

@@ -14,7 +14,7 @@ from reportgen.data.audit.sample import RowSample, sample_rows, sample_size
 from reportgen.data.audit.spare import Spare
 from reportgen.data.audit.subjects import find_subject
 from reportgen.data.batches import ScannedData
-from reportgen.data.cases.counts import Expanded
+from reportgen.data.cases.counts import Expanded, cases_by_text
 from reportgen.data.cases.weights import check_weights, has_weight
 from reportgen.data.columns.candidates import Candidates, Dropped
 from reportgen.data.columns.checks import check_ending
@@ -198,7 +198,9 @@ class _Reading:
         self, name: str, checksum: str, outside: int, dropped_rows: int, weightless: int
     ) -> Dataset:
         names = self.plan.names
-        columns = Candidates(self.table, self.roles, self.plan, self.profile, self.settings)
+        cases = Expanded(self.parts) if self.settings.counts else self.parts
+        texts = cases_by_text(self.parts) if self.settings.counts else None
+        columns = Candidates(self.table, self.roles, self.plan, self.profile, self.settings, texts)
         levels, classes, unfit = columns.levels, columns.classes, columns.unfit()
         share = sample_size(len(names)) / self.profile.rows
         draw = partial(sample_rows, self.parts, columns.encoder(), share)
@@ -214,7 +216,6 @@ class _Reading:
                 break
         else:
             raise _no_predictors(self.table, dropped)
-        cases = Expanded(self.parts) if self.settings.counts else self.parts
         if self.settings.counts:
             chosen = count_rows(chosen.schema, chosen.left_out, cases, columns.encoder)
         used = set(chosen.schema.columns)

@@ -80,9 +80,9 @@ def _alone(study: Study, columns: np.ndarray) -> FactorFacts:
     rows, effective = study.rule.moments_of(columns), study.means_test.effective
     test = factor_test(within(rows), total(rows), 0, rows)
     wilks, root = test.value, factor_roots(within(rows), total(rows))[0]
-    if study.rule.problem.by_subject and isinstance(effective, Moments):
-        subjects = effective.select(columns)
-        test = factor_test(within(subjects), total(subjects), 0, subjects)
+    if effective is not study.marginals and isinstance(effective, Moments):
+        fewer = effective.select(columns)
+        test = factor_test(within(fewer), total(fewer), 0, fewer)
     elif study.rule.problem.by_subject:
         test = FTest(wilks, np.nan, np.nan, np.nan, bonferroni(study.anova.p[columns]).min())
     name = study.term_names[study.rule.terms.of_column[columns[0]]]

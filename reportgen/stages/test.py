@@ -17,12 +17,13 @@ def run(study: Study, results: Results) -> Section:
         return Section()
     confusion, predicted = counts["test_confusion"], counts["test_predicted"]
     rows, labelled = int(predicted.sum()), int(confusion.sum())
+    offered = source.rows_read - source.overlap.rows - source.overlap.outside if source else rows
     facts = Test(
         name=source.name if source else None,
         checksum=source.checksum if source else None,
         rows=rows,
         rows_labelled=labelled,
-        rows_incomplete=source.rows_read - source.overlap.rows - rows if source else 0,
+        rows_incomplete=offered - rows,
         predicted=predicted.tolist(),
         atypical=int(counts["test_atypical"]),
     )

@@ -59,6 +59,13 @@ def test_a_two_by_two_table_is_enough():
     assert analyze(table, counts="n").classification.confusion == [[40, 10], [15, 35]]
 
 
+def test_a_level_is_rare_by_its_cases():
+    table = pd.DataFrame({"site": list("uvwx") * 2, "group": list("aaaabbbb"), "n": 30})
+    table.loc[[0, 5], "n"] = 90
+    table = pd.concat([table, *(table[:1].assign(n=n) for n in (1, 2, 3))], ignore_index=True)
+    assert analyze(table, counts="n").data.levels == {"site": list("uvwx")}
+
+
 def test_cases_and_test_rows_follow_the_counts(tmp_path):
     frame, new = counted(), counted(seed=1)
     frame.to_csv(data := tmp_path / "data.csv", index=False)
@@ -70,6 +77,12 @@ def test_cases_and_test_rows_follow_the_counts(tmp_path):
     assert cases.cv_predicted.isna().tolist() == (frame.n == 0).tolist()
     errors = cases.n[cases.cv_predicted != cases.group].sum()
     assert errors == results.classification.validated.errors
+
+
+def test_test_cases_outside_where_are_not_called_incomplete(tmp_path):
+    (new := counted(seed=1)).to_csv(test := tmp_path / "test.csv", index=False)
+    found = analyze(counted(), counts="n", test=test, where="x1 < 1").test
+    assert (found.rows, found.rows_incomplete) == (new.n[new.x1 < 1].sum(), 0)
 
 
 def weighted(sizes=(40, 30), seed=0):
@@ -121,6 +134,11 @@ def test_tests_take_the_effective_sizes():
     assert found.anova.df2 == df
     t2 = (means[1] - means[0]) ** 2 / (squares / df * (1 / sizes[0] + 1 / sizes[1]))
     assert found.anova.f[0] == pytest.approx(t2)
+
+
+def test_a_text_predictor_is_tested_on_the_effective_size_too():
+    results = analyze(weighted().assign(site=list("uvwuv") * 14), weights="w", include="site")
+    assert results.anova.factors[0].df2 == round(results.data.rows_effective) - 3
 
 
 def test_accuracy_is_weighted(tmp_path):

@@ -1,5 +1,6 @@
 """`--counts`: every later pass sees the file with each row written out once per case."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -37,6 +38,23 @@ class Expanded:
     def rows_of(self, cases: np.ndarray) -> np.ndarray:
         """The position of the row that each case comes from."""
         return np.searchsorted(self._ends, cases, side="right")
+
+
+def cases_by_text(rows: Parts) -> dict[int, Counter[str]]:
+    """For each text column, the cases that hold each text."""
+    found: dict[int, Counter[str]] = defaultdict(Counter)
+    for index, text, cases in chain.from_iterable(rows.map(_texts)):
+        found[index][text] += cases
+    return found
+
+
+def _texts(part: Part, _: int) -> list[tuple[int, str, int]]:
+    return [
+        (index, text, int(cases))
+        for index, column in part.texts.items()
+        for text, cases in zip(column.texts, np.bincount(column.codes, part.weight), strict=False)
+        if cases
+    ]
 
 
 def _counts(part: Part, first_row: int) -> tuple[np.ndarray, np.ndarray | None]:

@@ -47,6 +47,7 @@ class Candidates:
     plan: Plan
     profile: Profile
     settings: Settings
+    cases: Mapping[int, Mapping[str, int]] | None = None  # With counts, those of each text.
 
     @cached_property
     def levels(self) -> dict[int, Levels]:
@@ -57,7 +58,8 @@ class Candidates:
         found = {index: self._text_levels(index) for index in self.plan.texts}
         if self.settings.factors == "levels" or self.settings.counts:  # One row may be many cases.
             return {index: (levels, ()) for index, levels in found.items()}
-        return {at: pool_rare(it, self._counts(at, it).tolist()) for at, it in found.items()}
+        counts = {at: self._counts(at, it, self.cases).tolist() for at, it in found.items()}
+        return {at: pool_rare(it, counts[at]) for at, it in found.items()}
 
     @cached_property
     def classes(self) -> Levels:
@@ -100,10 +102,12 @@ class Candidates:
         order = self.table.orders.get(self.plan.names[index], ())
         return find_levels(self.plan.names[index], cells, self.profile.marks, settings, order)
 
-    def _counts(self, index: int, levels: Levels) -> np.ndarray:
-        """The rows of each level, and last those with none."""
+    def _counts(
+        self, index: int, levels: Levels, cases: Mapping[int, Mapping[str, int]] | None = None
+    ) -> np.ndarray:
+        """The rows of each level, or its `cases`, and last those with none."""
         counts = np.zeros(len(levels.names) + 1, dtype=int)
-        for cell, count in self.profile.texts[index].items():
+        for cell, count in (cases or self.profile.texts)[index].items():
             counts[levels.index[cell]] += count
         return counts
 

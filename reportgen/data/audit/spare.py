@@ -12,6 +12,7 @@ from reportgen.data.columns.candidates import Candidates, Dropped
 from reportgen.data.columns.cells import coded, comparable, numbers
 from reportgen.data.columns.labels import NO_LABEL
 from reportgen.data.columns.roles import is_category
+from reportgen.data.hashing import among
 from reportgen.data.readers.table import RawRows
 from reportgen.data.scan import Part
 from reportgen.data.spool import Parts
@@ -75,6 +76,6 @@ def _cells(
     indices: list[int], rows: np.ndarray, part: Part, first_row: int
 ) -> tuple[np.ndarray, list[bool]]:
     every = part.cells()
-    wanted = np.isin(part.positions(first_row), rows, kind="table")
+    wanted = among(part.positions(first_row), rows)
     cells = np.array([every[index][wanted] for index in indices])
     return np.nan_to_num(cells, nan=_GAP), [np.isnan(every[it]).any() for it in indices]

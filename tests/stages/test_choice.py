@@ -24,6 +24,12 @@ def analyze(frame, **options):
     return reportgen.analyze(frame, target="group", **options)
 
 
+def rare_levels():
+    frame = with_text(normal_classes([100, 100], 2, 0.5))
+    frame.loc[::7, "colour"] = [f"shade {it % 12}" for it in range(29)]
+    return frame
+
+
 def slow_deviances(x, y, new, pooling, shrinkage):
     pooled, found = residuals(x, y).T @ residuals(x, y) / (len(y) - len(set(y))), []
     for k in np.unique(y):
@@ -129,6 +135,7 @@ def test_best_finds_nothing_in_noise_although_its_winner_looks_good():
     ("kind", "frame"),
     [
         ("texts", with_text(normal_classes([150, 150], 2, 0.5)).rename(columns={"colour": "a, b"})),
+        ("texts", rare_levels()),
         ("logs", skewed(150).rename(columns={"x0": "it's big"})),
         ("qda", normal_classes([150, 150], 3, 1, spread=[1, 3])),
     ],

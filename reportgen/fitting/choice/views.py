@@ -1,14 +1,17 @@
 """One bounded sample, with its predictors as they are, in logs, and beside the text columns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from reportgen.data.batches import Batch
+from reportgen.data.columns.pooling import RARE_BELOW
 from reportgen.data.columns.transforms import Transform, apply
 from reportgen.data.dataset import Dataset
 from reportgen.fitting.problem import Problem
 from reportgen.fitting.rows import subsample, take
+from reportgen.stats.factors import Factors
 
 MOST_ROWS = 5_000
 SKEWED = 1.0
@@ -18,11 +21,15 @@ ROWS_PER_LEVEL = 5
 
 @dataclass(frozen=True)
 class View:
-    """The sample's predictors after these `logs`, followed by the dummies of these `texts`."""
+    """The sample's predictors after these `logs`, followed by the dummies of these `texts`.
+
+    `factors` has the positions of each text's dummies.
+    """
 
     x: np.ndarray
     logs: tuple[Transform, ...] = ()
     texts: tuple[str, ...] = ()
+    factors: Factors = ()
 
     @property
     def extras(self) -> int:
@@ -48,7 +55,9 @@ def views_of(dataset: Dataset, sample: Batch) -> list[View]:
         views.append(logged)
     if dummies := _dummies(dataset, sample):
         texts, added = tuple(dummies), list(dummies.values())
-        views += [replace(it, x=np.hstack([it.x, *added]), texts=texts) for it in views]
+        ends = np.cumsum([it.shape[1] for it in (sample.x, *added)]).tolist()
+        factors = tuple(tuple(range(*pair)) for pair in pairwise(ends))
+        views += [View(np.hstack([it.x, *added]), it.logs, texts, factors) for it in views]
     return views
 
 
@@ -76,7 +85,7 @@ def _skewness(x: np.ndarray) -> np.ndarray:
 def _dummies(dataset: Dataset, sample: Batch) -> dict[str, np.ndarray]:
     """Columns with the fewest levels come first. One that settles the class alone is a label."""
     found, room = {}, min(MOST_DUMMIES, len(sample.y) // ROWS_PER_LEVEL)
-    texts = dataset.spare.texts(sample.row)
+    texts = {name: _pooled(codes) for name, codes in dataset.spare.texts(sample.row).items()}
     for name in sorted(texts, key=lambda name: len(np.unique(texts[name]))):
         levels, codes = np.unique(texts[name], return_inverse=True)
         is_label = len(np.unique(sample.y * len(levels) + codes)) == len(levels)
@@ -85,3 +94,9 @@ def _dummies(dataset: Dataset, sample: Batch) -> dict[str, np.ndarray]:
             found[name] = (codes[:, None] == others).astype(float)
             room -= len(others)
     return {name: found[name] for name in texts if name in found}
+
+
+def _pooled(codes: np.ndarray) -> np.ndarray:
+    """Rare levels as one, as `--include` would have them."""
+    _, levels, counts = np.unique(codes, return_inverse=True, return_counts=True)
+    return np.where(counts[levels] < RARE_BELOW, -1, levels)

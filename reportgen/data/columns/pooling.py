@@ -10,12 +10,17 @@ RARE_ROWS, RARE_SHARE = 5, 0.05
 POOL = "(other)"
 
 
+def enough_rows(total: int) -> float:
+    """A level with fewer is rare."""
+    return min(RARE_ROWS, RARE_SHARE * total)
+
+
 def pool_rare(levels: Levels, counts: Sequence[int]) -> tuple[Levels, tuple[str, ...]]:
     """The levels with the rare ones last, as one if there are several, and those that were pooled.
 
     Where every level is rare, there is nothing to set a pool against.
     """
-    enough = min(RARE_ROWS, RARE_SHARE * sum(counts))
+    enough = enough_rows(sum(counts))
     rare = tuple(it for it, count in zip(levels.names, counts, strict=False) if count < enough)
     common = tuple(name for name in levels.names if name not in rare)
     if not (rare and common):

@@ -101,7 +101,7 @@ def _alternatives(
         yield "single", plain, replace(recipe, single=True, stepwise=False)
     for view in others:
         if view.extras == 1:
-            factors = recipe.factors + view.factors
+            factors = (*recipe.factors, *view.factors)
             yield "logs" if view.logs else "texts", view, replace(recipe, factors=factors)
     is_wide = sample.x.shape[1] > len(sample.y) - len(schema.classes)
     if several and recipe.shrinkage is None and not is_wide:

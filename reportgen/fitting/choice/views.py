@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.data.batches import Batch
-from reportgen.data.columns.pooling import RARE_BELOW
+from reportgen.data.columns.pooling import enough_rows
 from reportgen.data.columns.transforms import Transform, apply
 from reportgen.data.dataset import Dataset
 from reportgen.fitting.problem import Problem
@@ -99,4 +99,4 @@ def _dummies(dataset: Dataset, sample: Batch) -> dict[str, np.ndarray]:
 def _pooled(codes: np.ndarray) -> np.ndarray:
     """Rare levels as one, as `--include` would have them."""
     _, levels, counts = np.unique(codes, return_inverse=True, return_counts=True)
-    return np.where(counts[levels] < RARE_BELOW, -1, levels)
+    return np.where(counts[levels] < enough_rows(len(codes)), -1, levels)

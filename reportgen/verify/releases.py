@@ -6,7 +6,7 @@ from typing import Any
 FIRST = "0.1.0"
 
 _REPLACED = {
-    "data": "code_like",
+    "data": "code_like dropped",
     "verdicts": "beats_chance better_rule",
     "classification": "chance_p doubtful beats_baseline below_baseline",
     "comparison": "other_succeeds preferred",
@@ -43,6 +43,12 @@ def settings_of_first_release(results: Mapping[str, Any]) -> dict[str, Any]:
     if data["automatic"]:
         settings["include"] = stepwise["candidates"] if stepwise else data["predictors"]
     return settings | ({"positive": data["classes"][1]} if data["g"] == 2 else {})
+
+
+def unread_columns(results: Mapping[str, Any]) -> tuple[str, ...]:
+    """Those that it took for text, among which durations and labelled ratings are now numbers."""
+    dropped = results["data"]["dropped"]
+    return tuple(it["column"] for it in dropped if it["reason"] in ("text", "identifier"))
 
 
 def comparable(results: dict[str, Any]) -> dict[str, Any]:

@@ -98,6 +98,7 @@ def _as_then(document: Document, record: Manifest, folder: Path) -> Document:
     defaults = releases.settings_of_first_release(results)
     then = Settings.parse(defaults)
     unset = {name: getattr(then, name) for name in defaults if name not in record.settings}
+    unset["exclude"] = (*document.settings.exclude, *releases.unread_columns(results))
     return replace(document, settings=replace(document.settings, **unset))
 
 

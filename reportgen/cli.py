@@ -60,7 +60,7 @@ def cli() -> None:
 @settings_flags(without=["keep"])
 def build(source: str, **options: Any) -> None:
     """Write the report for SOURCE: a data file, a folder or glob of them, a URL, or a document
-    (.md) that names its data. A flag beats the document's front matter.
+    (.md, .qmd or .ipynb) that names its data. A flag beats the document's front matter.
 
     \b
     reportgen build iris.csv --target Species

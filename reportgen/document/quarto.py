@@ -32,6 +32,7 @@ _LOOKALIKES = (
     *("page-footer", "margin-top", "margin-left", "margin-right", "margin-bottom", "keep-md"),
     *("reference-location", "format-links", "biblio-style", "titlepage", "shorttitle", "pagetitle"),
 )
+_PREAMBLE = ("header-includes", "include-in-header")
 _CLOCK = ("today", "now", "last-modified")
 _MONTHS = "January February March April May June July August September October November December"
 
@@ -49,7 +50,7 @@ class FrontMatter:
         others, is_quarto = self.others, pandoc and not analyses
         meta = {key: value for key, value, _ in entries}
         keywords = others.get("keywords", ())
-        latex = [others.get("header-includes"), others.get("include-in-header")]
+        latex = [others.get(key) for key in _PREAMBLE]
         return Flavour(
             pandoc,
             is_quarto,
@@ -81,7 +82,9 @@ def sort(entries: Sequence[Entry], body: str, pandoc: bool) -> FrontMatter:
             defaults[option.replace("-", "_")] = chunks.option(option, value, place)
         else:
             others[name] = _checked(name, value, place)
-            if name not in _LAYOUT and not re.search(rf"meta[ =\"']+{re.escape(key)}\b", body):
+            is_quoted = re.search(rf"meta[ =\"']+{re.escape(key)}\b", body)
+            has_macros = name in _PREAMBLE and "command" in str(value)
+            if not (name in _LAYOUT or is_quoted or has_macros):
                 _refuse_slip(key, place)
                 ignored.append(key)
     return FrontMatter(settings, others, defaults, ignored)

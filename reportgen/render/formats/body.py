@@ -22,6 +22,13 @@ from reportgen.render.tables import widths
 
 Node = SyntaxTreeNode
 Medium = Literal["screen", "print"]
+_COUNTERS = {
+    "1": "decimal",
+    "a": "lower-alpha",
+    "A": "upper-alpha",
+    "i": "lower-roman",
+    "I": "upper-roman",
+}
 
 
 class Writer:
@@ -89,6 +96,14 @@ class Writer:
         given = {"class": meta["class"], "id": meta.get("id"), "style": style}
         typed = "".join(f' {key}="{escape(value)}"' for key, value in given.items() if value)
         return f"<div{typed}>{content}</div>\n"
+
+    def on_ordered_list(self, node: Node) -> str:
+        """WeasyPrint reads a list's start and its letters only from its style."""
+        if self.medium == "screen" or not node.attrs:
+            return self.other(node)
+        kind, start = node.attrs.get("type", "1"), int(node.attrs.get("start", 1))
+        style = f"list-style-type: {_COUNTERS[str(kind)]}; counter-reset: list-item {start - 1}"
+        return f'<ol start="{start}" style="{style}">{self.children(node)}</ol>\n'
 
     def on_pagebreak(self, node: Node) -> str:
         return '<div class="pagebreak"></div>\n'

@@ -132,7 +132,8 @@ class _Writer:
     on_code_block = on_fence
 
     def on_math_inline(self, node: Node) -> str:
-        return f"${' '.join(node.content.split())}$"
+        latex = re.sub(r"(?<!\\)\\\|", r"\\Vert{}", node.content)  # A table would unescape \|.
+        return f"${' '.join(latex.split())}$"
 
     def on_math_inline_double(self, node: Node) -> str:
         return f"${self.on_math_inline(node)}$"

@@ -16,7 +16,7 @@ from reportgen.render.markdown.extensions import divs, fences, latex, leftovers,
 from reportgen.render.markdown.extensions.edition import BRACES, Edition, attributes
 
 _MARKER = re.compile(r"<!--reportgen (\w+) ?(\d*)-->\s*")
-_ATTRIBUTES = re.compile(rf"\s*(?<!\])(?:{BRACES})\s*$")
+_ATTRIBUTES = re.compile(rf"\s*(?:(?<!\])|(?=\{{#)){BRACES}\s*$")  # Not those of a [span]{.x}.
 _IMAGE = re.compile(r"!\[(?P<caption>.*)\]\([^\n]*\)", re.DOTALL)
 _KEY = r"\w(?:\w|[:.+/-](?=\w))*"
 _BARE = re.compile(rf"@({_KEY})|\{{@([\w:.-]+)\}}")

@@ -230,7 +230,7 @@ class Environment(SandboxedEnvironment):
         try:
             yield
         except jinja2.TemplateSyntaxError as error:
-            place = where(str(error.name), error.lineno)
+            place = where(self.texts[str(error.name)].name, error.lineno)
             raise InputError(f"{place}: {self._syntax(str(error.message))}") from None
         except Exception as error:
             if isinstance(error, ReportError | OSError) and not isinstance(
@@ -242,7 +242,7 @@ class Environment(SandboxedEnvironment):
             authors = [frame for frame in ours if not self.texts[frame.filename].stock]
             if not authors or (ours[-1] is not authors[-1] and not _explained(error)):
                 raise
-            place = where(authors[-1].filename, authors[-1].lineno or 1)
+            place = where(self.texts[authors[-1].filename].name, authors[-1].lineno or 1)
             raise InputError(f"{place}: {self._message(error)}") from None
 
     def _syntax(self, message: str) -> str:

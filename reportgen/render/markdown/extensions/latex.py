@@ -2,7 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.footnote import footnote_plugin
 
 from reportgen.document.syntax import CODE, DEFINITION, DOLLARS, GROUP, INLINE_MATHS, LATEX
 from reportgen.render.markdown.extensions.edition import Edition, marker, rewritten
@@ -46,6 +49,8 @@ class Latex:
         return rewritten(_PATTERN, self._rewritten, markdown)
 
     def _rewritten(self, match: re.Match[str]) -> str:
+        if _is_indented_code(match):
+            return match[0]
         if match["definition"]:
             return self._without_definitions(match[0])
         if match["inline"]:
@@ -68,7 +73,7 @@ class Latex:
         parts = _labelled_parts(self._expanded(re.sub(r"(?<!\\)%.*(?=\n)", "", typed)))
         labels = [match["label"] or "".join(_LABEL.findall(part)[:1]) for part in parts]
         formulas = [f"$${bare}$$" for part in parts if (bare := _LABEL.sub("", part)).strip()]
-        before = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
+        before = _before(match)
         after = match.string[match.end() : match.end() + 80].partition("\n")[0]
         if (before.strip(" \t>") or after.strip()) and not any(labels):
             return re.sub(r"\n[\s>]*" if ">" in before[:4] else r"\n", " ", "".join(formulas))
@@ -101,6 +106,25 @@ class Latex:
                 break
         assert command is not None
         raise self._reading.files.fault(command[0], f"the macro {command[0]} never ends.")
+
+
+def _before(match: re.Match[str]) -> str:
+    """What stands before a match on its line."""
+    return match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
+
+
+def _is_indented_code(match: re.Match[str]) -> bool:
+    if not _before(match).startswith(("    ", "\t")):
+        return False
+    return match.string.count("\n", 0, match.start()) in _code_lines(match.string)
+
+
+@lru_cache(maxsize=1)
+def _code_lines(markdown: str) -> frozenset[int]:
+    """Only a parser can tell indented code from the text of a list or a note."""
+    blocks = MarkdownIt().use(footnote_plugin, move_to_end=False).disable("inline").parse(markdown)
+    spans = [block.map for block in blocks if block.type == "code_block" and block.map]
+    return frozenset(line for span in spans for line in range(*span))
 
 
 def _applied(macro: _Macro, latex: str, at: int) -> tuple[str, int]:

@@ -7,6 +7,7 @@ from markdown_it.token import Token
 
 from reportgen.document.files import SHORTCODE_INCLUDE
 from reportgen.document.syntax import CODE
+from reportgen.errors import InputError
 from reportgen.render.markdown.extensions.edition import Edition, marker, rewritten
 from reportgen.render.markup import Markup
 
@@ -32,7 +33,11 @@ def report(block: Token, edition: Edition) -> None:
     """A printed value is escaped in the block's source, and so never taken for syntax."""
     if block.type == "fence" and (include := SHORTCODE_INCLUDE.search(block.content)):
         edition.note(include[0], "a file is not included inside code, so this is printed as typed.")
-    for token in block.children or ():
+    for token in [block, *(block.children or ())]:
+        for name in token.meta.keys() & {".content-hidden", ".content-visible"}:
+            raise InputError(
+                f"{name} does not work on a heading, image or link. Put a ::: block around it."
+            )
         found = _SYNTAX.search(token.content) if token.type == "text" else None
         if found and re.search(rf"(?<!\\){re.escape(found[0])}", block.content):
             edition.note(found[0], f"{found[0]} is not understood here, and is printed as typed.")

@@ -13,7 +13,7 @@ from mdit_py_plugins.superscript import superscript_plugin
 from reportgen.render.markdown.extensions.edition import Edition, rewritten
 
 _LINE_BLOCK = r"(?<=\n\n)(?:\|(?:[ ][^\n|]*)?\n)+(?=\n|\Z)"
-_MARK = r"\((?:[A-Za-z]|[ivx]+|\d+)\)|(?:[A-Za-z]|[ivx]+)\)|(?:[a-z]|[ivx]+)\."
+_MARK = r"\((?:[A-Za-z]|[ivx]+|\d+)\)|(?:[A-Za-z]|[ivx]+)\)|(?:[a-z]|[ivx]+)\.|[A-Z]\.(?=[ ]{2})"
 _ITEM = rf"^(?P<margin>[ ]*)(?P<mark>{_MARK})[ ]+(?=\S)"
 _ANY_ITEM = re.compile(rf"{_ITEM}|^ *([-*+]|\d+[.)]) ", re.MULTILINE)
 _DASHES = {"---": "—", "--": "–", "...": "…"}

@@ -1,0 +1,238 @@
+"""Quarto documents, notebooks, and LaTeX as people type it."""
+
+# ruff: noqa: E501
+
+import base64
+import io
+import json
+import subprocess
+import zipfile
+
+import pytest
+from authoring import IRIS, Page, squeezed
+from PIL import Image
+
+
+def built(desk, name, text, format="html", expect=0):
+    words = "build", desk.put(name, text), "--out", desk.out, "--format", format
+    desk.said = squeezed(desk.cli(*words, expect=expect).stderr)
+    return None if expect else Page((desk.out / "report.html").read_text(encoding="utf-8"))
+
+
+def qmd(desk, text, **options):
+    return built(desk, "work.qmd", text, **options)
+
+
+def notebook(desk, *cells, **options):
+    cells = [{"cell_type": kind, "source": text, **dict(*more)} for kind, text, *more in cells]
+    return built(desk, "lab.ipynb", json.dumps({"cells": cells}), **options)
+
+
+def png():
+    Image.new("RGB", (40, 30), "teal").save(content := io.BytesIO(), "png")
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("body", "read"),
+    [
+        ("::: callout-warning\nMind.\n:::", "Warning Mind."),
+        ("::: {#tip-a .callout-tip}\n## Seeds\nSet one.\n:::\n@tip-a", "Tip 1: Seeds Set one. Tip 1"),
+        ("::: {#thm-a}\n## Bayes\nTrue.\n:::\n\n@thm-a", "Theorem 1 (Bayes) True. Theorem 1"),
+        ("::: proof\n::: {.hidden}\nno\n:::\nPlain.\n:::", "Proof. Plain."),
+        ("a [b]{.content-hidden} [c]{.content-visible when-format=html}", "a c"),
+        ("::: {.content-hidden}\n<div>\nx[^n]\n</div>\n:::\nkept\n\n[^n]: note", "kept"),
+        ("- a\n\n  ::: {.hidden}\n  ```{python}\n  print(1)\n  ```\n  x\n  :::\n- b", "a b"),
+        ("---\nkey: true\n---\n::: {.content-visible when-meta=key}\n{{< meta key >}}\n:::", "true"),
+        ("`{python} 6 * 7` and `{python} '*as typed*'`", "42 and *as typed*"),
+        ("# One\n\n## Two {#sec-b}", "One Two"),
+        ("---\nnumber-sections: true\n---\n# One {#sec-a}\n[Part @sec-a], [-@sec-a]", "1 One Part 1, 1"),
+        ("+---+---+\n| a | b |\n+===+===+\n| c | d |\n| e |   |\n+---+---+", "ab c ed"),
+        ("1--2... `--x` and @name", "1–2… --x and @name"),
+        ("---\ndate: 2024-03-05\n---", "March 5, 2024"),
+        ("---\nexecute:\n  echo: false\n  error: true\n---\n```{python}\n1/0\n```", "ZeroDivisionError: division by zero"),
+        ("```{python}\n# | echo: false\n# | output: asis\nprint('# *Made*')\n```", "Made"),
+    ],
+)  # fmt: skip
+def test_a_quarto_document_reads_as_it_should(desk, body, read):
+    assert qmd(desk, body).text == f"work {read}"
+
+
+def test_authors_are_matched_to_their_affiliations(desk):
+    front = """
+    ---
+    author:
+      - {name: Ana, affiliations: [{id: p, name: Porto}]}
+      - {name: {given: Tom, family: Berg}, affiliations: [Lund, {ref: p}]}
+    ---
+    """
+    assert qmd(desk, front).texts("p") == ["Ana¹ and Tom Berg²˒¹", "¹Porto", "²Lund"]
+
+
+def test_lettered_lists_keep_their_letters(desk, needs):
+    page = qmd(desk, "(b) one\n    i) inner\n(c) two\n\nSee part\n(a) above.", format="html,pdf")
+    command = [needs("pdftotext"), "-layout", desk.out / "report.pdf", "-"]
+    assert "b. one i. inner c. two" in squeezed(subprocess.check_output(command, text=True))
+    lists = [attrs for tag, attrs, _ in page.elements if tag == "ol"]
+    assert lists == [{"type": "a", "start": "2"}, {"type": "i", "start": "1"}]
+    assert page.texts("p")[-1] == "See part (a) above."
+
+
+def test_the_parts_of_a_figure_are_lettered(desk):
+    (desk.folder / "a.png").write_bytes(png())
+    page = qmd(
+        desk,
+        """
+        ::: {#fig-pair layout-ncol=2}
+        ![Left](a.png){#fig-left}
+        ![Right](a.png){#fig-right}
+
+        Both
+        :::
+
+        ![No number](a.png)
+
+        ```{python}
+        #| label: tbl-two
+        #| echo: false
+        #| tbl-cap: Frames
+        #| tbl-subcap: [First, Second]
+        import pandas as pd
+        display(pd.DataFrame({"x": [1]}), pd.DataFrame({"y": [2]}))
+        ```
+
+        @fig-right, @tbl-two-1
+        """,
+    )
+    assert page.texts("figcaption") == ["Figure 1. Both", "Table 1. Frames"]
+    assert page.texts("p") == [
+        *("(a) Left", "(b) Right", "No number", "(a) First", "(b) Second"),
+        "Figure 1 (b), Table 1 (a)",
+    ]
+
+
+def test_each_format_has_its_own_text_and_numbers(desk, needs):
+    needs("pandoc"), needs("pdftotext")
+    table = "| a |\n|---|\n| b |\n\n: {0} {{#tbl-{0}}}\n"
+    blocks = [
+        f"::: {{.content-visible when-format={name}}}\n{table.format(name)}:::\n"
+        for name in ("html", "pdf", "docx")
+    ]
+    body = "".join(blocks) + "\n\\newpage\n\n::: callout-note\nLast\n:::\n" + table.format("all")
+    page = qmd(desk, body, format="html,pdf,docx,md")
+    assert page.texts("figcaption") == ["Table 1. html", "Table 2. all"]
+    printed = subprocess.check_output(["pdftotext", desk.out / "report.pdf", "-"], text=True)
+    first, second, _ = map(squeezed, printed.split("\f"))
+    assert "Table 1. pdf" in first and "html" not in first and "Table 2. all" in second
+    word = zipfile.ZipFile(desk.out / "report.docx").read("word/document.xml").decode()
+    assert '"Callout"' in word and '"PageBreak"' in word and "docx<" in word and "pdf<" not in word
+    markdown = squeezed((desk.out / "markdown/report.md").read_text(encoding="utf-8"))
+    assert "> **Note** > > Last" in markdown and "**Table 1.** all" in markdown
+
+
+def test_hidden_tables_are_not_exported(desk):
+    import openpyxl
+
+    body = '{{ table("manova") }}\n::: {.content-hidden}\n```{python}\ndf.head(1).assign(x="answer")\n```\n:::'
+    book = openpyxl.load_workbook(desk.build(body, IRIS, format="xlsx") / "tables.xlsx")
+    assert not any("answer" in row for sheet in book for row in sheet.values)
+
+
+def test_tabs_show_one_at_a_time(desk, browser):
+    qmd(desk, "::: panel-tabset\n## Ash\nPinnate\n\n## Oak\nLobed\n:::")
+    page = browser.new_page()
+    page.goto((desk.out / "report.html").as_uri())
+    assert squeezed(page.inner_text(".tabset")) == "AshOak Pinnate"
+    page.get_by_role("button", name="Oak").click()
+    assert squeezed(page.inner_text(".tabset")) == "AshOak Lobed"
+
+
+def test_latex_as_people_type_it(desk):
+    page = desk.page(
+        r"""
+        \newcommand{\norm}[1]{{\lVert#1\rVert}}
+        \(\norm{x}\), \[y^2\], \[1\], \eqref{eq:b}
+
+        \begin{align}
+        a &= b \label{eq:a} \\
+        c &= d \label{eq:b}
+        \end{align}
+
+        | cost ($) | price ($) |
+        |--|--|
+        | $P(A|B)$ | 0.93 |
+
+            \newpage
+        """
+    )
+    assert [squeezed(formula) for formula in page.formulas()] == [
+        *(r"{\lVert x\rVert}", "y^2", r"\begin{align} a &amp;= b \end{align}"),
+        *(r"\begin{align} c &amp;= d \end{align}", "P(A|B)"),
+    ]
+    assert "[1], (2)" in page.text and page.texts("pre") == [r"\newpage"]
+    assert page.texts("th", "td") == ["cost ($)", "price ($)", "P(A|B)", "0.93"]
+
+
+@pytest.mark.parametrize(
+    ("body", "note"),
+    [
+        ("---\ntheme: x\nformat:\n  html:\n    css: y\n---\n```{python}\n#| column: page\n```", "no effect here: css, theme, column."),
+        ("---\nfontsize: 1.1em\n---", "no effect here: fontsize: 1.1em."),
+        ("a `{r} x`", "line 1: {r} is not understood"),
+        ("a\n\n{{< video x >}}", "line 3: {{< video is not understood"),
+        ("a \\marginpar{b}", "line 1: \\marginpar is not understood"),
+        ("::: aside\nopen", "line 1: this block has no closing"),
+        ("| a |\n|---|\n| b | c |", "line 3: this row has more cells"),
+        ("![badge](https://example.org/a.svg)", "line 1: this image is not fetched"),
+    ],
+)  # fmt: skip
+def test_what_has_no_effect_is_noted(desk, body, note):
+    qmd(desk, body)
+    assert note in desk.said
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("---\ntagret: x\n---", "line 2: There is no setting 'tagret'. Did you mean 'target'?"),
+        ("::: {.content-hidden when-fromat=pdf}\nx\n:::", "line 1: the conditions are"),
+        ("# Answers {.content-hidden}", "Put a ::: block around it"),
+        ("\\def\\a{\\a\\a}\n$\\a$", "line 1: the macro \\a never ends"),
+        ("::: {layout-ncol=0}\nx\n:::", "line 1: layout-ncol takes"),
+        ("a\n\\ref{gone}", "line 2: nothing in the document is labelled 'gone'"),
+        ("a\n`{python} gone`", "line 2: NameError"),
+    ],
+)
+def test_a_fault_is_refused(desk, body, message):
+    qmd(desk, body, expect=2)
+    assert message in desk.said
+
+
+def test_an_included_file_runs_its_chunks(desk):
+    desk.put("_part.qmd", "```{python}\n#| include: false\nn = 3\n```")
+    assert qmd(desk, "{{< include _part.qmd >}}\n\n`{python} n`").text == "work 3"
+
+
+def test_a_notebook_builds_and_verifies(desk):
+    pasted = {"attachments": {"a.png": {"image/png": base64.b64encode(png()).decode()}}}
+    page = notebook(
+        desk,
+        ("markdown", ["# Lab\n", "{{1, 2}} and {# open"]),
+        ("code", "print('''```''')", {"metadata": {"tags": ["remove-input"]}}),
+        ("markdown", "shut #}\n\n<div>\n$ x_1 $\n</div>\n\n![](attachment:a.png)", pasted),
+    )
+    assert page.text == "Lab {{1, 2}} and {# open ``` shut #} x1"
+    assert png() in page.pictures()
+    desk.cli("verify", desk.out, "--run-code", expect=0)
+
+
+def test_a_notebook_that_names_data_is_jinja(desk):
+    cells = ("raw", f"---\n{IRIS}\n---"), ("markdown", "{{ data.rows_used }} rows")
+    assert notebook(desk, *cells).texts("p") == ["150 rows"]
+
+
+def test_a_fault_in_a_notebook_names_its_cell(desk):
+    notebook(desk, ("markdown", "# T\n\ntext"), ("code", "a = 1\nb"), expect=2)
+    assert "lab.ipynb, cell 2, line 2: NameError" in desk.said
+    built(desk, "lab.ipynb", "[]", expect=2)
+    assert "lab.ipynb is not a notebook" in desk.said

@@ -20,6 +20,8 @@ _IGNORED = re.compile(
     r"message|cache|freeze|tags|id|classes|column|panel|results|collapse|title|filename|output-.+"
     r"|(fig|tbl)-(align|pos|env|scap|link|dpi|asp|format|column|colwidths)|out-(width|height)"
     r"|(.+-)?cap-location|layout-v?align|code-(overflow|line-numbers)|lst-.+"
+    r"|(cache|class|attr)-.+|comment|tidy|purl|html-table-processing|renderings"
+    r"|content|width|height|padding|color|expandable"
 )
 _OPTION = re.compile(r"# ?\|")
 INLINE = re.compile(r"(?<!`)`\{python\}\s+(?P<expression>[^`]+)`(?!`)")

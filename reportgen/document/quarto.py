@@ -27,10 +27,10 @@ _CHUNK_DEFAULTS = (
 _LAYOUT = ("number-sections", "toc", "toc-depth", "keywords", "date-format", "affiliations")
 # Quarto's keys that look like a slip for one of our settings.
 _LOOKALIKES = (
-    *("output", "editor", "theme", "css", "language", "filters", "header-includes", "code-link"),
-    *("code-copy", "toc-title", "author-title", "abstract-title", "references", "cover-image"),
-    *("page-footer", "margin-top", "margin-left", "margin-right", "margin-bottom", "keep-md"),
-    *("reference-location", "format-links", "biblio-style", "titlepage", "shorttitle", "pagetitle"),
+    *("about", "affiliation", "bibliographystyle", "columns", "coverage", "fig-format", "to"),
+    *("footertext", "headertext", "height", "keyboard", "link-bibliography", "pointsize"),
+    *("rights", "slide-number", "touch", "css", "reference-location", "editor"),
+    *("margin-top", "execute-dir"),
 )
 _PREAMBLE = ("header-includes", "include-in-header")
 _CLOCK = ("today", "now", "last-modified")
@@ -73,8 +73,8 @@ def sort(entries: Sequence[Entry], body: str, pandoc: bool) -> FrontMatter:
     for name, (key, value, place) in reversed(flat.items()):
         if name == "date" and pandoc:
             value = _date(value, flat)
-        if name == "date" and value in _CLOCK and pandoc:
-            ignored.append(f"date: {value}")
+        if pandoc and _is_beyond_us(name, value):
+            ignored.append(f"{key}: {value}" if isinstance(value, str) else key)
         elif name in _SETTINGS:
             settings.append((key, authors.names(value) if name == "author" else value, place))
         elif name in _CHUNK_DEFAULTS or name.startswith("execute."):
@@ -88,6 +88,16 @@ def sort(entries: Sequence[Entry], body: str, pandoc: bool) -> FrontMatter:
                 _refuse_slip(key, place)
                 ignored.append(key)
     return FrontMatter(settings, others, defaults, ignored)
+
+
+def _is_beyond_us(name: str, value: Any) -> bool:
+    """Values that Quarto takes for a key of ours, such as a font size in ems."""
+    if name in ("fontsize", "margin", "paper"):
+        try:
+            Settings.parse({name: value})
+        except InputError:
+            return True
+    return name == "date" and value in _CLOCK
 
 
 def _flattened(entries: Sequence[Entry]) -> Iterator[Entry]:

@@ -16,7 +16,7 @@ INLINE_MATHS = rf"(?<!\d)\$(?![\s$])(?:\\.|{_IN_PARAGRAPH}[^$\\])+?(?<!\s)\$(?!\
 FENCE = r"""(?P<fence>^(?P<indent>[ \t>]*)(?P<ticks>`{3,}(?=[^`\n]*$)|~{3,})(?P<info>[^\n]*)\n
     (?P<content>.*?)(?:^[ \t>]*(?P=ticks)[`~]*[ \t]*$|(?P<unclosed>\Z)))"""
 CODE = rf"(?P<code>(?P<run>`+)(?!`)(?:{_IN_PARAGRAPH}.)+?(?<!`)(?P=run)(?!`))"
-DOLLARS = rf"\$\$(?:{_IN_PARAGRAPH}.)+?\$\$"
+DOLLARS = rf"\$\$(?:{_IN_PARAGRAPH}.)+?\$\$|\$\$[ \t]*\n(?:(?!\$\$|```).)+?\n[ \t]*\$\$"
 GROUP = reduce(lambda inner, _: rf"\{{(?:\\.|[^{{}}\\]|{inner})*+\}}", range(8), "(?!)")
 """LaTeX's braces and all that is between them."""
 DEFINITION = rf"""\\(?P<definer>(?:re)?newcommand|providecommand|DeclareMathOperator|def)\*?\s*

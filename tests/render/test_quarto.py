@@ -48,6 +48,8 @@ def png():
         ("# One\n\n## Two {#sec-b}", "One Two"),
         ("---\nnumber-sections: true\n---\n# One {#sec-a}\n[Part @sec-a], [-@sec-a]", "1 One Part 1, 1"),
         ("+---+---+\n| a | b |\n+===+===+\n| c | d |\n| e |   |\n+---+---+", "ab c ed"),
+        ("$$\n\n\\def\\a{x}\n\n$$\n\n$$\n\n\\a\n\n$$ {#eq-a}\n\n@eq-a", "x(1) Equation 1"),
+        ("Table: Above {#tbl-a}\n\n| a |\n|---|\n| b |", "Table 1. Above a b"),
         ("1--2... `--x` and @name", "1–2… --x and @name"),
         ("---\ndate: 2024-03-05\n---", "March 5, 2024"),
         ("---\nexecute:\n  echo: false\n  error: true\n---\n```{python}\n1/0\n```", "ZeroDivisionError: division by zero"),

@@ -17,6 +17,7 @@ from reportgen.render.markdown.extensions.edition import BRACES, Edition, attrib
 
 _MARKER = re.compile(r"<!--reportgen (\w+) ?(\d*)-->\s*")
 _ATTRIBUTES = re.compile(rf"\s*(?:(?<!\])|(?=\{{#)){BRACES}\s*$")  # Not those of a [span]{.x}.
+_CAPTION = re.compile(r"(Table)?:(\s|$)")
 _IMAGE = re.compile(r"!\[(?P<caption>.*)\]\([^\n]*\)", re.DOTALL)
 _KEY = r"\w(?:\w|[:.+/-](?=\w))*"
 _BARE = re.compile(rf"@({_KEY})|\{{@([\w:.-]+)\}}")
@@ -89,6 +90,8 @@ def _structure(state: StateCore) -> None:
             done[-3].meta = _take_attributes(done[-2])
         elif token.type == "fence":
             done[-1:] = _fence(token, edition)
+        elif token.type == "table_close" and edition.flavour.pandoc:
+            _caption_above(done)
         elif token.type == "div_open":
             starts.append(len(done) - 1)
         elif token.type == "div_close":
@@ -96,7 +99,7 @@ def _structure(state: StateCore) -> None:
             done[at:] = divs.interpreted(done[at].meta, done[at + 1 : -1], edition)
         elif token.type == "paragraph_close":
             follows_block = len(done) > 3 and done[-4].type in ("placed", "table_close")
-            if follows_block and re.match(r"(Table)?:(\s|$)", done[-2].content):
+            if follows_block and _CAPTION.match(done[-2].content):
                 _caption(done)
             elif done[-2].content.startswith("!["):
                 _images(done, line_by_line=bool(starts))
@@ -141,6 +144,14 @@ def _caption(done: list[Token]) -> None:
         start -= 1
     caption.content = caption.content.partition(":")[2].strip()
     done[start:] = divs.exhibit(_take_attributes(caption), caption, done[start:])
+
+
+def _caption_above(done: list[Token]) -> None:
+    """To pandoc, a caption may also stand before the table at the end of `done`."""
+    at = next(at for at in reversed(range(len(done))) if done[at].type == "table_open")
+    if at > 2 and done[at - 1].type == "paragraph_close" and _CAPTION.match(done[at - 2].content):
+        done[at - 3 :] = [*done[at:], *done[at - 3 : at]]
+        _caption(done)
 
 
 def _images(done: list[Token], line_by_line: bool) -> None:

@@ -14,8 +14,9 @@ from reportgen.render.markup import Markup
 _SHORTCODE = rf"{CODE}|\{{\{{<\s*(?:(?P<pagebreak>pagebreak)|meta\s+(?P<key>[\w.-]+))\s*>\}}\}}"
 _SYNTAX = re.compile(
     r":{3,}|\{\{<\s*\w*|\\[A-Za-z]{2,}|\$\$|\{(?:=\w+|#[A-Za-z][\w:-]*|\.[A-Za-z][\w-]*)"
-    r"|\+[-=]{3,}\+|\|\s*:?-{3,}"
+    r"|\+[-=]{3,}\+|\|\s*:?-{3,}|\(@\)"
 )
+_UNRENDERED = {"text": _SYNTAX, "code_inline": re.compile(r"^\{(r|julia|ojs)\}(?= )")}
 
 
 def with_shortcodes(markdown: str, edition: Edition) -> str:
@@ -38,6 +39,7 @@ def report(block: Token, edition: Edition) -> None:
             raise InputError(
                 f"{name} does not work on a heading, image or link. Put a ::: block around it."
             )
-        found = _SYNTAX.search(token.content) if token.type == "text" else None
+        pattern = _UNRENDERED.get(token.type)
+        found = pattern.search(token.content) if pattern else None
         if found and re.search(rf"(?<!\\){re.escape(found[0])}", block.content):
             edition.note(found[0], f"{found[0]} is not understood here, and is printed as typed.")

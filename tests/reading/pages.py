@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import tinyhtml5
 
-UNREAD = {"script", "style", "details", "nav", "annotation"}
+UNREAD = {"script", "style", "details", "nav"}
 HEADINGS = {"h1", "h2", "h3", "h4"}
 
 

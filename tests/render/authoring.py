@@ -2,7 +2,6 @@
 
 import base64
 import os
-import re
 import shutil
 import textwrap
 from dataclasses import dataclass
@@ -42,9 +41,8 @@ class Page(HTMLParser):
         assert self._open.pop()[0] == tag, f"</{tag}> closes the wrong element"
 
     def handle_data(self, data):
-        if self._open and self._open[-1][0] != "annotation":
-            for _, _, pieces in self._open:
-                pieces.append(data)
+        for _, _, pieces in self._open:
+            pieces.append(data)
 
     def texts(self, *tags):
         return [squeezed("".join(pieces)) for tag, _, pieces in self.elements if tag in tags]
@@ -53,7 +51,7 @@ class Page(HTMLParser):
         return [attrs[attribute] for _, attrs, _ in self.elements if attribute in attrs]
 
     def formulas(self):
-        return re.findall(r'x-tex">(.*?)</annotation>', self.html, re.DOTALL)
+        return self.values("alttext")
 
     def pictures(self):
         return [base64.b64decode(source.partition(",")[2]) for source in self.values("src")]

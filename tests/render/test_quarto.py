@@ -168,8 +168,8 @@ def test_latex_as_people_type_it(desk):
         """
     )
     assert [squeezed(formula) for formula in page.formulas()] == [
-        *(r"{\lVert x\rVert}", "y^2", r"\begin{align} a &amp;= b \end{align}"),
-        *(r"\begin{align} c &amp;= d \end{align}", "P(A|B)"),
+        *(r"{\lVert x\rVert}", "y^2", r"\begin{align} a &= b \end{align}"),
+        *(r"\begin{align} c &= d \end{align}", "P(A|B)"),
     ]
     assert "[1], (2)" in page.text and page.texts("pre") == [r"\newpage"]
     assert page.texts("th", "td") == ["cost ($)", "price ($)", "P(A|B)", "0.93"]

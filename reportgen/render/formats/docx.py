@@ -12,6 +12,7 @@ from reportgen.errors import ReportError
 from reportgen.render.formats import word_styles
 from reportgen.render.formats.body import Node, Writer, in_order, name_of
 from reportgen.render.listings import Listing
+from reportgen.render.markdown import maths
 from reportgen.render.markdown.parsing import columns_of
 from reportgen.render.renderer import Rendering
 from reportgen.render.tables import html as tables
@@ -77,6 +78,9 @@ class _WordWriter(Writer):
             return f"<p><b>{self.children(node)}</b></p>\n"
         is_table = node.parent is not None and node.parent.meta["kind"] == "Table"
         return _styled("Table Caption" if is_table else "Image Caption", self.children(node))
+
+    def formula(self, latex: str, display: bool) -> str:
+        return maths.for_pandoc(latex, display)
 
     def on_pagebreak(self, node: Node) -> str:
         return _styled("Page Break", "&nbsp;")

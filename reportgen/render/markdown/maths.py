@@ -46,12 +46,17 @@ class Drawn:
 
 @lru_cache(maxsize=1024)
 def mathml(latex: str, display: bool) -> str:
-    """The LaTeX rides along as an annotation, from which pandoc makes Word's equations."""
-    root = _parse(latex, display)
-    body = "".join(map(_serialized, root))
+    """The LaTeX is an attribute, so that it is no part of the page's text."""
+    body = "".join(map(_serialized, _parse(latex, display)))
     kind = ' display="block"' if display else ""
+    return f'<math{kind} alttext="{escape(latex)}">{body}</math>'
+
+
+def for_pandoc(latex: str, display: bool) -> str:
+    """Pandoc makes Word's equations from MathML that has the LaTeX as an annotation."""
+    opening, _, body = mathml(latex, display).removesuffix("</math>").partition(">")
     source = f'<annotation encoding="application/x-tex">{escape(latex, quote=False)}</annotation>'
-    return f"<math{kind}><semantics><mrow>{body}</mrow>{source}</semantics></math>"
+    return f"{opening}><semantics><mrow>{body}</mrow>{source}</semantics></math>"
 
 
 @lru_cache(maxsize=1024)

@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from made_up import normal_classes
 from samples import (
     DATASETS,
     IRIS_X,
@@ -108,6 +109,13 @@ def test_a_value_out_of_range_stops_a_build_and_only_its_own_row_in_predict(tmp_
         reportgen.analyze(IRIS, transform="log", test=path)
     predicted = reportgen.analyze(IRIS, transform="clr").model.predict(path).predicted
     assert predicted[6:9].tolist() == ["setosa", "out of range: Sepal.Width", "setosa"]
+
+
+def test_rounding_error_does_not_become_a_predictor():
+    """Of three derivatives, the middle one is their mean."""
+    frame = normal_classes([30, 30], 3)
+    loaded = load(frame, target="group", transform=["derivative", "snv"])
+    assert ("snv(derivative(x1))", "constant") in loaded.dropped
 
 
 def test_a_gap_in_any_part_costs_the_row_its_ratios(tmp_path):

@@ -279,7 +279,10 @@ def situations():
         ),
         "too few subjects": grouped(repeated().query("who not in (3, 4)"), holdout=0.05),
         "prepared": grouped(
-            two, transform=["derivative", "snv"], where="x0 > -1", test=normal([20, 20], 3, seed=1)
+            normal([50, 50], 5, shift=2),
+            transform=["derivative", "snv"],
+            where="x0 > -1",
+            test=normal([20, 20], 5, seed=1),
         ),
         "spectra": grouped(spectra([6] * 9)),
         "few bands": grouped(spectra([20, 20]), stepwise=True),

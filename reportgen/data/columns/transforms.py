@@ -9,6 +9,8 @@ from reportgen.data.columns.names import Columns, quoted
 from reportgen.errors import SettingError
 from reportgen.settings import split_transform
 
+_ROUNDING = 1e-12
+
 Function = Callable[[np.ndarray], np.ndarray]
 """Of an array with a row for each column and a column for each case."""
 
@@ -33,7 +35,8 @@ def _centred_log_ratio(x: np.ndarray) -> np.ndarray:
 
 def _standard_normal_variate(x: np.ndarray) -> np.ndarray:
     """Barnes, Dhanoa and Lister (1989): each spectrum gets mean 0 and standard deviation 1."""
-    return np.asarray((x - x.mean(axis=0)) / x.std(axis=0, ddof=1))
+    z = (x - x.mean(axis=0)) / x.std(axis=0, ddof=1)
+    return np.where(np.abs(z) < _ROUNDING, 0, z)  # Or it would pass for a predictor that varies.
 
 
 def _derivative(x: np.ndarray) -> np.ndarray:

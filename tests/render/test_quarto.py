@@ -140,6 +140,12 @@ def test_hidden_tables_are_not_exported(desk):
     assert not any("answer" in row for sheet in book for row in sheet.values)
 
 
+def test_the_code_appendix_has_no_hidden_chunks_or_inline_values(desk):
+    hidden = "::: {.content-hidden}\n```{python}\nanswer = 2\n```\n:::"
+    page = desk.page(f"```{{python}}\nx = 1\n```\n{hidden}\n`{{python}} x`", "code: appendix")
+    assert page.texts("pre") == ["x = 1"]
+
+
 def test_tabs_show_one_at_a_time(desk, browser):
     qmd(desk, "::: panel-tabset\n## Ash\nPinnate\n\n## Oak\nLobed\n:::")
     page = browser.new_page()

@@ -100,8 +100,7 @@ def manuscript(
         _check(token, edition)
         leftovers.report(token, edition)
     outline = [heading for heading in numbering.headings if heading.depth <= flavour.toc_depth]
-    hidden = set(map(int, re.findall(r"<!--reportgen placed (\d+)", "".join(edition.hidden))))
-    shown = [Listing("") if at in hidden else block for at, block in enumerate(placed)]
+    shown = [Listing("") if at in edition.hidden else block for at, block in enumerate(placed)]
     return Manuscript(settings, files, parts, shown, outline, mentions.references, flavour)
 
 

@@ -86,6 +86,8 @@ def _structure(state: StateCore) -> None:
         done.append(token)
         if token.type == "html_block" and (marker := _MARKER.fullmatch(token.content)):
             token.type, token.meta = marker[1], {"index": int(marker[2] or 0)}
+            if token.type == "deferred" or (marker[2] and int(marker[2]) in edition.hidden):
+                done.pop()
         elif token.type == "heading_close":
             done[-3].meta = _take_attributes(done[-2])
         elif token.type == "fence":

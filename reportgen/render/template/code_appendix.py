@@ -1,11 +1,11 @@
 """`code: appendix`: the author's chunks, and a script that gives the stock numbers again."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from reportgen.data.sources.source import is_url
 from reportgen.document import Document
+from reportgen.document.chunks import Chunk
 from reportgen.document.loading import name_of
 from reportgen.settings import ANALYSIS_SETTINGS, Settings, with_paths
 
@@ -20,13 +20,12 @@ if results.classification:
     print("Confusion matrix:", results.classification.validated.confusion)"""
 
 
-def listings(document: Document) -> Iterator[str]:
-    """Chunks that are hidden on purpose stay hidden."""
-    for chunk in dict.fromkeys(document.chunks):
-        if chunk.include and chunk.echo is None:
-            yield f"# {chunk.label}\n" * bool(chunk.label) + chunk.code.strip("\n")
-    if document.analyses:
-        yield f"import reportgen\n\n{_call(document)}\n{_PRINTS}"
+def listing(chunk: Chunk) -> str:
+    return f"# {chunk.label}\n" * bool(chunk.label) + chunk.code.strip("\n")
+
+
+def script(document: Document) -> str:
+    return f"import reportgen\n\n{_call(document)}\n{_PRINTS}"
 
 
 def _call(document: Document) -> str:

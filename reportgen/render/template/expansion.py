@@ -20,8 +20,7 @@ from reportgen.render.language import language
 from reportgen.render.listings import Listing, source_of
 from reportgen.render.markup import Markup
 from reportgen.render.pictures import Drawings
-from reportgen.render.template import analyses, captions
-from reportgen.render.template.code_appendix import listings
+from reportgen.render.template import analyses, captions, code_appendix
 from reportgen.render.template.environment import Environment, TemplateFault
 from reportgen.render.template.panels import Panels
 
@@ -74,6 +73,7 @@ class Expander:
         self._pandas_options: Mapping[str, Any] = {}
         self._labels: set[str] = set()
         self._listed: set[str] = set()
+        self._deferred: dict[Chunk, int] = {}  # Where in `placed` the appendix finds its code.
         self._prepared: dict[Chunk, Ran] = {}
         self._environment.globals.update(
             provenance=None,
@@ -142,7 +142,9 @@ class Expander:
         return bool(has_table) or any(text.stock for text in self._environment.texts.values())
 
     def _code_appendix(self) -> Markup:
-        placed = [self._place(Listing(code, "python")) for code in listings(self.document)]
+        placed = [_marker(f"placed {index}") for index in self._deferred.values()]
+        if self.document.analyses:
+            placed.append(self._place(Listing(code_appendix.script(self.document), "python")))
         title = self._environment.language.term("Code")
         return Markup(f"\n\n# {title} {{.appendix}}\n\n" * bool(placed) + "".join(placed))
 
@@ -272,9 +274,18 @@ class Expander:
         summary = chunk.code_summary if chunk.code_fold else ""
         code = Listing(chunk.code.strip("\n"), "python", summary, chunk.code_fold)
         panels = Panels(chunk, partial(self._fragment, chunk.file, chunk.line))
-        listing = self._place(code) if echo else Markup()
+        listing = self._place(code) if echo else self._defer(chunk)
         shown = [self._output(chunk, output, panels) for output in outputs if chunk.output]
         return listing + (panels.around(Markup("\n").join(shown)) if shown else Markup())
+
+    def _defer(self, chunk: Chunk) -> Markup:
+        """The marker keeps a chunk out of the appendix if it stands in hidden text."""
+        if self.document.settings.code != "appendix" or chunk.echo is not None:
+            return Markup()
+        if chunk not in self._deferred:
+            self._deferred[chunk] = len(self.placed)
+            self.placed.append(Listing(code_appendix.listing(chunk), "python"))
+        return _marker(f"deferred {self._deferred[chunk]}")
 
     def _inline(self, file: str, line: int, expression: str) -> Markup:
         if self._session is None:

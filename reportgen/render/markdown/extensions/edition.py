@@ -21,7 +21,7 @@ _ALIASES = {
 class Edition:
     """`markers` has what was typed before the items of lettered lists, by line.
 
-    `hidden` gathers the text that conditions kept out of this `format`.
+    `hidden` has the numbers of the placed blocks that conditions keep out of this `format`.
     """
 
     files: Files = field(default_factory=lambda: Files(None))
@@ -29,7 +29,7 @@ class Edition:
     format: str = "html"
     notes: list[str] = field(default_factory=list)
     markers: dict[int, str] = field(default_factory=dict)
-    hidden: list[str] = field(default_factory=list)
+    hidden: set[int] = field(default_factory=set)
     depends_on_format: bool = False
 
     @staticmethod

@@ -14,6 +14,7 @@ _CODE_FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}")
 _ATTRIBUTES = re.compile(BRACES)
 _PARENTHESISED = re.compile(r"\\\((.+?)\\\)", re.DOTALL)
 _REFERENCE = re.compile(r"(\$)?\\(eqref|ref|autoref|[cC]ref)\{([^{}]+)\}(?(1)\$)")
+_PLACED = re.compile(r"<!--reportgen (?:placed|deferred) (\d+)")
 _TAGS = {".underline": "u", ".mark": "mark"}
 
 
@@ -49,7 +50,7 @@ def _div(state: StateBlock, start: int, limit: int, silent: bool) -> bool:
         state.push("div_close", "div", -1)
         state.lineMax, state.blkIndent = outer
     else:
-        edition.hidden.append(state.getLines(start, end, 0, False))
+        edition.hidden.update(map(int, _PLACED.findall(state.getLines(start, end, 0, False))))
     state.line = min(end + 1, limit)
     return True
 

@@ -60,10 +60,9 @@ def test_a_two_by_two_table_is_enough():
 
 
 def test_a_level_is_rare_by_its_cases():
-    table = pd.DataFrame({"site": list("uvwx") * 2, "group": list("aaaabbbb"), "n": 30})
-    table.loc[[0, 5], "n"] = 90
-    table = pd.concat([table, *(table[:1].assign(n=n) for n in (1, 2, 3))], ignore_index=True)
-    assert analyze(table, counts="n").data.levels == {"site": list("uvwx")}
+    counts = [90, 30, 1, 2, 30, 90, 2, 1]
+    table = pd.DataFrame({"site": list("uvwx") * 2, "group": list("aaaabbbb"), "n": counts})
+    assert analyze(table, counts="n").data.pooled == {"site": ["w", "x"]}
 
 
 def test_cases_and_test_rows_follow_the_counts(tmp_path):

@@ -56,7 +56,7 @@ class Candidates:
     @cached_property
     def _pooled(self) -> dict[int, tuple[Levels, tuple[str, ...]]]:
         found = {index: self._text_levels(index) for index in self.plan.texts}
-        if self.settings.factors == "levels" or self.settings.counts:  # One row may be many cases.
+        if self.settings.factors == "levels":
             return {index: (levels, ()) for index, levels in found.items()}
         counts = {at: self._counts(at, it, self.cases).tolist() for at, it in found.items()}
         return {at: pool_rare(it, counts[at]) for at, it in found.items()}

@@ -27,7 +27,7 @@ _REPLACED_WITH_SUBJECTS = {
     "idle",
     "pairwise": "predictors contrasts significant split_all largest",
 }
-_REPLACED_AFTER_CHUNKS = {"data": "rows_read checksum"}  # Rows were numbered anew.
+_REPLACED_AFTER_CHUNKS = {"data": "rows_read checksum", "lda": "example"}  # By row number.
 _PERFORMANCES = (
     *(("classification", "apparent"), ("classification", "validated"), ("test", "performance")),
     *(("comparison", "lda"), ("comparison", "qda")),

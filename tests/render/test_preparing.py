@@ -111,3 +111,12 @@ def test_plain_methods_can_be_called_and_with_chunks_any(desk):
     text = "{{ '{:.1f}'.format(2) }} {{ data.classes[0].upper() }} {{ data.get('g') }}"
     assert desk.page(text, IRIS).texts("p") == ["2.0 SETOSA 3"]
     assert "3" in desk.page(chunk("1;") + "{{ df.Species.nunique() }}", IRIS).texts("p")
+
+
+@pytest.mark.parametrize("ending", ["", "df = df[3:]", "df = df[3:].reset_index(drop=True)"])
+def test_a_reversed_scale_is_a_change_though_it_has_no_new_value(desk, ending):
+    scores = pd.DataFrame(np.random.default_rng(1).integers(1, 6, (80, 4)), columns=[*"abcd"])
+    scores.assign(group=[*"xy"] * 40).to_csv(desk.folder / "scores.csv", index=False)
+    front = "data: scores.csv\ntarget: group\npredictors: [a, b, c, d]"
+    out = desk.build(chunk(f"df['a'] = 6 - df['a']\n{ending}"), front, "json")
+    assert "changed 'a'" in desk.cli("predict", out, desk.folder / "scores.csv", expect=2).stderr

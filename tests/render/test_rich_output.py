@@ -84,6 +84,11 @@ def test_a_fault_near_a_magic_or_in_a_display_stops_the_build(desk, code, messag
     assert message in desk.refusal(chunk(code))
 
 
+def test_a_semicolon_silences_also_before_a_comment_but_not_within_one(desk):
+    body = chunk("'é';  # Quiet.") + chunk("1  # Shown;")
+    assert desk.page(body, "code: hide").texts("pre") == ["1"]
+
+
 def test_outputs_can_be_cleared_and_updated(desk):
     code = """
         from IPython.display import clear_output

@@ -66,6 +66,7 @@ class Kernel:
         if df is not None:
             self._namespace["df"] = df.copy()
         self._statements: list[ast.stmt] = []
+        self._lines: list[str] = []
         self._warnings: list[warnings.WarningMessage] = []
         self._options: Mapping[str, Any] = {}
         self._style: dict[Any, Any] = {}
@@ -112,7 +113,7 @@ class Kernel:
             if self._awaited & _free_names(statements[0]) - self._namespace.keys():
                 return
             now = statements.pop(0)
-            if isinstance(now, ast.Expr) and not (statements or _is_silenced(chunk.code)):
+            if isinstance(now, ast.Expr) and not (statements or _is_silenced(now, self._lines)):
                 expression = compile(ast.Expression(now.value), chunk.file, "eval")
                 if (value := eval(expression, self._namespace)) is not None:
                     self._display(value)
@@ -125,6 +126,7 @@ class Kernel:
         code = re.sub(r"\A\s*\n", "", chunk.code)  # As IPython would.
         above = chunk.code_line - 1 + chunk.code.count("\n") - code.count("\n")
         source: str = "\n" * above + self._shell.transform_cell(code)
+        self._lines = source.split("\n")
         return ast.parse(source, chunk.file).body
 
     @contextmanager
@@ -215,10 +217,10 @@ def _free_names(statement: ast.stmt) -> set[str]:
     return read - bound - {node.arg for node in nodes if isinstance(node, ast.arg)}
 
 
-def _is_silenced(code: str) -> bool:
-    from IPython.core.displayhook import DisplayHook
-
-    return bool(DisplayHook.semicolon_at_end_of_expression(code))
+def _is_silenced(last: ast.stmt, lines: list[str]) -> bool:
+    """Whether a semicolon follows it. Its offset counts bytes."""
+    line = lines[(last.end_lineno or last.lineno) - 1].encode()
+    return line[last.end_col_offset :].lstrip().startswith(b";")
 
 
 def _frozen(value: Any) -> Any:

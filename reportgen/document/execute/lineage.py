@@ -19,33 +19,32 @@ def origins(before: pd.DataFrame, after: pd.DataFrame) -> np.ndarray | None:
 
     The index tells, unless it was reset. Then the columns that kept their values do.
     """
-    intact = [name for name in _shared(before, after) if _is_intact(before[name], after[name])]
-    index = after.index
-    if is_integer_dtype(index) and index.is_unique and index.isin(range(len(before))).all():
-        rows = index.to_numpy(dtype=np.intp)
-        witness = max(intact, key=lambda name: after[name].nunique(), default=None)
-        if witness is None:
-            could_be_reset = len(after) < len(before) and index.equals(pd.RangeIndex(len(after)))
-            return None if could_be_reset else rows
-        if not _differs(before[witness].iloc[rows], after[witness]).any():
+    intact = _intact(before, after)
+    rows, agreeing = _indexed(before, after), []
+    if rows is not None:
+        agreeing = [not _differs(before[it].iloc[rows], after[it]).any() for it in intact]
+        could_be_reset = len(after) < len(before) and after.index.equals(pd.RangeIndex(len(after)))
+        if all(agreeing) and (intact or not could_be_reset):
             return rows
-    return _matched(before, after, intact) if intact else None
+    if intact and (matched := _matched(before, after, intact)) is not None:
+        return matched
+    # A reversed scale has only its old values, but on other rows.
+    return rows if 2 * sum(agreeing) > len(agreeing) else None
 
 
 def changed_columns(
     before: pd.DataFrame, after: pd.DataFrame, rows: np.ndarray | None
 ) -> tuple[str, ...]:
     """Those in which a value became another. Filling or emptying a cell does not count."""
-
-    def is_changed(old: pd.Series, new: pd.Series) -> bool:
-        if rows is None:
-            return not _is_intact(old.dropna(), new.dropna())
-        old = old.iloc[rows]
-        if is_numeric_dtype(new):
-            old = pd.to_numeric(old.astype(object), errors="coerce")
-        return bool((_differs(old, new) & old.notna().to_numpy() & new.notna().to_numpy()).any())
-
-    return tuple(name for name in _shared(before, after) if is_changed(before[name], after[name]))
+    shared = _shared(before, after)
+    if rows is not None:
+        return tuple(name for name in shared if _is_changed(before[name].iloc[rows], after[name]))
+    # Without the rows, values count as unchanged only beside their old neighbours.
+    if len(complete := after.dropna(subset=shared)):
+        after = complete
+    intact = _intact(before, after)
+    is_sure = intact and _keys(after, intact).isin(_keys(before, intact)).all()
+    return tuple(name for name in shared if not (is_sure and name in intact))
 
 
 def unequal_columns(one: pd.DataFrame, other: pd.DataFrame) -> list[str]:
@@ -72,8 +71,22 @@ def _comparable(values: pd.Series) -> pd.Series:
     return values.astype(object).where(values.notna(), "").map(str)
 
 
-def _is_intact(old: pd.Series, new: pd.Series) -> bool:
-    return bool(_comparable(new).isin(_comparable(old)).all())
+def _indexed(before: pd.DataFrame, after: pd.DataFrame) -> np.ndarray | None:
+    index = after.index
+    fits = is_integer_dtype(index) and index.is_unique and index.isin(range(len(before))).all()
+    return index.to_numpy(dtype=np.intp) if fits else None
+
+
+def _intact(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
+    """The columns that hold no new value."""
+    shared = _shared(before, after)
+    return [it for it in shared if _comparable(after[it]).isin(_comparable(before[it])).all()]
+
+
+def _is_changed(old: pd.Series, new: pd.Series) -> bool:
+    if is_numeric_dtype(new):
+        old = pd.to_numeric(old.astype(object), errors="coerce")
+    return bool((_differs(old, new) & old.notna().to_numpy() & new.notna().to_numpy()).any())
 
 
 def _differs(one: pd.Series, other: pd.Series) -> np.ndarray:

@@ -1,6 +1,7 @@
 """From Jupyter's forms of an object, by media type, to what a report can place."""
 
 import base64
+import json
 import re
 import string
 from collections.abc import Mapping
@@ -41,6 +42,8 @@ def from_bundle(forms: Mapping[str, Any], name: str) -> list[Output]:
     for media, suffix in _IMAGES.items():
         if media in forms:
             return [Picture("", "", files={suffix: _content(forms[media], suffix)})]
+    if "application/json" in forms:
+        return [json.dumps(forms["application/json"], indent=2, ensure_ascii=False, default=str)]
     return [plain] if plain else []
 
 

@@ -1,9 +1,10 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- These replace pandoc's styles of the same name. Sizes are in half points. -->
+<!-- These replace pandoc's styles of the same name. Sizes are in half points.
+     {line} stands for the width of the text, and {lang} for its language. -->
 <w:styles xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">
   <w:style w:type="paragraph" w:default="1" w:styleId="Normal">
     <w:name w:val="Normal"/><w:qFormat/>
-    <w:rPr><w:rFonts w:ascii="Cambria" w:hAnsi="Cambria"/><w:sz w:val="22"/></w:rPr>
+    <w:rPr><w:rFonts w:ascii="Cambria" w:hAnsi="Cambria"/><w:sz w:val="22"/><w:lang w:val="{lang}"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="BodyText">
     <w:name w:val="Body Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
@@ -11,12 +12,12 @@
   </w:style>
   <w:style w:type="paragraph" w:styleId="Title">
     <w:name w:val="Title"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:spacing w:before="0" w:after="120"/></w:pPr>
+    <w:pPr><w:keepNext/><w:suppressAutoHyphens/><w:spacing w:before="0" w:after="120"/></w:pPr>
     <w:rPr><w:b/><w:sz w:val="42"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Subtitle">
     <w:name w:val="Subtitle"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:spacing w:before="0" w:after="120"/></w:pPr>
+    <w:pPr><w:keepNext/><w:suppressAutoHyphens/><w:spacing w:before="0" w:after="120"/></w:pPr>
     <w:rPr><w:sz w:val="28"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Author">
@@ -30,17 +31,17 @@
   </w:style>
   <w:style w:type="paragraph" w:styleId="Heading1">
     <w:name w:val="heading 1"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="360" w:after="60"/><w:outlineLvl w:val="0"/></w:pPr>
+    <w:pPr><w:keepNext/><w:keepLines/><w:suppressAutoHyphens/><w:spacing w:before="360" w:after="60"/><w:outlineLvl w:val="0"/></w:pPr>
     <w:rPr><w:b/><w:sz w:val="30"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Heading2">
     <w:name w:val="heading 2"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="260" w:after="60"/><w:outlineLvl w:val="1"/></w:pPr>
+    <w:pPr><w:keepNext/><w:keepLines/><w:suppressAutoHyphens/><w:spacing w:before="260" w:after="60"/><w:outlineLvl w:val="1"/></w:pPr>
     <w:rPr><w:b/><w:sz w:val="25"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Heading3">
     <w:name w:val="heading 3"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
-    <w:pPr><w:keepNext/><w:keepLines/><w:spacing w:before="200" w:after="60"/><w:outlineLvl w:val="2"/></w:pPr>
+    <w:pPr><w:keepNext/><w:keepLines/><w:suppressAutoHyphens/><w:spacing w:before="200" w:after="60"/><w:outlineLvl w:val="2"/></w:pPr>
     <w:rPr><w:b/><w:i/><w:sz w:val="22"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="TOCHeading">
@@ -48,13 +49,59 @@
     <w:pPr><w:keepNext/><w:spacing w:before="360" w:after="120"/></w:pPr>
     <w:rPr><w:b/><w:sz w:val="30"/></w:rPr>
   </w:style>
-  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Contents1">
-    <w:name w:val="Contents 1"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:before="40" w:after="0"/></w:pPr>
+  <w:style w:type="paragraph" w:styleId="TOC1">
+    <w:name w:val="toc 1"/><w:basedOn w:val="Normal"/>
+    <w:pPr>
+      <w:tabs><w:tab w:val="right" w:leader="dot" w:pos="{line}"/></w:tabs>
+      <w:spacing w:before="40" w:after="0"/><w:ind w:left="0"/>
+    </w:pPr>
   </w:style>
-  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Contents2">
-    <w:name w:val="Contents 2"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:before="0" w:after="0"/><w:ind w:left="360"/></w:pPr>
+  <w:style w:type="paragraph" w:styleId="TOC2">
+    <w:name w:val="toc 2"/><w:basedOn w:val="Normal"/>
+    <w:pPr>
+      <w:tabs><w:tab w:val="right" w:leader="dot" w:pos="{line}"/></w:tabs>
+      <w:spacing w:before="0" w:after="0"/><w:ind w:left="360"/>
+    </w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:styleId="TOC3">
+    <w:name w:val="toc 3"/><w:basedOn w:val="Normal"/>
+    <w:pPr>
+      <w:tabs><w:tab w:val="right" w:leader="dot" w:pos="{line}"/></w:tabs>
+      <w:spacing w:before="0" w:after="0"/><w:ind w:left="720"/>
+    </w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="CoverTitle">
+    <w:name w:val="Cover Title"/><w:basedOn w:val="Title"/>
+    <w:pPr><w:spacing w:before="2800" w:after="240"/><w:jc w:val="center"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="CoverSubtitle">
+    <w:name w:val="Cover Subtitle"/><w:basedOn w:val="Subtitle"/>
+    <w:pPr><w:jc w:val="center"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="CoverAuthor">
+    <w:name w:val="Cover Author"/><w:basedOn w:val="Normal"/>
+    <w:pPr><w:spacing w:before="720" w:after="720"/><w:contextualSpacing/><w:jc w:val="center"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="AbstractTitle">
+    <w:name w:val="Abstract Title"/><w:basedOn w:val="Abstract"/>
+    <w:pPr><w:keepNext/></w:pPr><w:rPr><w:b/></w:rPr>
+  </w:style>
+  <w:style w:type="paragraph" w:styleId="Header">
+    <w:name w:val="header"/><w:basedOn w:val="Normal"/>
+    <w:rPr><w:sz w:val="18"/></w:rPr>
+  </w:style>
+  <w:style w:type="paragraph" w:styleId="Footer">
+    <w:name w:val="footer"/><w:basedOn w:val="Normal"/>
+    <w:pPr><w:tabs><w:tab w:val="right" w:pos="{line}"/></w:tabs></w:pPr>
+    <w:rPr><w:sz w:val="18"/></w:rPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="EquationNumber">
+    <w:name w:val="Equation Number"/><w:basedOn w:val="Normal"/>
+    <w:pPr><w:spacing w:before="0" w:after="0"/><w:jc w:val="right"/></w:pPr>
+  </w:style>
+  <w:style w:type="table" w:customStyle="1" w:styleId="EquationTable">
+    <w:name w:val="Equation Table"/>
+    <w:tblPr><w:tblCellMar><w:left w:w="0" w:type="dxa"/><w:right w:w="0" w:type="dxa"/></w:tblCellMar></w:tblPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableCaption">
     <w:name w:val="Table Caption"/><w:basedOn w:val="Normal"/><w:qFormat/>
@@ -72,7 +119,7 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableText">
     <w:name w:val="Table Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:before="30" w:after="30"/></w:pPr>
+    <w:pPr><w:suppressAutoHyphens/><w:spacing w:before="30" w:after="30"/></w:pPr>
     <w:rPr><w:sz w:val="18"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableTextKept">
@@ -107,6 +154,14 @@
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="SourceCode">
     <w:name w:val="Source Code"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:shd w:val="clear" w:color="auto" w:fill="F4F5F7"/><w:spacing w:before="120" w:after="120"/></w:pPr>
+    <w:rPr><w:sz w:val="17"/></w:rPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="CodeOutput">
+    <w:name w:val="Code Output"/><w:basedOn w:val="Normal"/><w:qFormat/>
+    <w:pPr>
+      <w:pBdr><w:left w:val="single" w:sz="16" w:space="6" w:color="C9CED4"/></w:pBdr>
+      <w:suppressAutoHyphens/><w:spacing w:before="120" w:after="120"/><w:ind w:left="160"/>
+    </w:pPr>
     <w:rPr><w:sz w:val="17"/></w:rPr>
   </w:style>
   <w:style w:type="character" w:customStyle="1" w:styleId="VerbatimChar">

@@ -1,16 +1,19 @@
 """The `docx` format. Pandoc converts HTML that is written for it."""
 
-import shutil
-import subprocess
+import re
 import tempfile
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
+from markdown_it.token import Token
+
 from reportgen.blocks import Picture, Table
-from reportgen.errors import ReportError
+from reportgen.errors import InputError
+from reportgen.render import pandoc
 from reportgen.render.formats import word_styles
 from reportgen.render.formats.body import Node, Writer, in_order, name_of
+from reportgen.render.formats.word_fields import Fields
 from reportgen.render.listings import Listing
 from reportgen.render.markdown import maths
 from reportgen.render.markdown.parsing import columns_of
@@ -19,6 +22,8 @@ from reportgen.render.tables import html as tables
 from reportgen.render.tables import widths
 from reportgen.render.tables.cells import abridgement, printed
 
+_BOOKMARK = re.compile(r"[A-Za-z][\w-]{0,39}")  # The labels that pandoc keeps as they are.
+
 
 class _WordWriter(Writer):
     """Paragraphs name their Word style. Notes take the form that pandoc reads as notes."""
@@ -26,6 +31,12 @@ class _WordWriter(Writer):
     def __init__(self, rendering: Rendering, scratch: Path) -> None:
         super().__init__(rendering.manuscript, rendering.drawings, "print")
         self._scratch = scratch
+        self.fields = Fields()
+        self._exhibits = {
+            token.meta["id"]: token.meta["name"]
+            for token in self.manuscript.parts["body"]
+            if token.type == "exhibit_open" and _BOOKMARK.fullmatch(token.meta["id"])
+        }
 
     def address(self, picture: Picture) -> str:
         """A file, since pandoc takes seconds and gigabytes to read the same as data URLs."""
@@ -41,7 +52,9 @@ class _WordWriter(Writer):
 
     def on_exhibit(self, node: Node) -> str:
         caption, body = node.children
-        text = f'<b><span id="{node.meta["id"]}">{node.meta["name"]}.</span></b> '
+        word = node.meta["name"].rpartition("\xa0")[0]
+        name = f"{word}\xa0{self._sequence(word, node)}"
+        text = f'<b><span id="{node.meta["id"]}">{name}</span>.</b> '
         text += self.children(caption)
         if node.meta["kind"] == "Table":
             return _styled("Table Caption", text) + self.node(body)
@@ -49,6 +62,17 @@ class _WordWriter(Writer):
         if body.type == "inline":
             picture = _styled("Figure", picture)
         return picture + _styled("Image Caption", text)
+
+    def _sequence(self, word: str, node: Node) -> str:
+        return self.fields.field(rf"SEQ {word} \* ARABIC", node.meta["number"])
+
+    def on_link(self, node: Node) -> str:
+        """A reference to a table or figure follows its number when Word renumbers it."""
+        label, text = str(node.attrs["href"]).removeprefix("#"), self.children(node)
+        if self._exhibits.get(label) != text:
+            return self.other(node)
+        field = self.fields.field(rf"REF {label} \h \* MERGEFORMAT", text)
+        return f'<a href="#{label}">{field}</a>'
 
     def on_placed(self, node: Node) -> str:
         block = self.manuscript.placed[node.meta["index"]]
@@ -89,11 +113,19 @@ class _WordWriter(Writer):
         return _table(self.children(node), [*map(widths.of_sentences, columns_of(node))])
 
     def code(self, code: str, language: str) -> str:
-        return f'<pre class="{escape(language)}"><code>{escape(code.rstrip())}</code></pre>\n'
+        text = word_styles.OUTPUT * (language == "output") + escape(code.rstrip())
+        return f'<pre class="{escape(language)}"><code>{text}</code></pre>\n'
 
     def on_math_block_label(self, node: Node) -> str:
-        formula = self.formula(rf"{node.content} \qquad ({node.meta['number']})", display=True)
-        return f'<div id="{escape(node.meta["id"])}"><p>{formula}</p></div>\n'
+        """A table without rules, since beside a tab Word would shrink the formula to the line."""
+        number = self._sequence(self.manuscript.language.term("Equation"), node)
+        label = _styled(
+            "Equation Number", f'(<span id="{escape(node.meta["id"])}">{number}</span>)'
+        )
+        cells = "".join(
+            f"<td>{cell}</td>" for cell in ("", self.formula(node.content, True), label)
+        )
+        return f"<table>{tables.colgroup([0.08, 0.84, 0.08])}<tr>{cells}</tr></table>\n"
 
     def on_footnote_ref(self, node: Node) -> str:
         return f'<a epub:type="noteref" href="#fn{node.meta["id"]}">*</a>'
@@ -109,56 +141,68 @@ class _WordWriter(Writer):
 
     def on_references(self, node: Node) -> str:
         return "".join(
-            _styled("Bibliography", f'<span id="{escape(label)}">{self.write([entry])}</span>')
+            _styled("Bibliography", f'<span id="{escape(label)}">{self._entry(entry)}</span>')
             for label, entry in self.manuscript.references.items()
         )
 
+    def _entry(self, entry: Token) -> str:
+        """A tab follows the number that a numeric style gives it."""
+        label = r'^<span class="label">(.*?) </span> ?'
+        return re.sub(label, lambda number: number[1] + self.fields.tab(), self.write([entry]))
+
     def on_contents(self, node: Node) -> str:
-        return _styled("TOC Heading", "Contents") + "".join(
-            _styled(
-                f"Contents {each.depth}",
-                f'<a href="#{each.id}">{_numbered(each.number, self.write(each.title))}</a>',
-            )
-            for each in self.manuscript.outline
+        """One field, whose page numbers Word finds when it opens the file."""
+        fields, outline = self.fields, self.manuscript.outline
+        lines = [
+            f'<a href="#{each.id}">{_numbered(each.number, self.write(each.title))}'
+            f"{fields.tab()}{fields.field(f'PAGEREF {each.id}', '')}</a>"
+            for each in outline
+        ]
+        if lines:
+            depth = max(each.depth for each in outline)
+            lines[0] = fields.begin(rf'TOC \o "1-{depth}" \h \z') + lines[0]
+            lines[-1] += fields.end()
+        return _styled("TOC Heading", self.manuscript.language.term("Contents")) + "".join(
+            _styled(f"TOC{min(each.depth, 3)}", line)
+            for each, line in zip(outline, lines, strict=True)
         )
 
     def document(self) -> str:
-        manuscript = self.manuscript
+        manuscript, has_cover = self.manuscript, self.manuscript.settings.cover
         title, subtitle = (self.write(manuscript.inline(part)) for part in ("title", "subtitle"))
-        parts = [_styled("Title", title), subtitle and _styled("Subtitle", subtitle)]
-        parts += [_styled("Author", escape(line)) for line in manuscript.byline]
+        lines = [("Title", title), ("Subtitle", subtitle)]
+        lines += [("Author", escape(line)) for line in manuscript.byline]
+        parts = [_styled("Cover " * has_cover + style, text) for style, text in lines if text]
         if abstract := self.write(manuscript.parts["abstract"]):
-            parts.append(f'<div custom-style="Abstract"><p><b>Abstract</b></p>{abstract}</div>')
+            heading = _styled("Abstract Title", manuscript.language.term("Abstract"))
+            parts.append(f'{heading}<div custom-style="Abstract">{abstract}</div>')
+        parts += [self.on_pagebreak(Node())] * has_cover
         return "".join([*parts, self.write(manuscript.parts["body"])])
 
 
 def write(rendering: Rendering, folder: Path) -> None:
-    pandoc = shutil.which("pandoc")
-    if pandoc is None:
-        raise ReportError(
-            "No Word file was written: install pandoc (https://pandoc.org/installing.html) "
-            "and put it on the PATH."
-        )
-    command = [
-        str(Path(pandoc).absolute()),
-        "--from=html+epub_html_exts-auto_identifiers",
-        "--to=docx",
-        "--output=-",
-    ]
-    with tempfile.TemporaryDirectory() as scratch:
-        html = _WordWriter(rendering, Path(scratch)).document().encode()
-        done = subprocess.run(command, input=html, cwd=scratch, capture_output=True, check=False)
-    if done.returncode:
-        said = " ".join(done.stderr.decode(errors="replace").split())[:200]
-        raise ReportError(f"No Word file was written: pandoc failed ({said}).")
-    (folder / "report.docx").write_bytes(word_styles.restyled(done.stdout, rendering.manuscript))
+    manuscript, theirs = rendering.manuscript, set()
+    arguments = ["--from=html+epub_html_exts-auto_identifiers", "--to=docx", "--output=-"]
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        if manuscript.settings.reference_doc:
+            path = Path(manuscript.settings.reference_doc)
+            if not path.is_file():
+                raise InputError(f"--reference-doc: there is no file {path}.")
+            manuscript.files.used[path] = None
+            theirs = word_styles.styles_of(path.read_bytes(), path.name)
+            arguments.append(f"--reference-doc={path.absolute()}")
+        writer = _WordWriter(rendering, scratch)
+        docx = pandoc.convert(writer.document(), arguments, scratch, "No Word file was written")
+    restyled = word_styles.restyled(docx, manuscript, writer.fields, theirs)
+    (folder / "report.docx").write_bytes(restyled)
 
 
 def _table(rows: str, needs: Sequence[widths.Need]) -> str:
     """Pandoc takes the widths of columns as shares of the line, not of the table."""
     share = widths.share_of_line(needs)
     columns = tables.colgroup([part * share for part in widths.shared_out(needs, share)])
-    return f"<table>{columns}{rows}</table>\n"
+    return f"<table>{columns}{rows}</table>\n".replace("<wbr>", "\u200b")
 
 
 def _numbered(number: str, title: str) -> str:

@@ -1,71 +1,176 @@
-"""Give pandoc's Word file the report's styles, its paper and its page numbers."""
+"""Give pandoc's Word file the report's styles, its page, and its header and footer."""
 
 import io
 import re
 from collections.abc import Callable
 from xml.sax.saxutils import escape
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from reportgen.document.files import STOCK
+from reportgen.errors import InputError
 from reportgen.figures.characters import printable
+from reportgen.render.formats.word_fields import Fields
 from reportgen.render.markdown.manuscript import Manuscript
+from reportgen.render.page import Page
 from reportgen.render.tables.html import SHORT
+from reportgen.settings import Settings
 
-_PAPER = {"a4": (11906, 16838), "letter": (12240, 15840)}  # In twentieths of a point.
+OUTPUT = "\ufdd2"
+"""Opens a block of code that is a chunk's output."""
+
 _SCHEMAS = "http://schemas.openxmlformats.org"
-_FOOTER = (
-    f'<?xml version="1.0" encoding="UTF-8"?><w:ftr xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main">'
-    '<w:p><w:pPr><w:jc w:val="center"/></w:pPr>'
-    '<w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple></w:p></w:ftr>'
-)
-_FOOTER_TYPE = (
-    '<Override PartName="/word/pages.xml" ContentType="application/vnd.openxmlformats-'
-    'officedocument.wordprocessingml.footer+xml"/></Types>'
-)
-_FOOTER_LINK = (
-    f'<Relationship Id="pages" Type="{_SCHEMAS}/officeDocument/2006/relationships/footer" '
-    'Target="pages.xml"/></Relationships>'
-)
-_STYLE = re.compile(r'<w:style\b[^>]*w:styleId="(\w+)".*?</w:style>', re.DOTALL)
+_STYLE = re.compile(r'<w:style\b[^>]*w:styleId="([^"]+)".*?</w:style>', re.DOTALL)
+_NAME = re.compile(r'<w:name w:val="([^"]*)"')
+_TEXT = 11  # The size of the text in word_styles.xml, in points.
+_FITTED = ("TableText", "SourceCode", "CodeOutput", "VerbatimChar")
+_SPACED = ("BodyText", "Abstract", "Bibliography")
+
+Edits = dict[str, Callable[[str], str]]
 
 
-def restyled(docx: bytes, manuscript: Manuscript) -> bytes:
-    """The same bytes whatever the clock, since no entry of the archive keeps its time."""
-    edits: dict[str, Callable[[str], str]] = {
-        "[Content_Types].xml": lambda xml: xml.replace("</Types>", _FOOTER_TYPE),
-        "word/_rels/document.xml.rels": lambda xml: xml.replace("</Relationships>", _FOOTER_LINK),
-        "word/styles.xml": _styles,
-        "word/document.xml": lambda xml: _body(xml, manuscript.settings.paper),
+def styles_of(reference: bytes, name: str) -> set[str]:
+    """The ids and the names of the styles in an author's reference document."""
+    try:
+        with ZipFile(io.BytesIO(reference)) as archive:
+            xml = archive.read("word/styles.xml").decode(errors="replace")
+    except (BadZipFile, KeyError):
+        raise InputError(
+            f"--reference-doc takes a Word file (.docx), and {name} is none."
+        ) from None
+    return {name for style in _STYLE.finditer(xml) for name in _names(style)}
+
+
+def restyled(docx: bytes, manuscript: Manuscript, fields: Fields, theirs: set[str]) -> bytes:
+    """`theirs` names the styles of a reference document, which then also gives the page.
+
+    The bytes are the same whatever the clock, since no entry of the archive keeps its time.
+    """
+    settings = manuscript.settings
+    margins = {} if theirs else _margins(manuscript)
+    edits: Edits = {
+        "[Content_Types].xml": _closed_by("</Types>", *map(_content_type, margins)),
+        "word/_rels/document.xml.rels": _closed_by("</Relationships>", *map(_link, margins)),
+        "word/styles.xml": lambda xml: _styles(xml, settings, theirs),
+        "word/settings.xml": lambda xml: _settings(xml, manuscript),
+        "word/document.xml": lambda xml: _body(fields.filled(xml), settings, bool(theirs)),
+        "word/footnotes.xml": fields.filled,
         "docProps/core.xml": lambda xml: _properties(xml, manuscript),
     }
     content = io.BytesIO()
     with ZipFile(io.BytesIO(docx)) as source, ZipFile(content, "w") as target:
         entries = {name: source.read(name) for name in source.namelist()}
-        for name, entry in {**entries, "word/pages.xml": _FOOTER.encode()}.items():
+        entries |= {f"word/{kind}.xml": xml.encode() for kind, xml in margins.items()}
+        for name, entry in entries.items():
             edited = edits[name](entry.decode()).encode() if name in edits else entry
             target.writestr(ZipInfo(name), edited, ZIP_DEFLATED)
     return content.getvalue()
 
 
-def _styles(xml: str) -> str:
+def _closed_by(end: str, *added: str) -> Callable[[str], str]:
+    return lambda xml: xml.replace(end, "".join(added) + end)
+
+
+def _content_type(kind: str) -> str:
+    return (
+        f'<Override PartName="/word/{kind}.xml" ContentType="application/vnd.openxmlformats-'
+        f'officedocument.wordprocessingml.{kind}+xml"/>'
+    )
+
+
+def _link(kind: str) -> str:
+    return (
+        f'<Relationship Id="{kind}" Type="{_SCHEMAS}/officeDocument/2006/relationships/{kind}" '
+        f'Target="{kind}.xml"/>'
+    )
+
+
+def _margins(manuscript: Manuscript) -> dict[str, str]:
+    """The header and the footer, placed as in the PDF."""
+
+    def part(tag: str, style: str, side: str, runs: str) -> str:
+        return (
+            f'<?xml version="1.0" encoding="UTF-8"?><w:{tag} xmlns:w="{_SCHEMAS}/wordprocessingml/'
+            f'2006/main"><w:p><w:pPr><w:pStyle w:val="{style}"/><w:jc w:val="{side}"/></w:pPr>'
+            f"{runs}</w:p></w:{tag}>"
+        )
+
+    header, footer = (escape(printable(manuscript.text(name))) for name in ("header", "footer"))
+    number = '<w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'
+    before = f"<w:r><w:t>{footer}</w:t><w:tab/></w:r>" if footer else ""
+    return {
+        "header": part("hdr", "Header", "right", f"<w:r><w:t>{header}</w:t></w:r>"),
+        "footer": part("ftr", "Footer", "left" if footer else "center", before + number),
+    }
+
+
+def _names(style: re.Match[str]) -> set[str]:
+    return {name.lower() for name in (style[1], *_NAME.findall(style[0]))}
+
+
+def _styles(xml: str, settings: Settings, theirs: set[str]) -> str:
     source = (STOCK / "word_styles.xml").read_text(encoding="utf-8")
-    ours = {match[1]: match[0] for match in _STYLE.finditer(source)}
+    ours = {
+        match[1]: _measured(match[0], match[1], settings)
+        for match in _STYLE.finditer(source)
+        if not theirs & _names(match)
+    }
     others = _STYLE.sub(lambda match: "" if match[1] in ours else match[0], xml)
     return others.replace("</w:styles>", "".join(ours.values()) + "</w:styles>")
 
 
-def _body(xml: str, paper: str) -> str:
-    section = (
-        '<w:sectPr><w:footerReference w:type="default" r:id="pages"/>'
-        '<w:pgSz w:w="{}" w:h="{}"/><w:pgMar w:top="1247" w:right="1247" w:bottom="1361" '
-        'w:left="1247" w:header="624" w:footer="624" w:gutter="0"/></w:sectPr>'
-    ).format(*_PAPER[paper])
+def _measured(style: str, name: str, settings: Settings) -> str:
+    """A stock style with the document's type size, spacing, line and language."""
+    page, scale = Page.of(settings), (settings.fontsize or _TEXT) / _TEXT
+    factor = page.fitted(1, scale) if name in _FITTED else scale
+    style = re.sub(r'(?<=<w:sz w:val=")\d+', lambda it: str(round(int(it[0]) * factor)), style)
+    if settings.linestretch and name in _SPACED:
+        line = f'w:line="{round(240 * settings.linestretch)}" w:lineRule="auto"'
+        style = style.replace("<w:spacing ", f"<w:spacing {line} ")
+    return style.replace("{line}", _twips(page.line)).replace("{lang}", settings.lang)
+
+
+def _settings(xml: str, manuscript: Manuscript) -> str:
+    """Each element goes where the schema's order has it."""
+    if any(token.type == "contents" for token in manuscript.parts["body"]):
+        later = r"<w:hdrShapeDefaults|<w:footnotePr|<w:endnotePr|<w:compat|<w:rsids|<m:mathPr"
+        xml = re.sub(later, r'<w:updateFields w:val="true"/>\g<0>', xml, count=1)
+    if manuscript.settings.lang != Settings.lang and "<w:autoHyphenation" not in xml:
+        xml = re.sub(r"<w:defaultTabStop [^>]*>", r"\g<0><w:autoHyphenation/>", xml)
+    return xml
+
+
+def _body(xml: str, settings: Settings, keeps_page: bool) -> str:
     xml = re.sub(r"<w:tbl>.*?</w:tbl>", lambda table: _table(table[0]), xml, flags=re.DOTALL)
+    xml = re.sub(r'<w:p><w:pPr><w:pStyle w:val="SourceCode".*?</w:p>', _code, xml, flags=re.DOTALL)
+    xml = xml.replace(OUTPUT, "")
+    if keeps_page:
+        return xml
+    page = Page.of(settings)
+    side, edge = _twips(page.margin), _twips(page.margin / 2)
+    section = (
+        '<w:sectPr><w:headerReference w:type="default" r:id="header"/>'
+        '<w:footerReference w:type="default" r:id="footer"/>'
+        f'<w:pgSz w:w="{_twips(page.width)}" w:h="{_twips(page.height)}"/><w:pgMar w:top="{side}" '
+        f'w:right="{side}" w:bottom="{_twips(page.foot)}" w:left="{side}" w:header="{edge}" '
+        f'w:footer="{edge}" w:gutter="0"/>{"<w:titlePg/>" * settings.cover}</w:sectPr>'
+    )
     return re.sub(r"<w:sectPr\s*/>|<w:sectPr>.*?</w:sectPr>", section, xml, flags=re.DOTALL)
+
+
+def _twips(points: float) -> str:
+    return str(round(20 * points))
+
+
+def _code(paragraph: re.Match[str]) -> str:
+    xml = paragraph[0]
+    return xml.replace('"SourceCode"', '"CodeOutput"') if OUTPUT in xml else xml
 
 
 def _table(xml: str) -> str:
     """Pandoc gives cells the style of a list. Ours keeps a short table on one page."""
+    if '"EquationNumber"' in xml:
+        xml = re.sub(r"<w:tcPr\s*/>", '<w:tcPr><w:vAlign w:val="center"/></w:tcPr>', xml)
+        return re.sub(r'(?<=<w:tblStyle w:val=")[^"]*', "EquationTable", xml)
     head, last, tail = xml.rpartition("<w:tr>")
     style = '"TableTextKept"' if head.count("<w:tr>") < SHORT else '"TableText"'
     return head.replace('"Compact"', style) + last + tail.replace('"Compact"', '"TableText"')

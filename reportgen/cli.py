@@ -159,13 +159,18 @@ def predict(model: str, new: str, out: str | None, prepared: bool, **options: An
 
 
 @cli.command(short_help="Rebuild a report and say whether it is the same.")
-@click.argument("folder")
+@click.argument("folders", metavar="FOLDER...", nargs=-1, required=True)
 @click.option("--data", metavar="FILE", help="The data, if it is not where the manifest says.")
 @click.option("--run-code", is_flag=True, help="Run the document's Python chunks without asking.")
-def verify(folder: str, data: str | None, run_code: bool) -> None:
+def verify(folders: tuple[str, ...], data: str | None, run_code: bool) -> None:
     """Rebuild the report in FOLDER from its manifest, and name any edited file, changed input or
-    differing number. Exits with 3 if there is one. FOLDER is left as it is.
+    differing number. Exits with 3 if there is one. FOLDER is left as it is. Several folders give
+    one table.
     """
+    if len(folders) > 1:
+        _verify_all(folders, data, run_code)
+        return
+    [folder] = folders
     _begin("Rebuilding the report to compare it")
     from reportgen.verify import verification
 
@@ -252,6 +257,16 @@ def _build(source: str, options: dict[str, Any]) -> None:
     except api.Incomplete as error:
         _announce(error.report)
         raise
+
+
+def _verify_all(folders: tuple[str, ...], data: str | None, run_code: bool) -> None:
+    from reportgen.progress import track
+    from reportgen.verify import marking
+
+    rows = [marking.row(Path(folder), data, run_code) for folder in track(folders, "Verifying")]
+    click.echo(marking.table(rows))
+    if failed := sum(row.result != marking.VERIFIED for row in rows):
+        raise CheckFailed(f"Not verified: {failed} of {len(rows)} folders.")
 
 
 def _announce(report: "Report") -> None:

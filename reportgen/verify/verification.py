@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen import __version__
 from reportgen.api import write_draft
-from reportgen.data.sources.source import is_url
+from reportgen.data.sources.source import Source, is_url
 from reportgen.document import load
 from reportgen.errors import InputError
 from reportgen.publish import files, manifest
 from reportgen.publish.inputs import Inputs, opened
 from reportgen.publish.manifest import Manifest
 from reportgen.publish.provenance import LOGISTICS
+from reportgen.render.length import pages_at
 from reportgen.settings import PATH_SETTINGS, Settings
-from reportgen.verify import differences, releases
+from reportgen.verify import differences, line_ends, releases
 
 if TYPE_CHECKING:
     from reportgen.document import Document
@@ -49,10 +50,20 @@ class Outcome:
 def verify(folder: Path, data: str | None, may_run: Callable[[Path], bool]) -> Outcome:
     """`data` says where the data is now. `may_run` is asked before a document's chunks run."""
     record, outcome = _record(folder), Outcome()
-    outcome.add(list(_changed_outputs(folder, record)), "The files are as they were written.")
+    apart = ", but for their line ends" * bool(files.altered(folder, record.outputs))
+    outcome.add(
+        list(_changed_outputs(folder, record)), f"The files are as they were written{apart}."
+    )
     try:
-        with opened(_as_then(_document(record, data), record, folder)) as inputs:
-            outcome.add(list(_changed_inputs(inputs, record)), "The inputs are those of the build.")
+        with (
+            opened(_as_then(_document(record, data), record, folder)) as found,
+            TemporaryDirectory() as scratch,
+        ):
+            inputs = _with_old_line_ends(found, record, Path(scratch))
+            changes = list(_changed_inputs(inputs, record))
+            same = "The inputs are those of the build"
+            is_exact = found.checksums == record.inputs and not record.changed_includes()
+            outcome.add(changes, f"{same}." if is_exact else f"{same}, but for their line ends.")
             document = inputs.document
             if document.path and document.runs_code and not may_run(document.path):
                 raise InputError(
@@ -88,7 +99,8 @@ def _document(record: Manifest, data: str | None) -> Document:
         raise InputError("manifest.json is damaged: it names neither data nor a document.")
     source = record.document or options.pop("data")
     document = load(source, options)
-    return replace(document, settings=replace(document.settings, scheduler=None))
+    settings = replace(document.settings, scheduler=None)
+    return replace(document, settings=settings, given=frozenset(record.given))
 
 
 def _as_then(document: Document, record: Manifest, folder: Path) -> Document:
@@ -109,7 +121,7 @@ def _first_release_results(record: Manifest, folder: Path) -> Any:
 
 def _unedited_results(record: Manifest, folder: Path) -> Any:
     path = folder / "results.json"
-    return _json(path) if files.checksum(path) == record.outputs.get(path.name) else None
+    return _json(path) if line_ends.is_same(path, record.outputs.get(path.name)) else None
 
 
 def _options(record: Manifest) -> dict[str, Any]:
@@ -118,6 +130,25 @@ def _options(record: Manifest) -> dict[str, Any]:
     moved = [name for name in PATH_SETTINGS if not (record.document and is_url(values[name]))]
     wanted = [*record.given, *moved]
     return {name: value for name, value in values.items() if name in wanted and value is not None}
+
+
+def _with_old_line_ends(inputs: Inputs, record: Manifest, scratch: Path) -> Inputs:
+    """The report prints the data's checksum, so converted data is rebuilt from a restored copy."""
+    checksums = dict(inputs.checksums)
+
+    def restored(role: str, source: Source) -> Source:
+        was = record.inputs.get(role)
+        if checksums[role] != was and (copy := line_ends.restored(source, was, scratch / role)):
+            checksums[role] = was
+            return copy
+        return source
+
+    sources = {role: restored(role, source) for role, source in inputs.sources.items()}
+    own = {
+        name: {role: restored(f"{name}.{role}", source) for role, source in each.items()}
+        for name, each in inputs.own.items()
+    }
+    return replace(inputs, sources=sources, own=own, checksums=checksums)
 
 
 def _renamed(inputs: Inputs, record: Manifest) -> Inputs:
@@ -131,9 +162,10 @@ def _renamed(inputs: Inputs, record: Manifest) -> Inputs:
 
 
 def _changed_outputs(folder: Path, record: Manifest) -> Iterator[str]:
-    for name in files.altered(folder, record.outputs):
-        fate = "was edited after the build" if (folder / name).exists() else "is missing"
-        yield f"{name} {fate}."
+    for name, checksum in record.outputs.items():
+        if not line_ends.is_same(folder / name, checksum):
+            fate = "was edited after the build" if (folder / name).exists() else "is missing"
+            yield f"{name} {fate}."
     for name in REPORTS:
         if name not in record.outputs and (folder / name).exists():
             yield f"{name} was not written by this build."
@@ -143,11 +175,15 @@ def _changed_inputs(inputs: Inputs, record: Manifest) -> Iterator[str]:
     kinds = {"data": "The data", "test": "The test data", "costs": "The costs file"}
     sources = inputs.every_source()
     for role, now in inputs.checksums.items():
-        if now != record.inputs.get(role):
+        was = record.inputs.get(role)
+        is_converted = role == "document" and line_ends.is_same(Path(record.document or ""), was)
+        if now != was and not is_converted:
             name = sources[role].name if role in sources else Path(record.document or "").name
             kind = kinds.get(role.rpartition(".")[2], "The document")
             yield f"{kind} changed after the build: {name}."
     for path in record.changed_includes():
+        if line_ends.is_same(Path(path), record.includes[path]):
+            continue
         fate = "changed" if Path(path).is_file() else "is missing"
         fate = fate if record.includes[path] else "is new"
         yield f"A file that the document uses {fate}: {Path(path).name}."
@@ -158,7 +194,9 @@ def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Outcome) -
     origin = replace(inputs.provenance(), command=record.command, versions=record.versions)
     with TemporaryDirectory() as scratch:
         rebuilt = Path(scratch)
-        write_draft(inputs, rebuilt, _replayed(record, folder, outcome), origin)
+        write_draft(
+            inputs, rebuilt, _replayed(record, folder, outcome), origin, _pages(record, folder)
+        )
         numbers = sorted({*NUMBERS, *(it for it in record.outputs if Path(it).name in NUMBERS)})
         for name in reversed(numbers):
             theirs, ours = _json(folder / name), _json(rebuilt / name)
@@ -182,6 +220,12 @@ def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Outcome) -
     unbuilt = {Path(name).parts[0] for name in record.outputs.keys() - {PAGE, *numbers}}
     if unbuilt:
         outcome.notes.append(f"Checked by checksum alone: {', '.join(sorted(unbuilt))}.")
+
+
+def _pages(record: Manifest, folder: Path) -> int | None:
+    """Those of the PDF as handed in, since another computer may break its pages elsewhere."""
+    is_unedited = files.checksum(folder / "report.pdf") == record.outputs.get("report.pdf")
+    return pages_at(folder) if is_unedited and record.document else None
 
 
 def _replayed(record: Manifest, folder: Path, outcome: Outcome) -> list[Stage]:

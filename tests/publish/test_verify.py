@@ -166,3 +166,19 @@ def test_a_report_named_after_its_folder_survives_a_new_name(cli, here):
 def test_data_under_another_name_is_the_same_data(cli, here, out):
     (out.parent / "data.csv").rename(here / "data (1).csv")
     cli("verify", out, "--data", "data (1).csv", expect=0)
+
+
+def test_line_ends_that_git_converted_are_no_change(cli, out):
+    for path in filter(lambda path: path.is_file(), out.parent.rglob("*")):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert cli("verify", out, expect=0).stdout.count("but for their line ends") == 2
+
+
+def test_many_folders_give_one_table(cli, here, out):
+    other = shutil.copytree(out.parent, here / "other")
+    save(other / "data.csv", rows(93, 0))
+    head, *table = cli("verify", out, other / "out", "nowhere", expect=3).stdout.splitlines()
+    results = [line[head.index("Result") :] for line in table]
+    assert results[0] == "verified"
+    assert results[1].startswith("differs      The data changed after the build")
+    assert results[2].startswith("not checked  nowhere has no manifest.json")

@@ -3,12 +3,15 @@
 import base64
 import os
 import shutil
+import sys
 import textwrap
 from dataclasses import dataclass
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
+
+from reportgen.render.formats import weasy
 
 IRIS = "data: iris.csv\ntarget: Species"
 ODD_NAMES = [
@@ -120,3 +123,12 @@ def browser(needs):
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, chromium_sandbox=not as_root)
+
+
+@pytest.fixture(params=["weasyprint", "browser"])
+def engine(request, monkeypatch, needs):
+    if request.param == "browser":
+        needs("chromium", "chromium-browser", "google-chrome")
+        monkeypatch.setitem(sys.modules, "weasyprint", None)
+    elif not weasy.is_available():
+        pytest.skip("Pango is not installed")

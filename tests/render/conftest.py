@@ -1,2 +1,2 @@
-from authoring import browser, desk  # noqa: F401
+from authoring import browser, desk, engine  # noqa: F401
 from browsers import firefox, tab  # noqa: F401

@@ -37,15 +37,6 @@ $${" + ".join(["x^2"] * 60)}$$
 """
 
 
-@pytest.fixture(params=["weasyprint", "browser"])
-def engine(request, monkeypatch, needs):
-    if request.param == "browser":
-        needs("chromium", "chromium-browser", "google-chrome")
-        monkeypatch.setitem(sys.modules, "weasyprint", None)
-    elif not weasy.is_available():
-        pytest.skip("Pango is not installed")
-
-
 def test_the_pdf_has_a_title_contents_page_numbers_and_bookmarks(desk, engine):
     path = desk.build(BODY, FRONT, "pdf") / "report.pdf"
     first, reader = path.read_bytes(), PdfReader(path)

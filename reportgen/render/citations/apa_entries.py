@@ -95,7 +95,7 @@ def _source(work: Work, language: Language) -> Markup:
     if "thesis" not in work.kind:
         publisher = publisher or work.get("institution") or work.get("note")
     if work.kind not in _IN_A_BOOK or not work.get("booktitle"):
-        return Markup.escape("" if publisher.startswith(("http", "<http")) else publisher)
+        return Markup.escape(publisher.replace(work.url, "").strip(" <>"))
     editors = [f"{person.initials} {person.family}".strip() for person in work.editors]
     edited = (
         " & ".join(editors) if len(editors) < 3 else f"{', '.join(editors[:-1])}, & {editors[-1]}"

@@ -17,7 +17,7 @@ if results.canonical:
     print("Eigenvalues:", results.canonical.eigenvalues)
 if results.classification:
     print("Cross-validated accuracy:", results.classification.validated.accuracy)
-    print("Confusion matrix:", results.classification.validated.confusion)"""
+    print("Confusion matrix:", results.classification.confusion)"""
 
 
 def listing(chunk: Chunk) -> str:

@@ -172,8 +172,8 @@ class Environment(SandboxedEnvironment):
     def template(self, text: Text) -> jinja2.Template:
         self.texts[text.name] = text
         source = as_jinja(text) if self.markdown else text.content
-        code = self._cached(source, text) if text.stock else self._compiled(source, text)
         speaker = self._speaking(ENGLISH if text.stock else self.language)
+        code = speaker._cached(source, text) if text.stock else speaker._compiled(source, text)
         return self.template_class.from_code(speaker, code, self.globals)
 
     def _speaking(self, language: Language) -> "Environment":

@@ -19,7 +19,7 @@ from reportgen.data.columns.cells import as_text
 from reportgen.data.columns.names import quoted
 from reportgen.data.columns.notation import Notation, find_notation, is_number
 from reportgen.data.readers.dialect import Dialect, find_dialect
-from reportgen.data.readers.grid import Grid, grid_table
+from reportgen.data.readers.grid import CellGrid, grid_table
 from reportgen.data.readers.header import Layout, find_layout, footnote_rows
 from reportgen.data.readers.table import Block, RawRows, RawTable, blank, rows_per_block
 from reportgen.data.readers.text import find_encoding, not_a_table, open_text
@@ -43,7 +43,7 @@ def open_delimited(path: Path, settings: Settings, wanted: Sequence[str]) -> Raw
         raise not_a_table(path.name, f"it starts with {quoted(head.strip()[:20])}")
     dialect, head = find_dialect(head, settings.sep)
     if settings.transpose:
-        grid = Grid.of(_all_records(path, encoding, dialect), path.name, dialect.separator)
+        grid = CellGrid.of(_all_records(path, encoding, dialect), path.name, dialect.separator)
         return grid_table(path.name, grid, settings, wanted)
     records = list(islice(_records(dialect.prepare(head), dialect, 1, path.name), 2000))
     rows = [cells for _, cells in records]

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from reportgen.data.columns.names import Columns, listed
 from reportgen.data.readers.delimited import open_delimited
-from reportgen.data.readers.grid import Grid, grid_table
+from reportgen.data.readers.grid import CellGrid, grid_table
 from reportgen.data.readers.packages import PACKAGE_READERS, open_package_file
 from reportgen.data.readers.table import Block, RawRows, RawTable, selected
 from reportgen.data.readers.text import ZIP, open_bytes
@@ -74,7 +74,7 @@ def _open_file(path: Path, settings: Settings, wanted: Sequence[str]) -> RawTabl
     if settings.transpose:
         columns = ([it.to_pylist() for it in raw.columns] for raw in table.parsed())
         rows = (list(row) for block in columns for row in zip(*block, strict=True))
-        grid = Grid.of(chain([list(table.names)], rows), path.name)
+        grid = CellGrid.of(chain([list(table.names)], rows), path.name)
         return grid_table(path.name, grid, settings, wanted)
     return table
 

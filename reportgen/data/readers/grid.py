@@ -21,7 +21,7 @@ from reportgen.settings import Settings
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     """Rows of equal length. `top` and `left` place them in the file, counting from 0 as the
     hidden rows and columns do.
     """
@@ -35,7 +35,7 @@ class Grid:
     unit: str = "row"  # What a row of the grid is in the file.
 
     @classmethod
-    def of(cls, records: Iterable[list[Any]], name: str, separator: str = "") -> "Grid":
+    def of(cls, records: Iterable[list[Any]], name: str, separator: str = "") -> "CellGrid":
         """Lines of any length, of which those with a single cell are titles and notes."""
         rows, cells = [], 0
         for row in records:
@@ -56,19 +56,19 @@ class Grid:
                 )
         return cls(rows, separator=separator)
 
-    def transposed(self) -> "Grid":
+    def transposed(self) -> "CellGrid":
         """Without titles and notes, which have a single cell."""
         kept = [at for at, row in enumerate(self.rows) if _filled(row) > 1] or [0]
         hidden = frozenset(new for new, at in enumerate(kept) if at + self.top in self.hidden_rows)
         rows = [list(cells) for cells in zip(*(self.rows[at] for at in kept), strict=True)]
-        return Grid(rows, self.left, 0, self.hidden_columns, hidden, self.separator, "column")
+        return CellGrid(rows, self.left, 0, self.hidden_columns, hidden, self.separator, "column")
 
 
 def _filled(row: list[Any]) -> int:
     return len(row) - row.count(None) - row.count("")
 
 
-def grid_table(name: str, grid: Grid, settings: Settings, wanted: Sequence[str]) -> RawTable:
+def grid_table(name: str, grid: CellGrid, settings: Settings, wanted: Sequence[str]) -> RawTable:
     """Find the table among the cells, after turning them if `--transpose` asks for it."""
     if settings.transpose:
         grid = grid.transposed()

@@ -18,7 +18,7 @@ from python_calamine import (
 
 from reportgen.data.columns.names import Columns, listed
 from reportgen.data.columns.notation import UNSAVED
-from reportgen.data.readers.grid import Grid, grid_table
+from reportgen.data.readers.grid import CellGrid, grid_table
 from reportgen.data.readers.outline import Outline, excel_outlines, open_document_outlines
 from reportgen.data.readers.table import RawTable, SheetError, named_sheet
 from reportgen.data.readers.text import not_a_table, uncompressed
@@ -49,7 +49,7 @@ def open_workbook(path: Path, settings: Settings, wanted: Sequence[str]) -> RawT
     return tables[fitting[0]]
 
 
-def _grids(path: Path, typed: str | None) -> dict[str, Grid]:
+def _grids(path: Path, typed: str | None) -> dict[str, CellGrid]:
     try:
         with uncompressed(path) as plain, plain.open("rb") as stream:
             known = open_document_outlines(plain)
@@ -92,7 +92,7 @@ def _sheet_names(book: CalamineWorkbook, file: str, typed: str | None) -> list[s
     return [named_sheet(book.sheet_names, typed, file, "sheet")]
 
 
-def _grid(book: CalamineWorkbook, name: str, outline: Outline) -> Grid:
+def _grid(book: CalamineWorkbook, name: str, outline: Outline) -> CellGrid:
     """The cells from the first row and column in use."""
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
@@ -112,4 +112,4 @@ def _grid(book: CalamineWorkbook, name: str, outline: Outline) -> Grid:
                     row[column - left] = rows[first - top][column - left]
     filled = any(cell is not None and str(cell).strip() for row in rows for cell in row)
     hidden = frozenset(outline.hidden_rows), frozenset(outline.hidden_columns)
-    return Grid(rows if filled else [], top, left, *hidden)
+    return CellGrid(rows if filled else [], top, left, *hidden)

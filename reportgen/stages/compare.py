@@ -11,7 +11,7 @@ from reportgen.stats.manova import FTest, wilks
 
 
 @dataclass(frozen=True)
-class Nested:
+class PartialLambda:
     """What the `added` predictors of the larger analysis contribute, by the partial Λ."""
 
     larger: int
@@ -31,7 +31,7 @@ class Compared:
     same_rows: bool
     paired: PairedTest | None
     better: int | None
-    nested: Nested | None
+    nested: PartialLambda | None
 
 
 def compare(first: Results, second: Results, names: tuple[str, str]) -> Compared:
@@ -68,7 +68,7 @@ def _used(rule: Assessment) -> np.ndarray:
     return rule.problem.units().label >= 0
 
 
-def _nested(first: Results, second: Results) -> Nested | None:
+def _nested(first: Results, second: Results) -> PartialLambda | None:
     """Λ of the larger over Λ of the smaller (Rencher and Christensen, 2012, §6.8)."""
     larger = int(second.data.p > first.data.p)
     full, part = (second, first) if larger else (first, second)
@@ -81,12 +81,18 @@ def _nested(first: Results, second: Results) -> Nested | None:
         [full.data.predictors.index(it) for it in part.data.predictors],
     )
     is_same = np.allclose(moments.means[:, kept], part.rule.moments.means, rtol=1e-9, atol=0)
-    is_classical = not (full.audit.subject or part.audit.subject or full.stepwise or part.stepwise)
+    is_classical = not (
+        full.settings.uneven_rows
+        or full.audit.subject
+        or part.audit.subject
+        or full.stepwise
+        or part.stepwise
+    )
     if not (is_same and is_classical) or moments.effective is not None:
         return None
     ratio = max(part.manova.wilks.value / full.manova.wilks.value, 1)
     test = wilks(np.array([ratio - 1]), moments.n - len(kept), len(added), moments.g)
-    return Nested(larger, added, test, test.p < first.settings.alpha)
+    return PartialLambda(larger, added, test, test.p < first.settings.alpha)
 
 
 def _table(both: tuple[Results, Results], names: tuple[str, str]) -> Table:

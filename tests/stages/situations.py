@@ -287,7 +287,7 @@ def situations():
         "spectra": grouped(spectra([6] * 9)),
         "barely wide": grouped(scattered([5, 5], 12, 4)),
         "twin factors": grouped(
-            answers([80, 80]).assign(r=answers([80, 80], seed=3).q), include="q,r"
+            answers([80, 80]).assign(r=answers([80, 80], seed=1).q), include="q,r"
         ),
         "few bands": grouped(spectra([20, 20]), stepwise=True),
         "factors": grouped(changed(answers([60, 60]), [1, 2], "q", ["y", "z"]), include="all"),

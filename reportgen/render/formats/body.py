@@ -131,7 +131,8 @@ class Writer:
     def on_placed(self, node: Node) -> str:
         block = self.manuscript.placed[node.meta["index"]]
         if isinstance(block, Table):
-            return tables.html(block, name_of(node), fixed=self.medium == "print")
+            continued = self.manuscript.language.term("continued")
+            return tables.html(block, name_of(node), self.medium == "print", continued)
         if isinstance(block, Listing):
             return self.listing(block)
         return f'<div class="picture">{self.picture(block)}</div>\n'

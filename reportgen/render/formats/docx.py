@@ -80,7 +80,8 @@ class _WordWriter(Writer):
             parts = widths.split(printed(block))
             pieces = [_table(tables.rows(part), widths.of_columns(part)) for part in parts if part]
             note = escape(abridgement(block))
-            return _styled("Table Caption", f"<i>{name_of(node)}, continued</i>").join(pieces) + (
+            again = f"<i>{name_of(node)}, {self.manuscript.language.term('continued')}</i>"
+            return _styled("Table Caption", again).join(pieces) + (
                 note and _styled("Table Note", note)
             )
         if isinstance(block, Listing):

@@ -13,6 +13,7 @@ from reportgen.render.renderer import Rendering
 from reportgen.render.template.environment import Environment
 from reportgen.settings import Settings
 
+_TERMS = ("Abstract", "Contents")
 _FACES = {
     "text-regular": ("Report Text", 400, "normal"),
     "text-italic": ("Report Text", 400, "italic"),
@@ -72,7 +73,7 @@ def _shell(files: Files, page_css: str, **context: Any) -> str:
     fonts = [_font(name) for name in _FACES if has_maths or name != "maths"]
     sheets = [sheet.content for name in ("style.css", "custom.css") if (sheet := files.find(name))]
     sheets.insert(1, page_css)
-    context["abstract_heading"] = language(context["settings"].lang).term("Abstract")
+    context["terms"] = {word: language(context["settings"].lang).term(word) for word in _TERMS}
     shell, script = files.find("page.html"), files.stock("page.js")
     assert shell and script
     context |= {"style": Markup("\n".join(fonts + sheets)), "script": Markup(script.content)}

@@ -80,6 +80,8 @@ class Mentions:
         works, settings = [*{it.key: it for it in self._works.values()}.values()], self._settings
         if settings.csl == "apa" or not works:
             return apa.styled(works, citations, language(settings.lang))
+        if settings.csl not in csl.NAMED:
+            self._files.used[Path(settings.csl)] = None
         return csl.styled(works, citations, settings.csl, settings.lang)
 
     def _parts(self, token: Token) -> list[Citation | Markup]:

@@ -15,7 +15,9 @@ _UNITS = re.compile(r"(?<= )\([\w/–-]{1,14}\)$")
 _SHARES = {0.5: "half", 0.75: "most", 1.0: "whole"}
 
 
-def html(table: Table, name: str = "Table", fixed: bool = False) -> str:
+def html(
+    table: Table, name: str = "Table", fixed: bool = False, continued: str = "continued"
+) -> str:
     """`name` is what a screen reader calls it. `fixed` widths spare a PDF measuring each cell."""
     if isinstance(table, StyledTable):
         return scrolling(f'<div class="styled">{table.html}</div>', name)
@@ -28,7 +30,7 @@ def html(table: Table, name: str = "Table", fixed: bool = False) -> str:
             kind = f"numbers{' fixed' * fixed} {size(share, len(part[0].cells) <= SHORT)}"
             columns = colgroup(widths.shared_out(need, share)) if fixed else ""
             label = f"{name}, part {number}" if len(parts) > 1 else name
-            pieces += [f'<p class="note continued">{name}, continued</p>'] * (number > 1)
+            pieces += [f'<p class="note continued">{name}, {continued}</p>'] * (number > 1)
             pieces.append(scrolling(f'<table class="{kind}">{columns}{rows(part)}</table>', label))
     note = abridgement(table)
     return "".join(pieces) + (f'<p class="note">{note}</p>\n' if note else "")

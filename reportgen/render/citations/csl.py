@@ -60,7 +60,8 @@ def styled(
         records = [_record(work) | {"id": names[work.key]} for work in works]
         (folder / "works.json").write_bytes(json.dumps(records).encode())
         arguments = ["--citeproc", "--csl=style.csl", "--bibliography=works.json", "--to=json"]
-        arguments += ["--from=markdown", "-Mlink-citations", f"-Mlang={language}"]
+        arguments += ["--from=markdown", "-Mlink-citations"]
+        arguments += [f"-Mlang={language}"] * (language != "en")  # A style knows its own English.
         failure = f"The citation style {Path(style).name} was not applied"
         blocks = json.loads(pandoc.convert(source, arguments, folder, failure))["blocks"]
     entries = [entry["c"] for block in blocks[len(citations) :] for entry in block["c"][1]]

@@ -22,8 +22,8 @@ from reportgen.stats.clusters import by_first_appearance
 from reportgen.stats.permutation import permuted_labels
 from reportgen.stats.rules import allocate
 
-NEAR = 0.5
-"""A rule is as good as the best if it is behind by no more than this many standard errors."""
+NEAR, NEAR_SHARE = 0.5, 0.01
+"""A rule is as good as the best within this many standard errors, or this share of its loss."""
 PERMUTED_ROWS, PERMUTED_PREDICTORS = 200, 12
 
 
@@ -128,7 +128,8 @@ class Search:
         if self.sample.subject is not None:
             subject = by_first_appearance(self.sample.subject)[rows]
             behind = np.array([np.bincount(subject, each) for each in behind])
-        near = totals <= totals.min() + NEAR * np.sqrt((behind**2).sum(axis=1)) + 1e-12
+        margins = np.maximum(NEAR * np.sqrt((behind**2).sum(axis=1)), NEAR_SHARE * totals.min())
+        near = totals <= totals.min() + margins + 1e-12
         ranks = [
             (it.pooling < 1, self.views[it.view].extras, it.shrinkage > 0, round(total, 12))
             for it, total in zip(self.candidates, totals.tolist(), strict=True)

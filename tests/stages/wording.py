@@ -10,6 +10,7 @@ from reportgen.api import run_analysis
 from reportgen.document import load
 from reportgen.document.execute.preparation import Prepared
 from reportgen.publish.inputs import opened
+from reportgen.render.markdown.extensions.edition import Edition
 from reportgen.render.markdown.manuscript import manuscript
 from reportgen.render.markdown.parsing import plain
 from reportgen.render.pictures import Drawings
@@ -67,5 +68,5 @@ class Reader:
         document = replace(load("data", {}), settings=results.settings)
         expander = Expander(document, results, Drawings(()))
         markdown = expander.expand(provenance)
-        text = manuscript(markdown, expander.placed, expander.files, results.settings)
+        text = manuscript(markdown, expander.placed, Edition(expander.files), results.settings)
         return results, [plain([token]) for token in text.parts["body"] if token.type == "inline"]

@@ -24,6 +24,7 @@ A {"long" * 60} word, and {{{{ {ODD_NAMES[2]!r} }}}}.
 
 ```{{python}}
 import pandas as pd
+pd.set_option("display.max_columns", None)
 print("x" * 300)
 names = ["{"W" * 90}", "{"many words " * 12}", "日本語" * 15]
 pd.DataFrame(1234.5678, names, names + [f"c{{n}}" for n in range(25)])
@@ -73,7 +74,7 @@ def test_nothing_leaves_the_page(desk, engine, needs):
     path = desk.build(AWKWARD, format="pdf") / "report.pdf"
     assert words_outside_the_margins(path, needs("pdftotext")) == []
     text = "".join(page.extract_text() for page in PdfReader(path).pages)
-    assert text.count("1,235") == 3 * 28
+    assert text.count("1,234.5678") == 3 * 28
 
 
 def test_the_stock_report_prints_within_its_margins_and_without_its_code(desk, needs):

@@ -46,24 +46,37 @@ def restyled(docx: bytes, manuscript: Manuscript, fields: Fields, theirs: set[st
     The bytes are the same whatever the clock, since no entry of the archive keeps its time.
     """
     settings = manuscript.settings
-    margins = {} if theirs else _margins(manuscript)
+    with ZipFile(io.BytesIO(docx)) as source:
+        entries = {name: source.read(name) for name in source.namelist()}
+    margins, page = _margins(manuscript), Page.of(settings)
+    if theirs:
+        settings = Settings(lang=settings.lang)
+        margins, page = {}, _their_page(entries["word/document.xml"].decode()) or page
     edits: Edits = {
         "[Content_Types].xml": _closed_by("</Types>", *map(_content_type, margins)),
         "word/_rels/document.xml.rels": _closed_by("</Relationships>", *map(_link, margins)),
-        "word/styles.xml": lambda xml: _styles(xml, settings, theirs),
+        "word/styles.xml": lambda xml: _styles(xml, settings, page, theirs),
         "word/settings.xml": lambda xml: _settings(xml, manuscript),
         "word/document.xml": lambda xml: _body(fields.filled(xml), settings, bool(theirs)),
         "word/footnotes.xml": fields.filled,
         "docProps/core.xml": lambda xml: _properties(xml, manuscript),
     }
     content = io.BytesIO()
-    with ZipFile(io.BytesIO(docx)) as source, ZipFile(content, "w") as target:
-        entries = {name: source.read(name) for name in source.namelist()}
+    with ZipFile(content, "w") as target:
         entries |= {f"word/{kind}.xml": xml.encode() for kind, xml in margins.items()}
         for name, entry in entries.items():
             edited = edits[name](entry.decode()).encode() if name in edits else entry
             target.writestr(ZipInfo(name), edited, ZIP_DEFLATED)
     return content.getvalue()
+
+
+def _their_page(xml: str) -> Page | None:
+    """The reference document's, if it gives one."""
+    tags = "".join(re.findall(r"<w:pg(?:Sz|Mar) [^>]*>", xml))
+    size = {name: int(twips) / 20 for name, twips in re.findall(r'w:(\w+)="(\d+)"', tags)}
+    if not size.keys() >= {"w", "h", "left", "right", "bottom"}:
+        return None
+    return Page(size["w"], size["h"], (size["left"] + size["right"]) / 2, size["bottom"])
 
 
 def _closed_by(end: str, *added: str) -> Callable[[str], str]:
@@ -107,10 +120,10 @@ def _names(style: re.Match[str]) -> set[str]:
     return {name.lower() for name in (style[1], *_NAME.findall(style[0]))}
 
 
-def _styles(xml: str, settings: Settings, theirs: set[str]) -> str:
+def _styles(xml: str, settings: Settings, page: Page, theirs: set[str]) -> str:
     source = (STOCK / "word_styles.xml").read_text(encoding="utf-8")
     ours = {
-        match[1]: _measured(match[0], match[1], settings)
+        match[1]: _measured(match[0], match[1], settings, page)
         for match in _STYLE.finditer(source)
         if not theirs & _names(match)
     }
@@ -118,9 +131,9 @@ def _styles(xml: str, settings: Settings, theirs: set[str]) -> str:
     return others.replace("</w:styles>", "".join(ours.values()) + "</w:styles>")
 
 
-def _measured(style: str, name: str, settings: Settings) -> str:
+def _measured(style: str, name: str, settings: Settings, page: Page) -> str:
     """A stock style with the document's type size, spacing, line and language."""
-    page, scale = Page.of(settings), (settings.fontsize or _TEXT) / _TEXT
+    scale = (settings.fontsize or _TEXT) / _TEXT
     factor = page.fitted(1, scale) if name in _FITTED else scale
     style = re.sub(r'(?<=<w:sz w:val=")\d+', lambda it: str(round(int(it[0]) * factor)), style)
     if settings.linestretch and name in _SPACED:

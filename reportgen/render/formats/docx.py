@@ -123,9 +123,8 @@ class _WordWriter(Writer):
         label = _styled(
             "Equation Number", f'(<span id="{escape(node.meta["id"])}">{number}</span>)'
         )
-        cells = "".join(
-            f"<td>{cell}</td>" for cell in ("", self.formula(node.content, True), label)
-        )
+        formula = self.formula(node.content, display=True)
+        cells = f'<td></td><td>{formula}</td><td align="right">{label}</td>'
         return f"<table>{tables.colgroup([0.08, 0.84, 0.08])}<tr>{cells}</tr></table>\n"
 
     def on_footnote_ref(self, node: Node) -> str:

@@ -141,7 +141,8 @@ def write_draft(
         prepared = renderer.prepare(document, session, origin)
         if document.analyses:
             cases = folder / "cases.csv" if "cases" in settings.format else None
-            results = run_analysis(inputs, stages, prepared, renderer.drawings.order_all, cases)
+            draw_early = renderer.drawings.order_all if settings.length == "full" else None
+            results = run_analysis(inputs, stages, prepared, draw_early, cases)
             _export(results, folder)
         is_limited = len(gates.on_the_analysis(inputs.required)) < len(inputs.required)
         if renderer.formats or session or is_limited:

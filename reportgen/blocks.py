@@ -1,8 +1,8 @@
 """What a stage hands to the page: facts, tables, figures, or the reason for their absence."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -65,6 +65,27 @@ class Table(Displayable):
     shown_rows: Sequence[int] | None = None
     shown_columns: Sequence[int] | None = None
     computed_by: Sequence[Callable[..., Any]] = ()
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether a page leaves out some of it."""
+        rows = self.shown_rows is not None and len(self.shown_rows) < len(self.columns[0].values)
+        columns = {*range(self.stub), *(self.shown_columns or range(len(self.columns)))}
+        return rows or len(columns) < len(self.columns)
+
+    def showing(self, names: Collection[str]) -> "Table":
+        """With the rows and the columns of these names on the page as well."""
+        rows, columns = self.shown_rows, self.shown_columns
+        if rows is not None:
+            stubs = [it.values for it in self.columns[: self.stub] if it.kind == "text"]
+            named = (
+                at for at, row in enumerate(zip(*stubs, strict=True)) if set(row) <= set(names)
+            )
+            rows = sorted({*rows, *named})
+        if columns is not None:
+            named = (at for at, it in enumerate(self.columns) if {it.heading, it.group} & {*names})
+            columns = sorted({*columns, *named})
+        return replace(self, shown_rows=rows, shown_columns=columns)
 
     def to_frame(self) -> "DataFrame":
         """The whole table, unrounded, with the columns that name the rows as its index."""

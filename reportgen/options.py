@@ -57,6 +57,7 @@ class Options(ReadingOptions, total=False):
     scheduler: str | None
     format: Names
     out: File
+    length: Literal["brief", "paper", "full"] | None
     title: str | None
     subtitle: str | None
     author: Names

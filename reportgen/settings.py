@@ -330,6 +330,12 @@ class Settings:
     out: str | None = _output(
         _text, "FOLDER", "Where to write. Default: output/<name of SOURCE>.", path=True
     )
+    length: str = _output(
+        _one_of("brief", "paper", "full"),
+        "brief|paper|full",
+        "The stock report: two pages, a journal article, or everything.",
+        "full",
+    )
     title: str | None = _output(_text, "TEXT", "The title. Default: one made from the target.")
     subtitle: str | None = _output(_text, "TEXT", "A line under the title.")
     author: tuple[str, ...] = _output(_texts, "NAME", "An author.", (), repeat=True)

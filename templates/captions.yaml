@@ -17,7 +17,7 @@ tables:
   sequential_tests: Bartlett’s tests that the listed functions carry no separation.
   distances: >-
     Mahalanobis distances between class means, tested {% if audit.subject %}by subject{% else %}by *F*({{ distances.df1 }}, {{ distances.df2 }}){% endif %}{{ " with Bonferroni adjustment" if data.g > 2 else "" }}.
-    {{ "The closest pairs are shown." if tables.distances.shown_rows | length < distances.pairs else "" }}
+    {{ "The closest pairs and the farthest are shown." if tables.distances.shown_rows | length < distances.pairs else "" }}
   stepwise: The steps of the selection.
   stepwise_left_out: The predictors that stayed out, with the *F* that each would have on entering.
   standardized_coefficients: Standardized and structure coefficients of the discriminant functions.
@@ -25,8 +25,8 @@ tables:
   centroids: Each class’s mean score on the discriminant functions{{ "" if data.wide else ", and the spread of its scores" }}.
   classification_functions: Linear classification functions, one column per class.
   costs: The cost of each decision.
-  confusion: Confusion matrix of {{ classification.method | upper }} on the rows used to fit{% if tables.confusion.shown_rows | length < data.g %}, for the {{ tables.confusion.shown_rows | length }} most confused classes{% endif %}.
-  validated_confusion: Cross-validated confusion matrix of {{ classification.method | upper }}{% if tables.validated_confusion.shown_rows | length < data.g %}, for the {{ tables.validated_confusion.shown_rows | length }} most confused classes{% endif %}.
+  confusion: Confusion matrix of {{ classification.method | upper }} on the rows used to fit{% if tables.confusion.shown_rows | length < data.g %}, for the most confused classes{% endif %}.
+  validated_confusion: Cross-validated confusion matrix of {{ classification.method | upper }}{% if tables.validated_confusion.shown_rows | length < data.g %}, for the most confused classes{% endif %}.
   performance: Overall performance of {{ classification.method | upper }}.
   class_performance: Performance of {{ classification.method | upper }} by class. From and To bound the nominal interval of the recall.
   fisher: Fisher’s vector, the inverse of the rule’s covariance matrix times the difference between the two class means.
@@ -34,12 +34,12 @@ tables:
   choice: The best linear and quadratic rules of the search, and the chosen one.
   alternatives: Other rules against the report’s own, in cross-validation.
   yardsticks: Two yardsticks against the report’s rule, in cross-validation.
-  other_confusion: Cross-validated confusion matrix of {{ "QDA" if classification.method == "lda" else "LDA" }}, the check{% if tables.other_confusion.shown_rows | length < data.g %}, for the {{ tables.other_confusion.shown_rows | length }} most confused classes{% endif %}.
+  other_confusion: Cross-validated confusion matrix of {{ "QDA" if classification.method == "lda" else "LDA" }}, the check{% if tables.other_confusion.shown_rows | length < data.g %}, for the most confused classes{% endif %}.
   auc: Cross-validated posteriors, and the area under each class’s ROC curve against all other classes.
   decision: Cross-validated measures of the rule’s calls. From and To bound the nominal interval; for the predictive values it takes the priors as known.
   thresholds: Cross-validated results of calling a row {{ two_classes.positive | cls }} from each posterior, under the priors.
-  ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit{% if tables.ld1_rule.shown_rows | length < data.g %}, for the {{ tables.ld1_rule.shown_rows | length }} most confused classes{% endif %}.
-  test_confusion: Confusion matrix on the test rows{% if tables.test_confusion.shown_rows | length < data.g %}, for the {{ tables.test_confusion.shown_rows | length }} most confused classes{% endif %}.
+  ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit{% if tables.ld1_rule.shown_rows | length < data.g %}, for the most confused classes{% endif %}.
+  test_confusion: Confusion matrix on the test rows{% if tables.test_confusion.shown_rows | length < data.g %}, for the most confused classes{% endif %}.
   test_allocation: The classes that the test rows were given.
   anova: One-way analyses of variance{% if not anova.factors %}, each with *F*({{ anova.df1 }}, {{ anova.df2 }}){% endif %}. Λ is Wilks’ statistic. The *p*-values are not adjusted; Sig. is judged at the Bonferroni level{% if anova.q %}, and *q* is the least false discovery rate that admits the predictor{% endif %}.
   f_to_remove: What each predictor adds to all the others{% if not anova.factors %}, tested by *F*({{ anova.df1 }}, {{ anova.df2_to_remove }}){% endif %}. The *p*-values are not adjusted.

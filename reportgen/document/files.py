@@ -54,7 +54,8 @@ def stock_names() -> list[str]:
     """The stock files that a file beside a document can replace."""
     paths = [path for kind in ("md", "css", "yaml", "html") for path in STOCK.rglob(f"*.{kind}")]
     names = {path.relative_to(STOCK).as_posix() for path in paths}
-    return sorted(names - {"report.md", "history.html"})
+    documents = {name for name in names if name.startswith("lengths/")}
+    return sorted(names - documents - {"report.md", "history.html"})
 
 
 class Files:

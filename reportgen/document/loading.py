@@ -113,6 +113,11 @@ def _authored(path: Path, given: dict[str, Any]) -> Document:
     for key in "title", "subtitle", "abstract":
         chunks += syntax.chunks(Text(text.name, written.get(key, "")), {})
     ignored = ", ".join(dict.fromkeys([*front.ignored, *(k for c in chunks for k in c.ignored)]))
+    notes = [f"{text.name}: these keys have no effect here: {ignored}."] if ignored else []
+    if "length" in given and not any(each.stock and each.name == "report.md" for each in texts):
+        notes.append(
+            f"{text.name} keeps its own sections. To start a shorter one, use init --length."
+        )
     document = Document(
         path,
         settings,
@@ -123,7 +128,7 @@ def _authored(path: Path, given: dict[str, Any]) -> Document:
         given=frozenset(given),
         written={name: places[name] for name in written if name not in given},
         chunks=tuple(chunks),
-        notes=(f"{text.name}: these keys have no effect here: {ignored}.",) if ignored else (),
+        notes=tuple(notes),
     )
     return replace(document, flavour=front.flavour(entries, pandoc, document.analyses))
 

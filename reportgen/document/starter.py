@@ -29,6 +29,7 @@ _OPENING = """\
 _PLACES = {
     "introduction": "the background, and why the question matters.",
     "data": "how the data was collected.",
+    "rule": "who may use the rule, and for what.",
     "discussion": "what the results mean in your field.",
     "conclusion": "your answer to the question.",
 }
@@ -48,7 +49,7 @@ def init(data: str, options: Mapping[str, Any]) -> Path:
         settings = replace(settings, data=_address(source, data), target=schema.target, out=None)
     settings = replace(settings, author=settings.author or ("Your name",))
     examples = {"class_names": schema.classes, "labels": schema.columns}
-    text = f"---\n{_front_matter(settings, path.parent, examples)}---\n\n{_OPENING}\n{_body()}"
+    text = f"---\n{_front_matter(settings, path.parent, examples)}---\n\n{_OPENING}\n{_body(settings.length)}"
     return _create(path, text)
 
 
@@ -90,14 +91,16 @@ def _create(path: Path, text: str) -> Path:
     return path
 
 
-def _body() -> str:
+def _body(length: str) -> str:
     def marked(line: re.Match[str]) -> str:
         words = _PLACES.get(line[1])
         return f"{line[0]}\n<!-- Your words: {words} -->\n\n" if words else line[0]
 
-    body = re.sub(r'.*include "sections/(\w+)\.md".*\n', marked, read_text(STOCK / "report.md"))
-    # What changed since the last refresh opens any document, so it needs no line.
-    return re.sub(r"\n{3,}", "\n\n", re.sub(r".*sections/changes\.md.*\n", "", body))
+    body = read_text(STOCK / "lengths" / f"{length}.md")
+    body = re.sub(r'.*include "\w+/(\w+)\.md".*\n', marked, body)
+    # What changed since the last refresh opens any document, and an author chooses the sections.
+    body = re.sub(r".*(sections/changes\.md|\{% (end)?if ).*\n", "", body)
+    return re.sub(r"\n{3,}", "\n\n", body)
 
 
 def _front_matter(settings: Settings, folder: Path, examples: Mapping[str, Iterable[str]]) -> str:

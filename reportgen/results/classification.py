@@ -121,13 +121,16 @@ class Hotelling(Record):
 
 
 class TwoClasses(Record):
-    """Fisher's `vector` and `cutoff`, and `rule_cutoff` under the priors, costs or threshold."""
+    """Fisher's `vector` and `cutoff`, and `rule_cutoff` under the priors, costs or threshold.
+    `ld1_cutoff` is the same cut on LD1, unless shrinkage turns the rule away from that function.
+    """
 
     negative: str
     positive: str
     vector: Vector
     cutoff: float
     rule_cutoff: float | None
+    ld1_cutoff: float | None
     shifted: bool
     sensitivity: float | None
     specificity: float | None

@@ -31,6 +31,7 @@ def run(study: Study, results: Results) -> Section:
         vector=vector.tolist(),
         cutoff=cutoff,
         rule_cutoff=cutoff + shift,
+        ld1_cutoff=_on_ld1(study, vector, cutoff + shift),
         shifted=not np.isclose(shift, 0, atol=1e-5),
         sensitivity=recall[yes],
         specificity=recall[no],
@@ -40,3 +41,13 @@ def run(study: Study, results: Results) -> Section:
     weights = Column("Weight", vector, steps=weight_steps(study)[:-1])
     table = predictor_table(study, [weights], (fisher_two_classes,), order)
     return Section({"two_classes": facts}, {"fisher": table})
+
+
+def _on_ld1(study: Study, vector: np.ndarray, cutoff: float) -> float | None:
+    """Fisher's vector is LD1's coefficients times the gap between the centroids."""
+    raw, sd = study.functions.raw[:, 0], study.marginals.pooled_sd
+    weights, ld1 = vector * sd, raw * sd
+    gap = weights @ ld1 / (ld1 @ ld1)
+    if gap == 0 or not np.allclose(weights / gap, ld1, rtol=0, atol=1e-6):
+        return None
+    return float(cutoff / gap - study.functions.centre @ raw)

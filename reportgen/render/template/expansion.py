@@ -205,10 +205,14 @@ class Expander:
             hint = suggestion(name, blocks) or f" It has {', '.join(blocks)}."
         raise TemplateFault(f"this analysis has no {kind[:-1]} {name!r}.{hint}")
 
-    def _table(self, name: Any, caption: Any = None, label: str = "") -> Markup:
+    def _table(self, name: Any, caption: Any = None, label: str = "", naming: Any = ()) -> Markup:
+        """`naming` has the predictors and classes that the text cites, which a cut must spare."""
         if isinstance(name, str):
             table, label = self._block("tables", name), label or self._own_label(f"tbl-{name}")
             caption = self._stock_caption("tables", name) if caption is None else caption
+            if naming and table.is_cut:
+                shown = [self._display_names(kind) for kind in ("labels", "class_names")]
+                table = table.showing({names.get(it, it) for it in naming for names in shown})
         elif isinstance(name, Table) or hasattr(name, "iloc"):
             from reportgen.document.execute.frames import as_table, using
 

@@ -49,8 +49,8 @@ def init(data: str, options: Mapping[str, Any]) -> Path:
         settings = replace(settings, data=_address(source, data), target=schema.target, out=None)
     settings = replace(settings, author=settings.author or ("Your name",))
     examples = {"class_names": schema.classes, "labels": schema.columns}
-    text = f"---\n{_front_matter(settings, path.parent, examples)}---\n\n{_OPENING}\n{_body(settings.length)}"
-    return _create(path, text)
+    front = _front_matter(settings, path.parent, examples)
+    return _create(path, f"---\n{front}---\n\n{_OPENING}\n{_body(settings.length)}")
 
 
 def copy_stock(name: str, folder: Path) -> Path:

@@ -9,9 +9,10 @@ import pytest
 from declared import PAGE, mistyped_blocks
 from situations import situations
 from snapshots import assert_unchanged
-from wording import Reader
+from wording import LENGTHS, Reader
 
 from reportgen.publish.provenance import Provenance
+from reportgen.render.tables.numbers import pct
 from reportgen.results import Blocks
 
 NUMBER_WORDS = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
@@ -26,15 +27,20 @@ SLIPS = {
 
 @pytest.fixture(scope="module")
 def read(tmp_path_factory):
-    """The reader, and each situation's results and text."""
-    provenance = Provenance("reportgen build data.csv", {"alpha": "0.05"}, {"A": "1", "B": "2"})
+    """The reader, and each situation's results, its text at all lengths, and that of each."""
+    provenance = Provenance(
+        "reportgen build data.csv", {"alpha": "0.05"}, {"reportgen": "1", "B": "2"}
+    )
     with pytest.MonkeyPatch.context() as monkeypatch:
         reader = Reader(tmp_path_factory.mktemp("wording"), monkeypatch)
         found = {
             name: reader.read(*situation, provenance if number % 2 else None)
             for number, (name, situation) in enumerate(situations().items())
         }
-    return reader, {name: (results, "\n".join(text)) for name, (results, text) in found.items()}
+    return reader, {
+        name: (results, "\n".join(texts.values()), texts)
+        for name, (results, texts) in found.items()
+    }
 
 
 def test_every_branch_of_the_wording_is_reached(read):
@@ -48,7 +54,7 @@ def test_every_branch_of_the_wording_is_reached(read):
 def test_each_kind_of_sentence_and_table_equals_its_snapshot(read):
     """The whole reports of tests/reading lack the rarer branches. Here each stands once."""
     lines, seen = [], Counter()
-    for name, (results, text) in read[1].items():
+    for name, (results, text, _) in read[1].items():
         found = [(_shape(it, results), it) for it in re.split(r"(?<=[a-z)%\d]\.) (?=\D)|\n", text)]
         for table, block in results.tables.items():
             heads = [" ".join(map(_brief, it.values[:3])) for it in block.columns[:8]]
@@ -75,14 +81,14 @@ def _shape(sentence, results):
 def test_no_slip(read, slip):
     found = {
         (name, text[max(match.start() - 40, 0) : match.end() + 20])
-        for name, (_, text) in read[1].items()
+        for name, (_, text, _) in read[1].items()
         for match in re.finditer(SLIPS[slip], text)
     }
     assert not found
 
 
 def test_claims_follow_the_verdicts(read):
-    for name, (results, text) in read[1].items():
+    for name, (results, text, _) in read[1].items():
         verdicts = results.verdicts
         predicts = verdicts.beats_chance and results.outcome.story != "unsettled"
         assert ("can be predicted better than by chance" in text) == predicts, name
@@ -92,6 +98,21 @@ def test_claims_follow_the_verdicts(read):
         )
         assert ("QDA is the more accurate" in text) == (verdicts.better_rule == "qda"), name
         assert verdicts.separated or "leans most on" not in text, name
+
+
+@pytest.mark.parametrize("length", LENGTHS)
+def test_every_length_gives_the_warnings_and_the_accuracy(read, length):
+    for name, (results, _, texts) in read[1].items():
+        text, audit, is_unsettled = (
+            texts[length],
+            results.audit,
+            results.outcome.story == "unsettled",
+        )
+        assert ("No other finding is stated" in text) == is_unsettled, name
+        assert ("--drop-rows" in text) == bool(audit.influential), name
+        assert ("analysed as one subject" in text) == audit.subject_detected, name
+        assert ("The results are weighted" in text) == bool(results.settings.weights), name
+        assert pct(results.classification.validated.accuracy) in text or is_unsettled, name
 
 
 @pytest.mark.parametrize(
@@ -125,7 +146,7 @@ def test_the_hard_cases_say_the_right_thing(read, name, says, never):
 
 
 def test_the_facts_have_their_declared_types(read):
-    for name, (results, _) in read[1].items():
+    for name, (results, *_) in read[1].items():
         assert results.facts.keys() == get_type_hints(Blocks).keys()
         assert list(mistyped_blocks(results)) == [], name
 
@@ -133,7 +154,7 @@ def test_the_facts_have_their_declared_types(read):
 def test_the_docs_list_every_table_and_figure(read):
     page = PAGE.read_text(encoding="utf-8")
     tables, _, figures = page.partition("## Tables")[2].partition("## Figures")
-    every = [results for results, _ in read[1].values()]
+    every = [results for results, *_ in read[1].values()]
     for kind, text in (("tables", tables), ("figures", figures)):
         names = set().union(*(getattr(results, kind) for results in every))
         assert set(re.findall(r"`(\w+)`", text)) == names

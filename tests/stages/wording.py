@@ -14,8 +14,10 @@ from reportgen.render.markdown.extensions.edition import Edition
 from reportgen.render.markdown.manuscript import manuscript
 from reportgen.render.markdown.parsing import plain
 from reportgen.render.pictures import Drawings
-from reportgen.render.template.environment import Environment
+from reportgen.render.template.environment import _Parser
 from reportgen.render.template.expansion import Expander
+
+LENGTHS = "full", "paper", "brief"
 
 
 class Reader:
@@ -26,16 +28,16 @@ class Reader:
         cache = FileSystemBytecodeCache(str(folder))
         monkeypatch.setattr("reportgen.render.template.environment._CACHE", cache)
         self.branches, self.taken = {}, set()
-        parse = Environment.parse
+        parse = _Parser.parse
 
-        def instrumented(environment, source, name=None, filename=None):
-            tree = parse(environment, source, name, filename)
+        def instrumented(parser):
+            tree = parse(parser)
             for node in list(tree.find_all((nodes.If, nodes.CondExpr))):
-                self._watch(node, name, source)
-            return tree.set_environment(environment)
+                self._watch(node, parser.name, parser.environment.texts[parser.name].content)
+            return tree.set_environment(parser.environment)
 
         monkeypatch.setitem(defaults.DEFAULT_NAMESPACE, "_taken", self._record)
-        monkeypatch.setattr(Environment, "parse", instrumented)
+        monkeypatch.setattr(_Parser, "parse", instrumented)
 
     def _watch(self, node, name, source):
         key = len(self.branches) // 2
@@ -55,7 +57,7 @@ class Reader:
         return [text for key, text in self.branches.items() if key not in self.taken]
 
     def read(self, frame, options, provenance=None):
-        """The results, and each paragraph, caption and worded cell."""
+        """The results, and the text of each length."""
         for name, value in options.items():
             if isinstance(value, pd.DataFrame):
                 options[name] = self.folder / f"{name}.csv"
@@ -65,8 +67,14 @@ class Reader:
                 results = run_analysis(inputs, (), Prepared.of("", frame, prepare(frame), None))
         else:
             results = reportgen.analyze(frame, **options)
-        document = replace(load("data", {}), settings=results.settings)
-        expander = Expander(document, results, Drawings(()))
-        markdown = expander.expand(provenance)
-        text = manuscript(markdown, expander.placed, Edition(expander.files), results.settings)
-        return results, [plain([token]) for token in text.parts["body"] if token.type == "inline"]
+        return results, {length: _text(results, length, provenance) for length in LENGTHS}
+
+
+def _text(results, length, provenance):
+    """Each paragraph, caption and worded cell, on a line of its own."""
+    results = replace(results, settings=replace(results.settings, length=length))
+    document = replace(load("data", {}), settings=results.settings)
+    expander = Expander(document, results, Drawings(()))
+    markdown = expander.expand(provenance)
+    text = manuscript(markdown, expander.placed, Edition(expander.files), results.settings)
+    return "\n".join(plain([token]) for token in text.parts["body"] if token.type == "inline")

@@ -44,6 +44,7 @@ class Encoder:
     subject: int | None = None  # The column of a subject that was found after the scan.
     transforms: tuple[tuple[str, np.ndarray], ...] = ()  # Each one's kind and columns.
     incomplete: bool = False
+    every_row: bool = False  # Batches hold the unusable rows too.
 
     @classmethod
     def of(cls, schema: Schema, plan: Plan, indices: Mapping[int, Mapping[str, int]]) -> "Encoder":
@@ -100,7 +101,7 @@ class Encoder:
         values, labels = self.values(part), self.labels(part)
         positions = part.positions(first_row)
         subject = part.subject if self.subject is None else self._subjects(part, positions)
-        rows = np.flatnonzero(~self.unusable(values))
+        rows = np.flatnonzero(~self.unusable(values) | self.every_row)
         if len(rows) == part.rows:
             return Batch(values.T, labels, positions, subject, part.weight)
         weight = None if part.weight is None else part.weight[rows]
@@ -138,6 +139,10 @@ class ScannedData:
     def where(self, keep: RowTest) -> Self:
         """Only the rows that pass, under their own numbers."""
         return replace(self, _parts=Filtered(self._parts, keep))
+
+    def with_gaps(self) -> Self:
+        """With the rows that lack predictors, too."""
+        return replace(self, _encoder=replace(self._encoder, every_row=True))
 
     def map(self, fn: Callable[[Batch], T], label: str) -> Iterator[T]:
         """One pass, with results in row order. `fn` must be picklable and safe in threads."""

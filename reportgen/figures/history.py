@@ -24,15 +24,17 @@ _REJECTED = Entry(
     "Stopped by a gate",
     {"color": theme.colour(5), "linestyle": "none", "marker": "x", "markersize": 5.5},
 )
+_BEYOND = Entry("Stopped, and off the scale", {**_REJECTED.look, "marker": "^"})
 
 
 @dataclass(frozen=True)
 class Measure:
-    """One value per run, or None. A `share` runs from 0 to 1; anything else is a count."""
+    """One value per run, or None: a `share` from 0 to 1, a mean with its `sd`, or else a count."""
 
     name: str
     values: Sequence[float | None]
     share: bool
+    sd: float | None = None
 
 
 class _Dates(NumberScale):
@@ -41,7 +43,7 @@ class _Dates(NumberScale):
     def ticks(self, length: float, upright: bool) -> Ticks:
         from matplotlib import dates
 
-        locator = dates.AutoDateLocator(UTC, minticks=3, maxticks=10)
+        locator = dates.AutoDateLocator(UTC, minticks=3, maxticks=10 if length > 300 else 6)
         found = locator.tick_values(*dates.num2date([self.low, self.high], UTC))
         days = [day for day in found if self.low <= day <= self.high]
         if not self.labelled:
@@ -54,7 +56,10 @@ class _Dates(NumberScale):
 
 @theme.styled
 def trends(
-    times: Sequence[datetime], published: Sequence[bool], measures: Sequence[Measure]
+    times: Sequence[datetime],
+    published: Sequence[bool],
+    measures: Sequence[Measure],
+    columns: int = 1,
 ) -> Figure:
     """A panel for each measure. Published runs are joined, and rejected ones stand apart."""
     from matplotlib.dates import date2num
@@ -63,23 +68,39 @@ def trends(
     margin = max(0.03 * np.ptp(days), 3 / 1440)
     span = " to ".join(dict.fromkeys(f"{time:%Y-%m-%d}" for time in (min(times), max(times))))
     along = _Dates(days.min() - margin, days.max() + margin, f"Time of run ({span}, UTC)")
+    series = [np.array(measure.values, float) for measure in measures]
+    scales = [_scale(*pair, good) for pair in zip(measures, series, strict=True)]
     panels = [
-        Panel(replace(along, labelled=measure is measures[-1]), _scale(measure), measure.name)
-        for measure in measures
+        Panel(replace(along, labelled=at >= len(measures) - columns), scale, measure.name)
+        for at, (measure, scale) in enumerate(zip(measures, scales, strict=True))
     ]
-    key = None if good.all() else legend({}, _PUBLISHED, _REJECTED)
-    figure, grid = lay_out(panels, 58, key)
-    for axes, measure in zip(grid, measures, strict=True):
-        values = np.array(measure.values, float)
-        crowded = {"markersize": 2} if good.sum() > 90 else {}
-        axes.plot(days[good], values[good], clip_on=False, **{**_PUBLISHED.look, **crowded})
-        axes.plot(days[~good], values[~good], clip_on=False, **_REJECTED.look)
+    inside = [np.clip(it, scale.low, scale.high) for it, scale in zip(series, scales, strict=True)]
+    beyond = [] if np.array_equal(inside, series, equal_nan=True) else [_BEYOND]
+    key = None if good.all() else legend({}, _PUBLISHED, _REJECTED, *beyond)
+    figure, grid = lay_out(panels, 58, key, columns=columns)
+    crowded = {"markersize": 2} if good.sum() > 90 else {}
+    for axes, values, shown in zip(grid, series, inside, strict=True):
+        for which, look in (
+            (good, {**_PUBLISHED.look, **crowded}),
+            (~good & (values == shown), _REJECTED.look),
+            (values > shown, _BEYOND.look),
+            (values < shown, {**_BEYOND.look, "marker": "v"}),
+        ):
+            axes.plot(days[which], shown[which], clip_on=False, **look)
     return figure
 
 
-def _scale(measure: Measure) -> NumberScale:
-    """Counts start at zero, and shares span ten points at least, so that noise looks flat."""
-    scale = around("", np.array(measure.values, float), margin=0.1)
+def _scale(measure: Measure, values: np.ndarray, good: np.ndarray) -> NumberScale:
+    """So that noise looks flat, counts start at zero, shares span ten points and means two SDs.
+
+    A wild mean of a rejected run is left off the scale.
+    """
+    if measure.sd is not None:
+        usual = values[good & np.isfinite(values)]
+        middle = np.median(usual) if len(usual) else np.nanmedian(values)
+        near = values[good | (np.abs(values - middle) <= 5 * measure.sd)]
+        return around("", near, [middle - measure.sd, middle + measure.sd])
+    scale = around("", values, margin=0.1)
     if not measure.share:
         return NumberScale(0, scale.high * 1.05, whole=True)
     high = min(max(scale.high, (scale.low + scale.high) / 2 + 0.05, 0.1), 1)

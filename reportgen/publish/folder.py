@@ -40,9 +40,9 @@ class OutputFolder:
     def write(self, name: str, content: bytes) -> None:
         """Replace one file in a single step."""
         draft = self.scratch("file")
-        (draft / name).write_bytes(content)
+        (draft / "new").write_bytes(content)
         files.flush(draft)
-        (draft / name).replace(self.path / name)
+        (draft / "new").replace(self.path / name)
 
     def check(self, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
         """Refuse to go on if writing these files would cost the user one, or could not finish."""

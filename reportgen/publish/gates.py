@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from reportgen.errors import CheckFailed, InputError, suggestion
-from reportgen.publish.metrics import METRICS, measure
+from reportgen.publish.metrics import AGE, METRICS, measure
 
 if TYPE_CHECKING:
     from reportgen.render.length import Length
     from reportgen.results import Results
-    from reportgen.results.changes import Changes
+    from reportgen.results.changes import Changes, Fault
 
 COMPARISONS = {
     ">=": operator.ge,
@@ -24,6 +24,7 @@ COMPARISONS = {
     ">": operator.gt,
     "<": operator.lt,
 }
+MOST_NAMED = 5
 _GATE = re.compile(
     rf"\s*(?P<metric>\w+)\s*(?P<comparison>{'|'.join(COMPARISONS)})\s*"
     r"(?:(?P<truth>true|false)|(?P<number>[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?P<percent>%?))\s*",
@@ -51,7 +52,11 @@ def reasons(
     own = list(_failures([gate for gate in required if gate not in comparing], results, length))
     if accept or results is None or not results.changes:
         return own
-    changed = [*_failures(comparing, results), *_losses(results.changes)]
+    changed = [
+        *(list(_failures(comparing, results)) or _held(comparing, results.changes)),
+        *_losses(results.changes),
+        *map(_fault, results.changes.faults[:MOST_NAMED]),
+    ]
     return own + (changed and [*changed, "If this is the new normal, run once with --accept."])
 
 
@@ -66,12 +71,37 @@ def _failures(
                 hint = " They are counted in the PDF." * (gate.metric == "pages")
                 yield f'"{gate.text}" failed: this run has no {gate.metric}.{hint}'
         elif not COMPARISONS[gate.comparison](value, gate.bound):
-            yield f'"{gate.text}" failed: {gate.metric} is {_shown(value, gate.bound)}.'
+            drifts = results.changes.drifts if results and results.changes else []
+            moved = list(dict.fromkeys(it.predictor for it in drifts if gate.metric == "drift"))
+            yield _missed(gate, value) + (f", in {_named(moved)}." if moved else ".")
+
+
+def _held(required: Sequence[Gate], changes: Changes) -> Iterator[str]:
+    """Each delivery since the published run must pass alone, so that later rows dilute none."""
+    for gate in required:
+        for delivery in changes.deliveries:
+            value = delivery.get(gate.metric)
+            if value is not None and not COMPARISONS[gate.comparison](value, gate.bound):
+                yield f"{_missed(gate, value)} for the {_arrivals(delivery.brought_by)}."
+                break
+
+
+def overdue(required: Sequence[Gate], days: float) -> list[str]:
+    """Why data that has not changed for so many days is too old."""
+    return [
+        f"{_missed(gate, days)}. Check that the feed still delivers."
+        for gate in required
+        if gate.metric == AGE and not COMPARISONS[gate.comparison](days, gate.bound)
+    ]
+
+
+def _missed(gate: Gate, value: float | bool) -> str:
+    return f'"{gate.text}" failed: {gate.metric} is {_shown(value, gate.bound)}'
 
 
 def _losses(changes: Changes) -> Iterator[str]:
     """The default gates of `refresh`: the usual signs of a broken export."""
-    rows, classes = changes.rows, changes.classes
+    classes = changes.classes
     sizes = dict(zip(classes.labels, classes.now, strict=True))
     tiny = [label for label in classes.added if sizes[label] <= 2]
     for fault, names in (
@@ -80,10 +110,39 @@ def _losses(changes: Changes) -> Iterator[str]:
         ("gained a class of only one or two rows", tiny),
     ):
         if names:
-            more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-            yield f"The data {fault}: {', '.join(map(repr, names[:5]))}{more}."
-    if rows.now < rows.before / 2:
-        yield f"The data lost more than half its rows: {rows.before:,} became {rows.now:,}."
+            yield f"The data {fault}: {_named(names)}."
+
+
+def _fault(fault: Fault) -> str:
+    rows, of, names = fault.rows, fault.of, _named(fault.predictors)
+    some = f"{rows:,} of the {of:,} {_arrivals(fault.brought_by)}"
+    have = "has" if rows == 1 else "have"
+    match fault.kind:
+        case "halved":
+            return f"The data lost more than half its rows: {of:,} became {rows:,}."
+        case "shrunk":
+            return f"The data had been growing, and has shrunk: {of:,} rows became {rows:,}."
+        case "unusable":
+            return f"{some} cannot be used, for lack of a value in {names}."
+        case "repeated":
+            return f"{some} repeat published rows in every predictor."
+        case "wild":
+            where = ", ".join(map(str, fault.first_rows)) + ", ..." * (rows > len(fault.first_rows))
+            fact = f"{have} a value of {names} far outside the published range"
+            return f"{some} {fact} (row{'s' * (rows > 1)} {where}). Check the unit."
+        case "misclassified":
+            share = f"{rows / of:.0%}, against {fault.expected:.0%} before"
+            return f"Only {some} can be classified correctly: {share}. Check the labels."
+    return f"The cross-validated accuracy fell from {fault.expected:.1%} to {rows / of:.1%}."
+
+
+def _arrivals(brought_by: int | None) -> str:
+    return f"rows that came with run {brought_by}" if brought_by else "new rows"
+
+
+def _named(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(map(repr, names[:MOST_NAMED])) + more
 
 
 def enforce(required: Sequence[Gate], results: Results | None, length: Length | None) -> None:

@@ -30,6 +30,7 @@ class Metric:
         return self.path.startswith("length.")
 
 
+AGE = "days_unchanged"
 METRICS = {
     "rows": Metric("number", "data.rows_used"),
     "rows_read": Metric("number", "data.rows_read"),
@@ -53,6 +54,7 @@ METRICS = {
     "new_rows": Metric("number", "changes.rows.new"),
     "largest_shift": Metric("number", "changes.shifts.largest"),
     "previous_model_accuracy": Metric("share", "changes.previous_model.accuracy"),
+    AGE: Metric("number", "changes.days_unchanged"),  # Not in the results, which read no clock.
 }
 
 

@@ -1,60 +1,72 @@
 """Connects the `changes` stage to the history: it reads the previous run and records this one."""
 
 import json
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
 
 from reportgen.errors import InputError, ReportError
-from reportgen.fitting.snapshot import Snapshot
+from reportgen.fitting.feed.snapshot import Snapshot
+from reportgen.fitting.feed.summary import RowSummary, positions
 from reportgen.model.stored import load_model
+from reportgen.refresh import census
 from reportgen.refresh.history import SNAPSHOT, History, Run
-from reportgen.stages import Stage, changes
-from reportgen.stats.fingerprints import Seen
-from reportgen.stats.moments import Marginals
+from reportgen.results import Results
+from reportgen.stages import changes
+
+MOST_FOLLOWED = 24
+_DAMAGE = FileNotFoundError, BadZipFile, EOFError, InputError, KeyError, ValueError
 
 
-def comparison(history: History, published: Run | None, snapshot: Path, accept: bool) -> Stage:
-    """A stage that compares with the published run, and saves its own snapshot at this path."""
-    previous = None
-    if published and published.metrics.get("rows"):
-        try:
-            previous = _previous(published, history.home(published))
-        except (FileNotFoundError, BadZipFile, EOFError, InputError, KeyError, ValueError):
-            if not accept:
-                raise ReportError(
-                    f"Files in {history.home(published)} are missing or damaged, so this run "
-                    "cannot be checked against it. Add --accept to publish without that check."
-                ) from None
-    return changes.stage(previous, partial(_save, snapshot))
+class Comparer:
+    """Its `stage` compares run `number` with the published one. Then it knows this run's rows."""
+
+    def __init__(self, history: History, number: int, accept: bool) -> None:
+        published, previous = history.latest("published"), None
+        if published and published.metrics.get("rows"):
+            try:
+                previous = _previous(history, published)
+            except _DAMAGE:
+                if not accept:
+                    raise ReportError(
+                        f"Files of earlier runs are missing or damaged in {history.path}, so this "
+                        "run cannot be checked against them. Add --accept to publish without that "
+                        "check."
+                    ) from None
+        self.stage = changes.stage(previous, self._remember, number, accept)
+        self._snapshot: Snapshot | None = None
+        self._fresh: RowSummary | None = None
+
+    def _remember(self, snapshot: Snapshot, fresh: RowSummary | None) -> None:
+        self._snapshot, self._fresh = snapshot, fresh
+
+    def save(self, folder: Path, is_published: bool) -> None:
+        if snapshot := self._snapshot:
+            census.save(
+                folder / SNAPSHOT, replace(snapshot, waiting={}) if is_published else snapshot
+            )
+
+    def levels(self, results: Results | None) -> dict[str, list[float]]:
+        """For a few predictors, the mean of the rows that came with this run, and the SD of all.
+
+        Those that drifted come first, and then those that best tell the classes apart.
+        """
+        if not (results and self._snapshot and self._fresh and self._fresh.pooled.n):
+            return {}
+        names, rows = self._snapshot.predictors, self._snapshot.rows.labelled
+        means, sds = self._fresh.pooled.means[0], rows.pooled_sd
+        moved = [it.predictor for it in results.changes.drifts] if results.changes else []
+        telling = np.argsort(sds / rows.total_sd, kind="stable")
+        chosen = list(dict.fromkeys([*positions(moved, names), *telling]))[:MOST_FOLLOWED]
+        return {names[j]: [float(means[j]), float(sds[j])] for j in chosen}
 
 
-def _previous(run: Run, home: Path) -> changes.Previous:
-    with np.load(home / SNAPSHOT) as saved:
-        snapshot = Snapshot(
-            tuple(saved["predictors"].tolist()),
-            tuple(saved["classes"].tolist()),
-            Marginals(saved["counts"], saved["means"], saved["squares"]),
-            Seen(saved["prints"], saved["copies"]),
-        )
-    results, model = json.loads((home / "results.json").read_bytes()), load_model(home)
-    is_rda, own = model.method == "rda", results["classification"]
-    confusion = np.array(own["confusion"] if is_rda else results[model.method]["loo_confusion"])
-    validated = int(confusion.trace()), int(confusion.sum())
-    return changes.Previous(run.number, snapshot, model, results["verdicts"], validated)
-
-
-def _save(path: Path, snapshot: Snapshot) -> None:
-    copies = snapshot.seen.counts
-    np.savez(
-        path,
-        predictors=snapshot.predictors,
-        classes=snapshot.classes,
-        counts=snapshot.marginals.counts,
-        means=snapshot.marginals.means,
-        squares=snapshot.marginals.squares,
-        prints=snapshot.seen.prints,
-        copies=copies.astype(np.min_scalar_type(copies.max())),
-    )
+def _previous(history: History, run: Run) -> changes.Previous:
+    home, last = history.home(run), history.latest("published", "rejected")
+    results = json.loads((home / "results.json").read_bytes())
+    snapshot = census.load(home / SNAPSHOT, run.number, results)
+    has_rows = last and last.metrics.get("rows")
+    waiting = census.waiting(history.home(last) / SNAPSHOT) if last and has_rows else {}
+    return changes.Previous(run.number, snapshot, load_model(home), results, waiting)

@@ -4,24 +4,25 @@ A run counts once its folder is in the history. Everything after that step follo
 history, so the next `refresh` completes whatever a killed one left undone.
 """
 
-import shutil
+import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-from reportgen.api import Report, write_draft
+from reportgen.api import Draft, Report, write_draft
 from reportgen.data.sources.source import expanded
-from reportgen.document import load
-from reportgen.errors import CheckFailed, ReportError, explained
+from reportgen.document import Document, load
+from reportgen.errors import FAILURES, CheckFailed, ReportError, explained
 from reportgen.publish import files, gates
 from reportgen.publish.folder import OutputFolder, held
 from reportgen.publish.inputs import Inputs, destination, opened
 from reportgen.publish.manifest import Manifest
-from reportgen.publish.metrics import METRICS, measure
-from reportgen.refresh import history_page, status
-from reportgen.refresh.history import SNAPSHOT, History, Outcome, Run
+from reportgen.publish.metrics import AGE, METRICS, measure
+from reportgen.refresh import copies, history_page, reasons, status
+from reportgen.refresh.history import History, Outcome, Run
+from reportgen.refresh.pruning import prune
+from reportgen.refresh.status import Status
 from reportgen.settings import Settings
 
 
@@ -32,122 +33,202 @@ def refresh(source: str, options: Mapping[str, Any], force: bool, accept: bool) 
     # Known without the document where possible, so that a broken document reaches status.json.
     out = expanded(flags.out) if flags.out else destination(load(source, options))
     with held(out) as folder:
-        status.require_ours(folder)
         history_page.require_ours(folder)
-        attempt, keep = Attempt(History(folder), status.now(), force, accept), None
+        attempt = Attempt(History(folder), flags.keep, force, accept)
         try:
+            attempt.prune()
             notes = attempt.restore()
             document = load(source, options)
-            keep = document.settings.keep
+            attempt.take_settings(document)
             with opened(document) as inputs:
                 report = attempt.run(inputs, notes)
-            attempt.close(keep, "published" if report.files else "unchanged", 0)
+            attempt.check_age(inputs)
+            attempt.close("published" if report.files else "unchanged", 0)
         except BaseException as error:
             with suppress(OSError, ReportError):  # A full disk must not hide the first cause.
-                attempt.fail(keep, error)
+                attempt.fail(error)
             raise
     return report
 
 
-@dataclass(frozen=True)
+class Stale(CheckFailed):
+    """The report is current, but its data has not changed for too long."""
+
+
 class Attempt:
-    history: History
-    started: str
-    force: bool
-    accept: bool
+    """One check of the feed, which may or may not become a run."""
+
+    def __init__(self, history: History, keep: int | None, force: bool, accept: bool) -> None:
+        self.history, self.keep, self.force, self.accept = history, keep, force, accept
+        self.started, self._clock = status.now(), time.monotonic()
+        self.status = replace(Status.read(history.folder), last_attempt=self.started)
 
     @property
     def folder(self) -> OutputFolder:
         return self.history.folder
 
+    def take_settings(self, document: Document) -> None:
+        title = document.settings.title
+        is_plain = title and "{" not in title
+        self.status = replace(self.status, report=title if is_plain else document.name)
+        if document.settings.keep != self.keep:
+            self.keep = document.settings.keep
+            self.prune()
+
+    def prune(self) -> None:
+        if self.keep:
+            prune(self.history, self.keep)
+
     def restore(self) -> list[str]:
         """Put back the latest good run's files if the folder does not hold them all."""
         run = self.history.latest("published")
         record = self.history.manifest(run)
-        if run is None or record is None or self._is_published(record):
+        if run is None or record is None or self._is_published(run, record):
             return []
         if files.altered(self.history.home(run), record.outputs):
             return []
-        notes = self.folder.publish(self._copy(self.history.home(run), record))
+        notes = self.folder.publish(copies.for_the_top(self.history.home(run), record, self.folder))
         return [*notes, f"Put back the files of run {run.number}."]
 
     def run(self, inputs: Inputs, notes: list[str]) -> Report:
+        if self.history.is_lost() and not self.accept:
+            raise ReportError(
+                f"The published run is missing from {self.history.path}, so no gate can compare "
+                "with it. Put it back, or add --accept to start afresh."
+            )
+        self.status = replace(self.status, data_changed=self._data_changed(inputs))
         if not self.force:
-            published = self.history.manifest(self.history.latest("published"))
-            if published and inputs.repeats(published) and self._is_published(published):
+            if self._is_current(inputs):
                 return Report(None, self.folder.path, (), tuple(notes))
-            last = self.history.latest("published", "rejected")
+            last = self.history.standing()
             if last and last.outcome == "rejected" and not self.accept:
                 record = self.history.manifest(last)
                 if record and inputs.repeats(record):
-                    raise self._refusal(last)
-        status.write(self.folder, self.started, "running", self.history.latest("published"))
+                    raise self._refusal(last, last.reasons)
+        self._write_status("running")
         return self._build(inputs, notes)
 
-    def close(self, keep: int | None, outcome: str, code: int, reason: str | None = None) -> None:
-        status.write(
-            self.folder, self.started, outcome, self.history.latest("published"), code, reason
-        )
-        if keep:
-            self.history.prune(keep)
-        history_page.update(self.history)
+    def check_age(self, inputs: Inputs) -> None:
+        if found := gates.overdue(inputs.required, self._age() or 0):
+            raise Stale("\n".join(found))
 
-    def fail(self, keep: int | None, error: BaseException) -> None:
+    def close(self, outcome: str, code: int, reason: str | None = None) -> None:
+        self.prune()
+        if outcome == "unchanged" and (last := self.history.standing()):
+            self.history.amend(replace(last, ended=self.started))
+        self._write_status(outcome, code, reason)
+        history_page.update(self.history, self.status)
+
+    def fail(self, error: BaseException) -> None:
         """A fault that lasts, such as a server that is down, is one entry in the history."""
-        code, reason = explained(error)
-        if isinstance(error, CheckFailed):
-            return self.close(keep, "rejected", code, reason)
+        (code, message), last = explained(error), self.history.standing()
+        if isinstance(error, Stale):
+            if not (last and last.outcome == "stale"):
+                self._note("stale", message)
+            return self.close("stale", code, message)
+        if isinstance(error, CheckFailed) and last:
+            return self.close("rejected", code, str(gates.refusal(*last.reasons)))
         self.folder.scratch("report")  # Frees its space, in case the disk is full.
-        if (last := self.history.latest()) is None or last.reasons != [reason]:
-            run = Run(self.history.next_number(), self.started, "failed", [reason])
-            self.history.add(run, self.folder.scratch("failed"))
-        return self.close(keep, "failed", code, reason)
+        told = message if isinstance(error, FAILURES) else f"A bug ({type(error).__name__})."
+        reason = reasons.of_failure(told, self.history.names_shown())
+        if not (last and last.reasons == [reason]):
+            self._note("failed", reason)
+        return self.close("failed", code, reason)
+
+    def _note(self, outcome: Outcome, reason: str) -> None:
+        run = Run(self.history.next_number(), self.started, outcome, [reason])
+        self.history.add(run, self.folder.scratch("note"))
+
+    def _write_status(self, outcome: str, code: int | None = None, why: str | None = None) -> None:
+        published = self.history.latest("published")
+        self.status = replace(
+            self.status,
+            outcome=outcome,
+            exit_code=code,
+            reason=why,
+            last_success=self.started if code == 0 else self.status.last_success,
+            published_run=published.name if published else None,
+            duration_seconds=None if code is None else round(time.monotonic() - self._clock, 2),
+            metrics={**(published.metrics if published else {}), AGE: self._age()},
+        )
+        self.status.write(self.folder)
+
+    def _age(self) -> float | None:
+        changed = self.status.data_changed
+        return round(status.days_between(changed, self.started), 4) if changed else None
+
+    def _data_changed(self, inputs: Inputs) -> str:
+        """Now, unless the data is that of the published run or of the last rejected one."""
+        for run in self.history.latest("published"), self.history.latest("published", "rejected"):
+            record = self.history.manifest(run)
+            if run and record and record.inputs.get("data") == inputs.checksums.get("data"):
+                return run.data_changed or run.started
+        return self.started
+
+    def _is_current(self, inputs: Inputs) -> bool:
+        """Drift that was published can still be accepted, which moves the baseline."""
+        run = self.history.latest("published")
+        record = self.history.manifest(run)
+        if not (run and record) or (self.accept and run.metrics.get("drift") and not run.accepted):
+            return False
+        return inputs.repeats(record) and self._is_published(run, record)
 
     def _build(self, inputs: Inputs, notes: list[str]) -> Report:
-        from reportgen.refresh.comparing import comparison
+        from reportgen.refresh.comparing import Comparer
 
-        published = self.history.latest("published")
-        scratch, snapshot = (
-            self.folder.scratch("report"),
-            self.folder.scratch("snapshot") / SNAPSHOT,
-        )
-        draft = write_draft(
-            inputs, scratch, [comparison(self.history, published, snapshot, self.accept)]
-        )
+        number, scratch = self.history.next_number(), self.folder.scratch("report")
+        comparer = Comparer(self.history, number, self.accept)
+        draft = write_draft(inputs, scratch, [comparer.stage])
         if draft.failed:
             raise ReportError(" ".join(draft.failed.values()))
-        changes = draft.results["changes"] if draft.results else None
-        reasons = gates.reasons(inputs.required, draft.results, draft.length, self.accept)
-        metrics = {name: measure(name, draft.results) for name in METRICS}
-        outcome: Outcome = "rejected" if reasons else "published"
-        run = Run(self.history.next_number(), self.started, outcome, reasons, metrics)
-        if not reasons:
+        if _has_the_same_rows(draft) and (published := self.history.latest("published")):
+            self.status = replace(
+                self.status, data_changed=published.data_changed or published.started
+            )
+        found = gates.reasons(inputs.required, draft.results, draft.length, self.accept)
+        run = Run(
+            number,
+            self.started,
+            "rejected" if found else "published",
+            list(map(reasons.of_gate, found)),
+            {name: measure(name, draft.results) for name in METRICS} | {AGE: self._age()},
+            comparer.levels(draft.results),
+            self.status.data_changed,
+            self.accept and not found,
+        )
+        if not found:
             self.folder.check(draft.manifest.outputs, draft.manifest.paths())
-            copy = self._copy(scratch, draft.manifest)
-        if snapshot.exists():
-            snapshot.rename(scratch / SNAPSHOT)
-        draft.manifest.write(scratch, self.history.home(run))
+            copy = copies.for_the_top(scratch, draft.manifest, self.folder)
+        comparer.save(scratch, is_published=not found)
+        copies.mark(scratch, draft.manifest, run).write(scratch, self.history.home(run))
         self.history.add(run, scratch)
-        if reasons:
-            raise self._refusal(run)
-        if changes and changes.drift:
-            moved = ", ".join(repr(shift.predictor) for shift in changes.shifts.moved[:5])
-            notes = [*notes, f'Drift since run {changes.since} in {moved}. See "What changed".']
-        return Report.of(draft, self.folder.path, [*notes, *self.folder.publish(copy)])
+        if found:
+            raise self._refusal(run, found)
+        notes = [*notes, *_drift_notice(draft), *self.folder.publish(copy)]
+        return Report.of(draft, self.folder.path, notes)
 
-    def _copy(self, origin: Path, record: Manifest) -> Path:
-        """A draft of a run's outputs, for the top of the folder."""
-        copy = self.folder.scratch("copy")
-        for name in record.outputs:
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(origin / name, copy / name)
-        record.write(copy, self.folder.path)
-        return copy
-
-    def _is_published(self, record: Manifest) -> bool:
+    def _is_published(self, run: Run, record: Manifest) -> bool:
+        record = copies.as_published(self.history.home(run), record)
         current = Manifest.read(self.folder.path)
         same = current and (current.outputs, current.inputs) == (record.outputs, record.inputs)
         return bool(same) and not files.altered(self.folder.path, record.outputs)
 
-    def _refusal(self, run: Run) -> CheckFailed:
-        return gates.refusal(*run.reasons, f"The run is kept in {self.history.home(run)}.")
+    def _refusal(self, run: Run, found: list[str]) -> CheckFailed:
+        return gates.refusal(*found, f"The run is kept in {self.history.home(run)}.")
+
+
+def _has_the_same_rows(draft: Draft) -> bool:
+    """A dead feed may go on exporting its rows, in another order or with another time stamp."""
+    if not (draft.results and draft.results.changes):
+        return False
+    rows = draft.results.changes.rows
+    return (rows.new, rows.new_unlabelled, rows.new_unusable) == (0, 0, 0)
+
+
+def _drift_notice(draft: Draft) -> list[str]:
+    changes = draft.results.changes if draft.results else None
+    if not (changes and changes.drift):
+        return []
+    moved = list(dict.fromkeys(repr(it.predictor) for it in changes.drifts))
+    since = changes.baseline if changes.drifts[0].from_baseline else changes.since
+    return [f'Drift since run {since} in {", ".join(moved[:5])}. See "What changed".']

@@ -1,5 +1,6 @@
 """The facts on what changed since the last published run of `refresh`."""
 
+from dataclasses import field
 from typing import Literal, TypedDict
 
 from reportgen.results.record import (
@@ -11,6 +12,7 @@ from reportgen.results.record import (
 )
 
 Compared = TypedDict("Compared", {"with": Literal["all", "new"], "rows": int})
+DriftKind = Literal["mean", "spread", "unlabelled_mean", "unlabelled_spread", "missing"]
 
 
 class RowCounts(Record):
@@ -19,6 +21,8 @@ class RowCounts(Record):
     new: int | None
     gone: int | None
     share_examined: float | None
+    new_unlabelled: int | None
+    new_unusable: int | None
 
 
 class ChangeFacts(Record):
@@ -62,6 +66,7 @@ class ShiftsFacts(Record):
 class Turn(Record):
     function: str
     degrees: float | None
+    p: float | None
     matters: bool
 
 
@@ -69,6 +74,7 @@ class Flip(Record):
     name: str
     before: bool | int | str | None
     now: bool | int | str | None
+    matters: bool
 
 
 class PreviousModel(Record):
@@ -80,10 +86,40 @@ class PreviousModel(Record):
     fall: ChangeFacts
 
 
+class Drift(Record):
+    predictor: str
+    kind: DriftKind
+    within: str | None
+    size: float | None
+    p: float
+    from_baseline: bool
+    brought_by: int | None
+
+
+class Fault(Record):
+    kind: Literal[
+        "halved", "shrunk", "unusable", "repeated", "wild", "misclassified", "less_accurate"
+    ]
+    rows: int
+    of: int
+    expected: float | None = None
+    brought_by: int | None = None
+    predictors: list[str] = field(default_factory=list)
+    first_rows: list[int] = field(default_factory=list)
+
+
+class DeliveryFacts(Record):
+    brought_by: int | None
+    rows: int
+    largest_shift: float | None
+    previous_model_accuracy: float | None
+
+
 class Changes(Record):
     """`null`, except in a [refresh](scheduling.md)."""
 
     since: int
+    baseline: int
     drift: bool
     notable: bool
     rows: RowCounts
@@ -94,3 +130,6 @@ class Changes(Record):
     turns: list[Turn]
     verdicts: list[Flip]
     previous_model: PreviousModel | None
+    drifts: list[Drift]
+    faults: list[Fault]
+    deliveries: list[DeliveryFacts]

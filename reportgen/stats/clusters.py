@@ -64,3 +64,22 @@ def effective_size(hits: np.ndarray, sizes: np.ndarray) -> float:
         return clusters
     variance = clusters / (clusters - 1) * squares / n**2
     return float(np.clip(rate * (1 - rate) / variance, clusters, n)) if variance else n
+
+
+def intraclass_correlation(x: np.ndarray, subject: np.ndarray) -> np.ndarray:
+    """How alike the rows of one subject are in each column, from a one-way analysis of variance."""
+    _, code, sizes = np.unique(subject, return_inverse=True, return_counts=True)
+    n, k = len(code), len(sizes)
+    if not 1 < k < n:
+        return np.zeros(x.shape[1])
+    centred, sums = x - x.mean(axis=0), np.zeros((k, x.shape[1]))
+    np.add.at(sums, code, centred)
+    explained = (sums**2 / sizes[:, None]).sum(axis=0)
+    between, within = explained / (k - 1), ((centred**2).sum(axis=0) - explained) / (n - k)
+    total = between + ((n - sizes @ sizes / n) / (k - 1) - 1) * within
+    return np.asarray(np.clip((between - within) / np.where(total > 0, total, np.inf), 0, 1))
+
+
+def design_effect(size: float, correlation: np.ndarray | float) -> np.ndarray | float:
+    """By what factor clusters of this size raise the variance of a mean (Kish, 1965)."""
+    return 1 + (size - 1) * correlation

@@ -16,12 +16,14 @@ TOP = 2**64 - 1
 
 
 def fingerprints(
-    x: np.ndarray, y: np.ndarray, predictors: Sequence[str], classes: Sequence[str]
+    x: np.ndarray, y: np.ndarray | None, predictors: Sequence[str], classes: Sequence[str]
 ) -> np.ndarray:
     """Equal for rows with equal values and label, in whatever order the columns come."""
-    prints = _scramble(_salts(classes))[y]
+    labels = np.append(_scramble(_salts(classes)), np.uint64(0))  # The last is for no label.
+    prints = labels[np.full(len(x), -1) if y is None else y]
     for column, salt in zip(x.T, _salts(predictors), strict=True):
-        prints += _scramble((column + 0.0).view(np.uint64) ^ salt)  # Adding zero turns −0 into 0.
+        values = np.where(np.isnan(column), np.nan, column + 0.0)  # One kind of NaN, and no −0.
+        prints += _scramble(values.view(np.uint64) ^ salt)
     return prints
 
 
@@ -52,6 +54,22 @@ class Seen:
     def ceiling(self) -> int:
         return TOP if len(self.prints) < MOST_KEPT else int(self.prints[-1])
 
+    @property
+    def crowding(self) -> float:
+        """How many rows have the fingerprint of the average row."""
+        return float(self.counts @ self.counts / self.counts.sum()) if len(self.counts) else 1.0
+
+    def under(self, ceiling: int) -> "Seen":
+        kept = self.prints <= ceiling
+        return Seen(self.prints[kept], self.counts[kept])
+
+    def places(self, prints: np.ndarray) -> np.ndarray:
+        """Where each of these stands, or −1."""
+        if not len(self.prints):
+            return np.full(len(prints), -1)
+        place = np.minimum(np.searchsorted(self.prints, prints), len(self.prints) - 1)
+        return np.where(self.prints[place] == prints, place, -1)
+
     def including(self, prints: np.ndarray) -> "Seen":
         more = prints[prints <= self.ceiling]
         merged, position = np.unique(np.concatenate([self.prints, more]), return_inverse=True)
@@ -70,8 +88,8 @@ class Matcher:
 
     def new(self, prints: np.ndarray) -> np.ndarray:
         """Which of the next rows are new. Their fingerprints must be under the ceiling."""
-        place = np.minimum(np.searchsorted(self.seen.prints, prints), len(self.left) - 1)
-        old = (self.seen.prints[place] == prints) & (_earlier_equals(prints) < self.left[place])
+        place = self.seen.places(prints)
+        old = _earlier_equals(prints) < np.append(self.left, 0)[place]
         self.left -= np.bincount(place[old], minlength=len(self.left))
         after_new = self.any_new | np.logical_or.accumulate(~old)
         self.interleaved |= bool((old & after_new).any())

@@ -14,7 +14,8 @@ from reportgen.api import write_draft
 from reportgen.data.sources.source import Source, is_url
 from reportgen.document import load
 from reportgen.errors import InputError
-from reportgen.publish import files, manifest
+from reportgen.publish import banner, files, manifest
+from reportgen.publish.banner import PAGE
 from reportgen.publish.inputs import Inputs, opened
 from reportgen.publish.manifest import Manifest
 from reportgen.publish.provenance import LOGISTICS
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from reportgen.document import Document
     from reportgen.pipeline import Stage
 
-PAGE = "report.html"
 REPORTS = (PAGE, "report.pdf", "report.docx")
 NUMBERS = ("results.json", "model.json")
 MOST_SHOWN = 10
@@ -214,7 +214,7 @@ def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Outcome) -
         if version != __version__:
             outcome.notes.append(f"Built by reportgen {version}, so the wording was not compared.")
         elif (folder / PAGE).is_file() and (rebuilt / PAGE).is_file():
-            pages = ((home / PAGE).read_text("utf-8", "replace") for home in (folder, rebuilt))
+            pages = (_page(home) for home in (folder, rebuilt))
             faults = [f"{PAGE} {text}" for text in differences.in_pages(*pages)]
             outcome.add(faults, f"The text of {PAGE} was reproduced.")
     unbuilt = {Path(name).parts[0] for name in record.outputs.keys() - {PAGE, *numbers}}
@@ -237,6 +237,10 @@ def _replayed(record: Manifest, folder: Path, outcome: Outcome) -> list[Stage]:
 
     outcome.notes.append('"What changed" was taken as recorded, since it rests on earlier data.')
     return [changes.replayed(results["changes"])]
+
+
+def _page(home: Path) -> str:
+    return banner.removed((home / PAGE).read_bytes()).decode("utf-8", "replace")
 
 
 def _json(path: Path) -> Any:

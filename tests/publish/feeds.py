@@ -64,7 +64,14 @@ def names(folder):
 
 
 def runs(folder):
-    return sorted((folder / "runs").iterdir())
+    return sorted(path for path in (folder / "runs").iterdir() if path.is_dir())
+
+
+def kept_page(run):
+    """Without the note that says which run it is."""
+    return re.sub(
+        rb"(?s)<!-- reportgen run.*?/reportgen run -->", b"", (run / "report.html").read_bytes()
+    )
 
 
 def assert_matches_manifest(folder):

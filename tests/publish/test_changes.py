@@ -80,11 +80,12 @@ def test_the_turn_is_the_angle_between_the_scores_whatever_their_sign(changed):
     )
     centred = scores - scores.groupby(new.grade.to_numpy()).transform("mean")
     angle = np.degrees(np.arccos(abs(centred.corr().iloc[0, 1])))
-    assert changes["turns"] == [
-        {"function": "LD1", "degrees": pytest.approx(angle), "matters": True}
-    ]
+    (turn,) = changes["turns"]
+    assert (turn["degrees"], turn["matters"]) == (pytest.approx(angle), True)
     assert f"LD1 by {angle:.0f}°" in page
-    assert {"name": "top_predictor", "before": "mass", "now": "width"} in changes["verdicts"]
+    assert ["top_predictor", "mass", "width", True] in [
+        [*it.values()] for it in changes["verdicts"]
+    ]
     assert "Which predictor leads LD1? Before, mass; now, width." in page
 
 

@@ -56,7 +56,7 @@ def test_half_a_standard_deviation_is_found_in_95_percent(kept, added, noise):
 
 def test_the_fall_in_accuracy_is_fishers_exact_test():
     expected = stats.fisher_exact([[40, 10], [285, 15]], alternative="less").pvalue
-    assert drift.accuracy_fall(285, 300, 40, 50).p == pytest.approx(expected)
+    assert drift.fall(285, 300, 40, 50).p == pytest.approx(expected)
 
 
 def test_batches_do_not_change_what_is_new():

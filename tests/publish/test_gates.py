@@ -39,6 +39,7 @@ def test_metrics_equal_those_of_mass_on_iris(datasets):
         "new_rows": None,
         "largest_shift": None,
         "previous_model_accuracy": None,
+        "days_unchanged": None,
     }
 
 

@@ -7,7 +7,17 @@ import subprocess
 import sys
 import time
 
-from feeds import assert_matches_manifest, contents, names, project, read, rows, runs, save
+from feeds import (
+    assert_matches_manifest,
+    contents,
+    kept_page,
+    names,
+    project,
+    read,
+    rows,
+    runs,
+    save,
+)
 
 KILLS = int(os.environ.get("REPORTGEN_TEST_KILLS", "3"))
 FLAGS = ("--keep", "1")
@@ -15,11 +25,13 @@ FLAGS = ("--keep", "1")
 
 def assert_whole(out, earlier):
     """Each published file is the earlier one, or that of a complete run in the history."""
-    for run in runs(out):
+    # A kill may find an old run half pruned.
+    kept = [run for run in runs(out) if run == runs(out)[-1] or len(names(run)) == 6]
+    for run in kept:
         assert read(run / "run.json")["outcome"] == "published"
         assert_matches_manifest(run)
     for name in "report.html", "results.json", "model.json":
-        whole = [earlier[name], *((run / name).read_bytes() for run in runs(out))]
+        whole = [earlier[name], *((run / name).read_bytes() for run in kept), *map(kept_page, kept)]
         assert (out / name).read_bytes() in whole
     assert read(out / "manifest.json")["outputs"] and read(out / "status.json")["last_success"]
     assert (out / "index.html").read_bytes().endswith(b"-->\n")

@@ -7,7 +7,17 @@ from datetime import UTC, datetime, timedelta
 from itertools import count, pairwise
 
 import pytest
-from feeds import assert_matches_manifest, contents, project, read, rows, runs, save, text
+from feeds import (
+    assert_matches_manifest,
+    contents,
+    kept_page,
+    project,
+    read,
+    rows,
+    runs,
+    save,
+    text,
+)
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from reportgen.figures.history import Measure, trends
@@ -42,13 +52,13 @@ def test_a_month_of_daily_runs(refresh, here, monkeypatch):
         now = read(out / "status.json")
         assert (now["outcome"], now["exit_code"], now["last_attempt"]) == (outcome, code, today)
         assert now["last_success"] == (success if code else today)
-        assert (now["reason"] in said) if code else now["reason"] is None
+        assert (now["reason"][:40] in said) if code else now["reason"] is None
         assert len(runs(out)) == len(earlier) + new_run
         assert_matches_manifest(out)
         if outcome != "published":
             assert published(out) == before
             return said
-        assert (runs(out)[-1] / "report.html").read_bytes() == published(out)["report.html"]
+        assert kept_page(runs(out)[-1]) == published(out)["report.html"]
         assert f"There are {sum(map(len, parts))} rows" in text(out / "report.html")
         return read(out / "results.json")["changes"]
 
@@ -111,10 +121,16 @@ def test_a_month_of_daily_runs(refresh, here, monkeypatch):
     assert "lost a predictor" in text(out / "index.html")
 
 
-def test_an_idle_run_goes_by_content_and_touches_only_the_status(refresh, here):
+def test_an_idle_run_goes_by_content_and_touches_only_the_status_and_the_history_page(
+    refresh, here
+):
     def stamps():
         files = (path for path in (here / "out").rglob("*") if path.is_file())
-        return {path: path.stat().st_mtime_ns for path in files if path.name != "status.json"}
+        return {
+            path: path.stat().st_mtime_ns
+            for path in files
+            if path.name not in ("status.json", "index.html")
+        }
 
     refresh()
     before, data = stamps(), here / "data.csv"
@@ -193,7 +209,9 @@ def test_keep_prunes_only_our_own_runs_and_never_the_published_one(refresh, here
         refresh("--keep", "1", "--require", f"rows > {bound}", expect=3)
     assert runs(out)[:-1] == [copy, annotated, current]
     assert runs(out)[-1].name.startswith("00005")
-    assert "Run 2" not in text(out / "index.html")
+    assert "Run 2" in text(out / "index.html") and plain.name not in (out / "index.html").read_text(
+        "utf-8"
+    )
 
 
 @pytest.mark.parametrize("name", ["index.html", "status.json", "runs", "report.html"])
@@ -205,7 +223,8 @@ def test_the_users_files_in_the_folder_are_safe(refresh, here, name):
 
 
 @pytest.mark.parametrize("name", ["report.html", "manifest.json", "index.html"])
-def test_a_deleted_file_comes_back_without_a_new_run(refresh, here, name):
+def test_a_deleted_file_comes_back_without_a_new_run(refresh, here, name, monkeypatch):
+    monkeypatch.setattr(status, "now", lambda: "2030-06-01T06:00:00Z")
     refresh()
     before = (here / "out" / name).read_bytes()
     (here / "out" / name).unlink()

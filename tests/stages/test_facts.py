@@ -68,12 +68,16 @@ def test_late_stages_keep_their_place_and_precede_a_users_own(datasets):
 
 def test_what_changed_has_its_declared_types(datasets):
     iris, seen = pd.read_csv(datasets / "iris.csv"), []
+
+    def remember(snapshot, fresh):
+        seen.append(snapshot)
+
     first = reportgen.analyze(
-        iris[::2], target="Species", stages=[changes.stage(None, seen.append)]
+        iris[::2], target="Species", stages=[changes.stage(None, remember, 1)]
     )
-    previous = changes.Previous(1, seen[0], first.model, first.verdicts, (73, 75))
+    previous = changes.Previous(1, seen[0], first.model, first.facts)
     iris.iloc[1::2, 0] += 2
-    stages = [changes.stage(previous, seen.append)]
+    stages = [changes.stage(previous, remember, 2)]
     results = reportgen.analyze(iris, target="Species", stages=stages)
     assert results.changes.drift
     assert list(mistyped_blocks(results)) == []

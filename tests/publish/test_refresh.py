@@ -241,10 +241,10 @@ def test_a_damaged_history_does_not_switch_the_default_gates_off(refresh, here):
 
 
 def test_a_broken_document_reaches_the_status(refresh, here):
-    (here / "report.md").write_text("---\n<b>targt</b>: grade\n---\n")
+    (here / "report.md").write_text("---\ndata: data.csv\ntarget: <b>grde</b>\n---\n")
     refresh(expect=2)
-    assert "targt" in read(here / "out/status.json")["reason"]
-    assert "<b>targt</b>" in text(here / "out/index.html")
+    assert "grde" in read(here / "out/status.json")["reason"]
+    assert "<b>grde</b>" in text(here / "out/index.html")
 
 
 def test_the_history_page_names_no_folder(refresh, here):

@@ -250,7 +250,7 @@ def _write_cases(source: Source, path: Path, study: Study) -> None:
     from reportgen.model.predict import write_cases
 
     validated = ValidatedRows(study.classes, validated_rows(study.rule, study.dataset))
-    write_cases(study.model, source, study.settings, path, validated)
+    write_cases(study.model, source, study.settings, path, validated, study.dataset.private)
 
 
 def _publish(draft: Draft, scratch: Path, folder: OutputFolder, keeps_formats: bool) -> Report:

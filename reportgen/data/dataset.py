@@ -66,6 +66,7 @@ class Dataset(ScannedData):
     giveaways: dict[str, Giveaway]  # Columns that give the class away, or a declared weight.
     durations: tuple[str, ...]  # Columns written as mm:ss or h:mm:ss.
     hidden_rows: int
+    private: frozenset[int]  # Columns found to be identifiers, which no setting asks for.
     spare: Spare
     _read_again: Callable[[Settings], "Dataset"]
     _table: RawTable
@@ -106,7 +107,7 @@ class Dataset(ScannedData):
         return self._parts.rows_of(positions) if isinstance(self._parts, Expanded) else positions
 
     def ids(self, rows: Sequence[int]) -> list[str] | None:
-        """What `--id`, or else a column found to be an identifier, calls these few rows."""
+        """What `--id` calls these few rows. An identifier that was only detected stays private."""
         return None if self._id is None else self._table.texts(self._id, rows, self._rows.sizes)
 
 
@@ -258,13 +259,14 @@ class _Reading:
                 if hour >= 0 and name in used and name not in chosen.schema.levels
             ),
             hidden_rows=self.table.hidden_rows,
+            private=self._private(used, subject),
             spare=Spare(columns, cases, dropped),
             _read_again=self.read_again,
             _table=self.table,
             _parts=cases,
             _rows=self.parts,
             _encoder=replace(columns.encoder(chosen.schema), subject=subject),
-            _id=self._id_column(),
+            _id=self.roles.id,
         )
 
     def _subject(self, sample: RowSample, draw: Callable[[int], RowSample]) -> int | None:
@@ -288,15 +290,17 @@ class _Reading:
         named = {names[columns.require(typed, "labels")]: it for typed, it in given.items()}
         return {**self.table.labels, **named}
 
-    def _id_column(self) -> int | None:
-        if self.roles.id is not None:
-            return self.roles.id
-        unique = (
-            it for it in np.flatnonzero(self.profile.distinct).tolist() if it != self.roles.target
-        )
-        return next(
-            (it for it in unique if unfit_reason(self.table, self.profile, it) == "identifier"),
-            None,
+    def _private(self, used: set[str], subject: int | None) -> frozenset[int]:
+        """Numbers that only count the rows or the subjects tell nothing of anyone."""
+        roles, profile = self.roles, self.profile
+        named = {roles.target, roles.id, roles.subject, roles.weight}
+        return frozenset(
+            index
+            for index, name in enumerate(self.plan.names)
+            if index not in named
+            and name not in used
+            and (index == subject or unfit_reason(self.table, profile, index) == "identifier")
+            and not (profile.numeric[index] and profile.high[index] <= sum(self.parts.sizes))
         )
 
 

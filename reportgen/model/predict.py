@@ -2,7 +2,7 @@
 
 import operator
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
@@ -91,9 +91,15 @@ def write_cases(
     settings: Settings,
     path: Path | None,
     validated: ValidatedRows | None = None,
+    without: Collection[int] = (),
 ) -> Summary:
-    """Stream the predictions as CSV to `path`, whole or not at all, or to standard output."""
+    """Stream the predictions as CSV to `path`, whole or not at all, or to standard output.
+
+    `without` has the positions of the input's columns that are not to be copied.
+    """
     rows = open_new_rows(source, model.schema, settings, labelled=False)
+    kept = [index for index in range(len(rows.table.names)) if index not in without]
+    names = [rows.table.names[index] for index in kept]
     added = list(model.classify(np.zeros((1, len(model.schema.predictors)))))
     added += ["meets_where"] * bool(rows.conditions)
     added += validated.names if validated else []
@@ -101,10 +107,10 @@ def write_cases(
     jobs = ((raw, validated.take(len(raw)) if validated else {}) for raw in slices)
     tally: Counter[str] = Counter()
     with export.opened(path, source.files) as sink, threadpool_limits(1):
-        pieces = in_order(lambda job: _as_csv(model, rows, *job), jobs)
+        pieces = in_order(lambda job: _as_csv(model, rows, kept, *job), jobs)
         for text, counts in track(pieces, "Classifying"):
             if not tally:
-                sink.write(export.header([*_own_names(rows.table.names, added), *added]))
+                sink.write(export.header([*_own_names(names, added), *added]))
             sink.write(text)
             tally.update(counts)
         if not tally:
@@ -118,13 +124,13 @@ def _slices(rows: NewRows, size: int) -> Iterator[RawRows]:
 
 
 def _as_csv(
-    model: FittedModel, rows: NewRows, raw: RawRows, more: dict[str, pa.Array]
+    model: FittedModel, rows: NewRows, kept: list[int], raw: RawRows, more: dict[str, pa.Array]
 ) -> tuple[pa.Buffer, dict[str, int]]:
     added = _classify(model, rows, raw) | more
     flags = added["atypical"]
     classified = len(raw) - flags.null_count
     counts = {"rows": len(raw), "classified": classified, "atypical": flags.true_count}
-    return export.lines([*raw.columns, *added.values()]), counts
+    return export.lines([*raw.select(kept).columns, *added.values()]), counts
 
 
 def _classify(model: FittedModel, rows: NewRows, raw: RawRows) -> dict[str, pa.Array]:

@@ -1,6 +1,7 @@
 """What each column is: a predictor, or something that was never meant as one."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,6 +35,8 @@ _NAMES_CLIENTS = re.compile(
     r"(client|cust|customer|account|acct|member|policy|order|invoice|card|user|employee|phone)"
     r" ?(id|no|nr|num|number|code|key|ref)|mrn|ssn|phone"
 )
+_NAMES_PEOPLE = re.compile(r"(.* )?e ?mail address|(first|last|full|family|user) ?name|surname")
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^\W\d]{2,}")
 _NAMES_DURATIONS = re.compile(r"duration|elapsed|latency|\b(pace|lap|split|mm ss|min|minutes)\b")
 _NAMES_MOMENTS = re.compile(r"stamp|clock|\b(start|end|at|date|day|hour|arrival|departure)\b")
 _NAMES_CODES = re.compile(
@@ -140,7 +143,13 @@ def is_category(name: str, cells: pa.Array) -> bool:
     """Values that recur, and are neither dates nor identifiers."""
     texts = coded(cells).texts
     few = len(texts) <= min(limits.LEVELS, len(cells) / 2)
-    return few and not any(map(is_date, texts)) and not _NAMES_ROWS.fullmatch(name_words(name))
+    return few and not any(map(is_date, texts)) and not _identifies(name_words(name), texts)
+
+
+def _identifies(words: str, texts: Iterable[str]) -> bool:
+    """Text that names rows or people, even if it recurs."""
+    named = _NAMES_ROWS.fullmatch(words) or _NAMES_PEOPLE.fullmatch(words)
+    return bool(named) or any(_EMAIL.fullmatch(text.strip()) for text in texts)
 
 
 def name_words(name: str) -> str:
@@ -161,9 +170,9 @@ def unfit_reason(table: RawTable, profile: Profile, index: int) -> str | None:
             return "unsaved_formulas"
         if profile.mirrors[index]:
             return "label_copy"
-        dated = index in profile.odd and is_date(profile.odd[index].text)
-        unique = profile.distinct[index] and not dated and profile.rows > 2
-        return "identifier" if unique or _NAMES_ROWS.fullmatch(words) else "text"
+        sample = [profile.odd[index].text] if index in profile.odd else []
+        unique = profile.distinct[index] and not any(map(is_date, sample)) and profile.rows > 2
+        return "identifier" if unique or _identifies(words, sample) else "text"
     if _is_time_of_day(words, profile.latest[index]):
         return "text"
     counts = profile.whole[index] and profile.low[index] < profile.high[index]

@@ -28,7 +28,7 @@ def of_failure(message: str, names: Collection[str]) -> str:
             break
         if text := part["quoted"]:
             is_name = text in known or (
-                _NAMED_NEXT.search(kept) and not re.search(r"[/\\]\S", text)
+                _NAMED_NEXT.search(kept) and not re.match(_FOLDERS, text[1:])
             )
             kept += text if is_name else HIDDEN
     else:

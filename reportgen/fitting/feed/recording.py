@@ -12,7 +12,7 @@ from reportgen.fitting.feed.deliveries import Sorter
 from reportgen.fitting.feed.snapshot import Baseline, Snapshot
 from reportgen.fitting.feed.summary import RowSummary, unusable
 from reportgen.fitting.feed.traits import Traits
-from reportgen.fitting.rows import take
+from reportgen.fitting.rows import complete, take
 from reportgen.fitting.study import Study
 from reportgen.stats.fingerprints import Seen, fingerprints
 
@@ -47,7 +47,9 @@ def record(study: Study, number: int, confusion: np.ndarray, sorter: Sorter | No
             sorter.add(*part.candidates)
     scored, right = confusion.sum(axis=1), confusion.diagonal()
     rows = replace(rows, scored=scored, right=right, per_subject=subjects.crowding)
-    traits, baseline = Traits.of(study, low, high), Baseline.starting(number, rows)
+    sample = complete(study.candidate_sample)
+    hits = study.model.allocate(study.fit.narrow(sample.x))[0] == sample.y
+    traits, baseline = Traits.of(sample, hits, low, high), Baseline.starting(number, rows)
     return Snapshot(schema.predictors, schema.classes, rows, traits, seen, others, baseline, {})
 
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.data.batches import Batch
 from reportgen.fitting.feed.summary import picked
-from reportgen.fitting.rows import complete
-from reportgen.fitting.study import Study
 from reportgen.stats.clusters import intraclass_correlation
 from reportgen.stats.moments import Marginals, marginals_of
 
@@ -27,8 +26,9 @@ class Traits:
     hit_likeness: float = 0.0
 
     @classmethod
-    def of(cls, study: Study, low: np.ndarray, high: np.ndarray) -> "Traits":
-        sample, g = complete(study.candidate_sample), len(study.classes)
+    def of(cls, sample: Batch, hits: np.ndarray, low: np.ndarray, high: np.ndarray) -> "Traits":
+        """From a sample of complete rows, of which the rule gets the `hits` right."""
+        g = sample.y.max() + 1
         residuals = sample.x - marginals_of(sample.x, sample.y, g).means[sample.y]
         with np.errstate(divide="ignore", invalid="ignore"):
             kurtosis = ((residuals / residuals.std(axis=0)) ** 4).mean(axis=0)
@@ -37,7 +37,6 @@ class Traits:
         traits = cls(low, high, np.where(is_coarse, np.nan, kurtosis), np.zeros(len(low)))
         if sample.subject is None:
             return traits
-        hits = study.model.allocate(study.fit.narrow(sample.x))[0] == sample.y
         outcomes = np.column_stack([hits, sample.y == np.bincount(sample.y).argmax()])
         of_hits, of_classes = intraclass_correlation(outcomes.astype(float), sample.subject)
         likeness = intraclass_correlation(residuals, sample.subject)

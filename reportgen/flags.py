@@ -9,6 +9,7 @@ import click
 from reportgen.settings import Settings, flag
 
 READING = ("missing", "sep", "decimal", "encoding", "sheet", "transpose")
+MOST_USED = ("target", "predictors", "length", "format", "out")
 
 
 class SettingsCommand(click.Command):
@@ -17,7 +18,10 @@ class SettingsCommand(click.Command):
         options = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
         own = [option for option in options if not isinstance(option, _SettingFlag)]
         rest = [option for option in options if isinstance(option, _SettingFlag)]
-        groups = {"Options": own}
+        groups: dict[str, list[click.Option]] = {"Options": own}
+        if {option.name for option in rest}.issuperset(MOST_USED):
+            headings |= dict.fromkeys(MOST_USED, "Most used")
+            groups = {"Most used": [], **groups}
         for option in rest:
             groups.setdefault(headings[str(option.name)], []).append(option)
         for heading, members in groups.items():

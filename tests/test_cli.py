@@ -146,3 +146,10 @@ def test_a_repeated_list_flag_adds_to_the_list(cli, here, datasets):
     flags = "--exclude", "Sepal.Length", "--exclude", "Sepal.Width,Petal.Width", "--format", "json"
     cli("build", datasets / "iris.csv", *flags, "--out", "out", expect=0)
     assert reportgen.load_model("out").schema.predictors == ("Petal.Length",)
+
+
+def test_the_first_screen_of_help_has_the_options_that_most_people_need(cli):
+    screen = cli("build", "--help", expect=0).stdout.split("Options:")[0]
+    assert screen.count("\n") <= 24
+    flags = re.findall(r"^  (--[a-z]+)", screen, re.MULTILINE)
+    assert flags == ["--target", "--predictors", "--format", "--out", "--length"]

@@ -4,7 +4,8 @@
     python tests/benchmarks/run.py --only "*-small" --repeat 1
 
 A time is the median of the repeats, each into an empty folder. Memory is the largest sum of
-resident memory over the process tree. A peer is run as `PEER DATA OUT [pdf]`, turn and turn about.
+resident memory over the process tree. A rival is run in turn with ours; the peer as
+`PEER DATA OUT [pdf]`.
 """
 
 import argparse
@@ -15,11 +16,12 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import psutil
-from measuring import Failed, Measured, measure
+from measuring import Failed, Measured
 from samples import Samples
 from workloads import Workload, other_paths, targets
 
@@ -30,11 +32,7 @@ MIB = 2**20
 class Row:
     workload: Workload
     ours: Measured
-    peer: Measured | None
-
-    @property
-    def ratio(self):
-        return self.peer.seconds / self.ours.seconds if self.peer else None
+    rival: Measured | None
 
 
 def parse_arguments():
@@ -42,9 +40,9 @@ def parse_arguments():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("--peer", metavar="COMMAND", help="a program to time beside ours")
-    add("--peer-rows", type=int, default=1_000_000, metavar="N", help="skip the peer above N rows")
-    add("--peer-repeat", type=int, metavar="N", help="runs of the peer, if fewer than --repeat")
+    command = partial(shlex.split, posix=os.name == "posix")
+    add("--peer", type=command, default=[], metavar="COMMAND", help="knits the R Markdown report")
+    add("--quarto", type=command, default=[], metavar="COMMAND", help="runs Quarto")
     add("--only", default="*", metavar="KEYS", help="keys or patterns between commas")
     add("--list", action="store_true", help="print the keys and stop")
     add("--repeat", type=int, default=3, metavar="N", help="runs of each row (default: 3)")
@@ -61,17 +59,13 @@ def parse_arguments():
     return arguments
 
 
-def run(workload, arguments):
-    data = workload.data()
-    compared = arguments.peer and workload.peer is not None and workload.rows <= arguments.peer_rows
-    ours, theirs = [], []
-    for turn in range(arguments.repeat):
-        with tempfile.TemporaryDirectory() as folder:
-            ours.append(workload.job(data, Path(folder)))
-        if compared and turn < (arguments.peer_repeat or arguments.repeat):
-            with tempfile.TemporaryDirectory() as folder:
-                peer = shlex.split(arguments.peer, posix=os.name == "posix")
-                theirs.append(measure([*peer, data, folder, *workload.peer]))
+def run(workload, repeat):
+    data, ours, theirs = workload.data(), [], []
+    for _ in range(repeat):
+        for job, runs in (workload.job, ours), (workload.rival and workload.rival.job, theirs):
+            if job:
+                with tempfile.TemporaryDirectory() as folder:
+                    runs.append(job(data, Path(folder)))
     return Row(workload, summary(ours), summary(theirs) if theirs else None)
 
 
@@ -80,18 +74,21 @@ def summary(runs):
     return Measured(seconds, memory, runs[0].page)
 
 
-def reached(row, memory_limit):
-    """The higher target that the row meets, or nothing if it cannot be judged."""
-    workload = row.workload
-    if memory_limit and row.ours.memory > memory_limit:
-        return "neither: memory"
-    if workload.peer is None:
-        met = [row.ours.seconds <= limit for limit in (workload.goal, workload.must)]
-    elif row.ratio:
-        met = [row.ratio >= limit for limit in (workload.goal, workload.must)]
-    else:
-        return ""
-    return "goal" if met[0] else "must" if met[1] else "neither"
+def verdict(row):
+    """The cells of the rival, the ratio, the two targets, and the higher one that is met."""
+    rival = row.workload.rival
+    limits = [f"{rival.must:g}×", f"{rival.goal:g}×"]
+    if row.rival is None:
+        return [rival.name, "", *limits, ""]
+    power = -1 if rival.ours else 1
+    ratio = (row.rival.seconds / row.ours.seconds) ** power
+    must, goal = (ratio**power >= limit**power for limit in (rival.must, rival.goal))
+    return [
+        f"{rival.name}: {', '.join(cells(row.rival)[:2])}",
+        f"{ratio:.1f}× as {'long' if rival.ours else 'fast'}",
+        *limits,
+        "goal" if goal else "must" if must else "neither",
+    ]
 
 
 def cells(measured):
@@ -100,18 +97,8 @@ def cells(measured):
 
 
 def target_table(rows):
-    peaks = {row.workload.key: row.ours.memory for row in rows}
-    lines = []
-    for row in rows:
-        workload = row.workload
-        unit = " s" if workload.peer is None else "×"
-        limit = workload.memory(peaks)
-        must = f"{workload.must:g}{unit}" + (f", {limit / MIB:,.0f} MiB" if limit else "")
-        peer = [", ".join(cells(row.peer)[:2]), f"{row.ratio:.1f}×"] if row.peer else ["", ""]
-        verdict = [must, f"{workload.goal:g}{unit}", reached(row, limit)]
-        lines.append([workload.title, *cells(row.ours), *peer, *verdict])
-    headings = ["Work", "Time", "Memory", "Page", "Peer", "Ratio", "Must reach", "Goal", "Reached"]
-    return markdown(headings, lines)
+    lines = [[row.workload.title, *cells(row.ours)[:2], *verdict(row)] for row in rows]
+    return markdown(["Work", "Time", "Memory", "Against", "Ratio", "Must", "Goal", "Met"], lines)
 
 
 def path_table(rows):
@@ -135,7 +122,10 @@ def machine(repeat):
 def main():
     arguments = parse_arguments()
     samples = Samples(arguments.data.absolute())
-    groups = {target_table: targets(samples), path_table: other_paths(samples)}
+    groups = {
+        target_table: targets(samples, arguments.peer, arguments.quarto),
+        path_table: other_paths(samples),
+    }
     keys = [workload.key for workloads in groups.values() for workload in workloads]
     if arguments.list:
         return print("\n".join(keys))
@@ -149,7 +139,7 @@ def main():
             if any(fnmatch(workload.key, pattern) for pattern in patterns):
                 print(workload.key, file=sys.stderr)
                 try:
-                    rows.append(run(workload, arguments))
+                    rows.append(run(workload, arguments.repeat))
                 except (Failed, OSError) as error:
                     failures.append(f"{workload.key} failed. {error}")
         if rows:

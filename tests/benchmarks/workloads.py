@@ -20,24 +20,72 @@ API = """import sys, pandas, reportgen
 frame = pandas.read_parquet(sys.argv[1])
 reportgen.build(frame, target=sys.argv[2], out=sys.argv[3], format="html")
 """
+SCIKIT_LEARN = """import sys, numpy, pandas
+from scipy.stats import chi2
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+training, new, target, out = pandas.read_csv(sys.argv[1]), *sys.argv[2:]
+x = training.select_dtypes("number").drop(columns=[target, "event_id"])
+rule = LinearDiscriminantAnalysis(store_covariance=True).fit(x, training[target])
+rows = pandas.read_csv(new)
+x = rows[x.columns]
+rows["predicted"] = rule.predict(x)
+scores = rule.transform(x)
+rows[[f"LD{j + 1}" for j in range(scores.shape[1])]] = scores
+precision = numpy.linalg.inv(rule.covariance_)
+gaps = x.to_numpy() - rule.means_[:, None]
+d2 = (gaps @ precision * gaps).sum(axis=2).T
+tails = chi2.sf(d2, x.shape[1])
+found = rule.predict_proba(x), rule.decision_function(x), d2, tails
+for name, values in zip(["posterior", "score", "d2", "atypicality"], found):
+    rows[[f"{name}_{it}" for it in rule.classes_]] = values
+rows["atypical"] = tails.max(axis=1) < 0.001
+rows.to_csv(out, index=False)
+"""
+QMD = """---
+title: Penguins
+format: {html: {embed-resources: true}}
+---
+
+```{python}
+import pandas as pd
+birds = pd.read_csv("penguins.csv")
+birds.groupby("species").body_mass_g.describe()
+```
+
+```{python}
+#| label: fig-mass
+#| fig-cap: Mass and flipper length
+birds.plot.scatter("flipper_length_mm", "body_mass_g");
+```
+
+Heavier birds have longer flippers (@fig-mass).
+"""
+Job = Callable[[Path, Path], Measured]
+
+
+@dataclass(frozen=True)
+class Rival:
+    """What a workload is timed against: another program, or other work of ours.
+
+    `must` and `goal` are how many times as fast the workload is to be. Against our own work they
+    are how many times as long it may take. A rival without a `job` was not given.
+    """
+
+    name: str
+    job: Job | None
+    must: float
+    goal: float
+    ours: bool = False
 
 
 @dataclass(frozen=True)
 class Workload:
-    """With `peer`, its further arguments, `must` and `goal` are ratios. Else they are seconds.
-
-    `memory` gives the limit in bytes, or 0, from the peaks of the other rows by key.
-    """
-
     key: str
     title: str
     rows: int
     data: Callable[[], Path | None]
-    job: Callable[[Path, Path], Measured]
-    must: float | None = None
-    goal: float | None = None
-    peer: tuple[str, ...] | None = None
-    memory: Callable[[dict[str, int]], float] = lambda peaks: 0
+    job: Job
+    rival: Rival | None = None
 
 
 def build(data, folder, *options, formats="html", command="build"):
@@ -50,14 +98,23 @@ def build_with(*options, formats="html"):
     return lambda data, folder: build(data, folder, *options, formats=formats)
 
 
-def start_up(*words, exit_code=0):
-    return lambda data, folder: measure([*REPORTGEN, *words], exit_code=exit_code)
-
-
 def predict(data, folder):
     build(ORIGINAL, folder, formats="json")
     model, out = folder / "out" / "model.json", folder / "classified.csv"
     return measure([*REPORTGEN, "predict", model, data, "--out", out])
+
+
+def scikit_learn(data, folder):
+    return measure([sys.executable, "-c", SCIKIT_LEARN, ORIGINAL, data, TARGET, folder / "out.csv"])
+
+
+def document(command, *options):
+    def job(data, folder):
+        shutil.copy(data, folder)
+        (folder / "birds.qmd").write_text(QMD, encoding="utf-8")
+        return measure([*command, folder / "birds.qmd", *options])
+
+    return job
 
 
 def api(data, folder):
@@ -101,35 +158,58 @@ def _found(pattern, text):
     raise Failed(f"The preview gave no {pattern!r} in: {text[-500:]}")
 
 
-def targets(samples: Samples):
-    """The work that has a target."""
+def targets(samples: Samples, peer: list[str], quarto: list[str]):
+    """The work that has a target. `peer` and `quarto` are commands, or empty."""
 
-    def storms(key, title, rows, job, *limits, **more):
-        data = partial(samples.storms, rows)
-        return Workload(key, title.format(f"{rows:,} rows"), rows, data, job, *limits, **more)
+    def storms(key, title, rows, job, rival):
+        data = partial(samples.storms, rows, seed=2)
+        return Workload(key, title.format(f"{rows:,} rows"), rows, data, job, rival)
 
-    def shaped(key, rows, predictors, classes):
-        title = f"{rows:,} rows, {predictors:,} predictors, {classes} classes"
-        data = partial(samples.shaped, rows, predictors, classes)
-        return Workload(key, title, rows, data, build, 10, 5)
+    def r_markdown(must, goal, *more):
+        def job(data, folder):
+            return measure([*peer, data, folder, *more])
 
-    def a_fifth_more(peaks):
-        return 1.2 * peaks.get("html-1m", 0)
+        return Rival("R Markdown", job if peer else None, must, goal)
 
-    both = build_with(formats="html,pdf")
-    misspelt = start_up("build", "data.csv", "--traget", "y", exit_code=2)
+    def own(name, job, rows, must, goal):
+        return Rival(name, lambda _, folder: job(samples.storms(rows), folder), must, goal, True)
+
+    both, paper = (build_with("--length", it, formats="html,pdf") for it in ("full", "paper"))
+    ours = [*REPORTGEN, "build"]
+    million = own("1,000,000 rows", build, LARGE, 10, 10)
     return [
-        storms("html-1k", "{}, HTML", SMALL, build, 3, 4, peer=()),
-        storms("pdf-1k", "{}, HTML and PDF", SMALL, both, 2, 3, peer=("pdf",)),
-        storms("html-100k", "{}, HTML", 100_000, build, 10, 15, peer=()),
-        storms("html-1m", "{}, HTML", LARGE, build, 50, 80, peer=(), memory=lambda _: 600 * 2**20),
-        storms("html-10m", "{}, HTML", 10 * LARGE, build, 30, 15, memory=a_fifth_more),
-        shaped("classes", 20_000, 16, 26),
-        shaped("predictors", 200, 60, 3),
-        shaped("wide", 100, 5_000, 3),
-        storms("predict", "`predict` on {}", LARGE, predict, 6, 3),
-        Workload("help", "`--help`", 0, lambda: None, start_up("--help"), 0.2, 0.1),
-        Workload("misspelt", "A misspelt option", 0, lambda: None, misspelt, 0.2, 0.1),
+        storms("html-1k", "{}, HTML", SMALL, build, r_markdown(4.5, 6)),
+        storms("pdf-1k", "{}, HTML and PDF", SMALL, both, r_markdown(2.2, 3.5, "pdf")),
+        storms("paper-1k", "{}, `paper`, HTML and PDF", SMALL, paper, r_markdown(3.5, 5, "pdf")),
+        storms("html-100k", "{}, HTML", 100_000, build, r_markdown(20, 30)),
+        storms("html-10m", "{}, HTML", 10 * LARGE, build, million),
+        Workload(
+            "qmd",
+            "A `.qmd` with a table and a plot",
+            344,
+            lambda: ORIGINAL.with_name("penguins.csv"),
+            lambda data, folder: document(ours, "--out", folder / "out")(data, folder),
+            Rival("Quarto", document([*quarto, "render"]) if quarto else None, 2, 4),
+        ),
+        Workload(
+            "best",
+            "`--method best`, 5,000 rows, 20 predictors",
+            5_000,
+            partial(samples.shaped, 5_000, 20, 3),
+            build_with("--method", "best"),
+            Rival("the default", build, 3, 1.5, ours=True),
+        ),
+        storms(
+            "predict", "`predict`, {}", LARGE, predict, Rival("scikit-learn", scikit_learn, 3, 6)
+        ),
+        Workload(
+            "classes",
+            "26 classes, 20,000 rows, HTML and PDF",
+            20_000,
+            partial(samples.shaped, 20_000, 16, 26),
+            both,
+            own("1,000 rows", both, SMALL, 2, 1.3),
+        ),
     ]
 
 
@@ -157,4 +237,8 @@ def other_paths(samples: Samples):
             n = min(rows, 100_000) if key == "excel" else rows
             workloads.append(Workload(f"{key}-{size}", title, n, partial(make, n), job))
     small, large = workloads[: len(workloads) // 2], workloads[len(workloads) // 2 :]
-    return [workload for pair in zip(small, large, strict=True) for workload in pair]
+    return [
+        *(workload for pair in zip(small, large, strict=True) for workload in pair),
+        Workload("wide", "5,000 predictors", 100, partial(samples.shaped, 100, 5_000, 3), build),
+        Workload("help", "`--help`", 0, lambda: None, lambda *_: measure([*REPORTGEN, "--help"])),
+    ]

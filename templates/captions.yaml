@@ -29,7 +29,7 @@ tables:
   validated_confusion: Cross-validated confusion matrix of {{ classification.method | upper }}{% if tables.validated_confusion.shown_rows | length < data.g %}, for the most confused classes{% endif %}.
   performance: Overall performance of {{ classification.method | upper }}.
   class_performance: Performance of {{ classification.method | upper }} by class. From and To bound the nominal interval of the recall.
-  fisher: Fisher’s vector, the inverse of the rule’s covariance matrix times the difference between the two class means.
+  fisher: Fisher’s vector, the inverse of the rule’s covariance matrix times the difference between the two class means. A row goes to {{ two_classes.positive | cls }} if its weighted sum exceeds {{ two_classes.rule_cutoff | fixed(3) }}.
   comparison: The two rules compared.
   choice: The best linear and quadratic rules of the search, and the chosen one.
   alternatives: Other rules against the report’s own, in cross-validation.
@@ -57,6 +57,7 @@ tables:
   pooled_covariance: Pooled covariances within classes.
   pooled_correlation: Pooled correlations within classes.
   between_covariance: Covariances between classes, **B**/(*g* − 1).
+  canonical_correlation: The canonical correlation matrix of the predictors with the classes, **T**<sup>−1</sup>**B** of the standardized predictors. Its eigenvalues are the squared canonical correlations.
   class_covariance: Covariances within each class.
   class_correlation: Correlations within each class.
   misclassified: >-

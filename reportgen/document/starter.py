@@ -98,9 +98,8 @@ def _body(length: str) -> str:
 
     body = read_text(STOCK / "lengths" / f"{length}.md")
     body = re.sub(r'.*include "\w+/(\w+)\.md".*\n', marked, body)
-    # What changed since the last refresh opens any document, and an author chooses the sections.
-    body = re.sub(r".*(sections/changes\.md|\{% (end)?if ).*\n", "", body)
-    return re.sub(r"\n{3,}", "\n\n", body)
+    # What changed since the last refresh opens any document, so it needs no line.
+    return re.sub(r"\n{3,}", "\n\n", re.sub(r".*sections/changes\.md.*\n", "", body))
 
 
 def _front_matter(settings: Settings, folder: Path, examples: Mapping[str, Iterable[str]]) -> str:

@@ -155,6 +155,7 @@ class Matrices(Record):
     pooled_covariance: Matrix
     pooled_correlation: Matrix
     between_covariance: Matrix
+    canonical_correlation: Matrix
     class_covariance: list[PartialMatrix] | None = None
     class_correlation: list[PartialMatrix] | None = None
     strongest: Correlation | None

@@ -19,6 +19,7 @@ from reportgen.stages.presentation import (
     predictor_matrix,
     with_stub,
 )
+from reportgen.stats.correlations import canonical_correlation_matrix
 from reportgen.stats.moments import between, pooled, total
 from reportgen.stats.rank import correlation
 
@@ -36,10 +37,12 @@ def run(study: Study, results: Results) -> Section:
         "pooled_covariance": shared,
         "pooled_correlation": correlation(shared),
         "between_covariance": between(moments) / (moments.g - 1),
+        "canonical_correlation": canonical_correlation_matrix(between(moments), total(moments)),
     }
     sources: dict[str, Sources] = {
         "pooled_covariance": (pooled,),
         "total_correlation": (correlation,),
+        "canonical_correlation": (canonical_correlation_matrix,),
     }
     tables = {
         name: predictor_matrix(study, matrix, sources.get(name, ()), *_style(name), APPENDIX_MATRIX)

@@ -21,6 +21,7 @@ PAGE_CUT_MATRIX = 6
 HEATMAP_PREDICTORS = 8
 PAGE_CONFUSED = 12
 LONGEST_HEADING = 28
+CONFUSION_LETTERS = 50
 
 
 def named(names: Sequence[str], chosen: ArrayLike) -> list[str]:
@@ -113,9 +114,11 @@ def class_table(
 def matrix_names(study: Study) -> tuple[Sequence[str], Sequence[str]]:
     """What to call a matrix's rows and its columns. Long names get numbers for the columns."""
     labels = study.labels()
-    if max(map(len, labels)) <= LONGEST_HEADING:
-        return labels, labels
-    numbered = list(enumerate(labels, 1))
+    return (labels, labels) if max(map(len, labels)) <= LONGEST_HEADING else _numbered(labels)
+
+
+def _numbered(names: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+    numbered = list(enumerate(names, 1))
     return (
         [Name.of(name, f"({j}) {getattr(name, 'short', name)}") for j, name in numbered],
         [Name.of(name, f"({j})") for j, name in numbered],
@@ -138,15 +141,25 @@ def predictor_matrix(
 
 
 def confusion_table(study: Study, confusion: np.ndarray, computed_by: Sources) -> Table:
-    """The page has the classes that take part in the most errors."""
-    columns = columns_of(confusion, study.class_names, "count", group="Predicted class")
-    total = Column("Total", confusion.sum(axis=1), "count")
+    """Shaded by share of the row. The page has the classes that take part in the most errors.
+
+    Where their names would not fit side by side, the columns are numbered.
+    """
     errors = confusion.sum(axis=0) + confusion.sum(axis=1) - 2 * np.diag(confusion)
     shown = first(np.argsort(-errors, kind="stable"), PAGE_CONFUSED)
-    stub = Column("Actual class", study.class_names, "text")
-    return Table(
-        [stub, *columns, total], 1, shown, with_stub([*shown, len(confusion)]), computed_by
-    )
+    names, totals = study.class_names, confusion.sum(axis=1)
+    letters = sum(len(getattr(names[k], "short", names[k])) + 2 for k in shown)
+    labels, headings = (names, names) if letters <= CONFUSION_LETTERS else _numbered(names)
+    shades = np.sqrt(confusion / np.maximum(totals, 1)[:, None])  # Roots make small shares visible.
+    columns = [
+        Column("Actual class", labels, "text"),
+        *(
+            Column(heading, counts, "count", group="Predicted class", shades=shade)
+            for heading, counts, shade in zip(headings, confusion.T, shades.T, strict=True)
+        ),
+        Column("Total", totals, "count"),
+    ]
+    return Table(columns, 1, shown, with_stub([*shown, len(confusion)]), computed_by)
 
 
 def sample_points(study: Study, x: np.ndarray, axes: Sequence[str]) -> Points:

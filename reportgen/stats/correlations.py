@@ -69,3 +69,13 @@ def strongest_curvature(x: np.ndarray, y: np.ndarray, g: int) -> Curvature:
     across, along = np.unravel_index(np.where(np.eye(p), -1, gain).argmax(), gain.shape)
     adjusted = min(1.0, chdtrc(1, score[across, along]) * p * (p - 1))
     return Curvature(int(across), int(along), gain[across, along], adjusted)
+
+
+def canonical_correlation_matrix(between: np.ndarray, total: np.ndarray) -> np.ndarray:
+    """R = Rxx⁻¹ Rxy Ryy⁻¹ Ryx, for predictors x and indicators y of the classes.
+
+    It is T⁻¹B of the standardized predictors, so it does not depend on how the classes are coded.
+    Its eigenvalues are the squared canonical correlations.
+    """
+    scale = np.sqrt(np.outer(np.diag(total), np.diag(total)))
+    return np.linalg.solve(total / scale, between / scale)

@@ -25,6 +25,7 @@ class Printed:
     cells: Sequence[str]
     numeric: bool
     stub: bool
+    shades: Sequence[float] | None = None
 
     def padding(self) -> list[str]:
         """What each cell lacks on its right for the decimal points to line up."""
@@ -52,7 +53,8 @@ def printed(table: Table) -> list[Printed]:
         if index == 0 and table.stub > 1 and column.kind == "text":
             cells = _without_repeats(cells)
         heading, group = _text(column.heading), _text(column.group)
-        columns.append(Printed(heading, group, cells, column.kind != "text", index in stubs))
+        is_numeric = column.kind != "text"
+        columns.append(Printed(heading, group, cells, is_numeric, index in stubs, column.shades))
     return columns
 
 
@@ -71,7 +73,7 @@ def abridgement(table: Table) -> str:
         for shown, total, what in [(shown_rows, rows, "rows"), (shown_columns, columns, "columns")]
         if shown < total
     ]
-    return f"Showing {' and '.join(parts)}. The xlsx format holds them all." if parts else ""
+    return f"Showing {' and '.join(parts)}." if parts else ""
 
 
 def is_missing(value: Any) -> bool:
@@ -83,8 +85,8 @@ def _rows(column: Column, rows: Sequence[int] | None) -> Column:
         values = list(each)
         return values if rows is None else [values[row] for row in rows]
 
-    steps = None if column.steps is None else chosen(column.steps)
-    return replace(column, values=chosen(column.values), steps=steps)
+    steps, shades = (None if it is None else chosen(it) for it in (column.steps, column.shades))
+    return replace(column, values=chosen(column.values), steps=steps, shades=shades)
 
 
 def _with_decimals(columns: list[Column]) -> list[Column]:

@@ -12,6 +12,7 @@ from reportgen.render.tables.cells import Printed, abridgement, printed
 
 SHORT = 14  # A table of no more rows than this is kept on one page.
 _UNITS = re.compile(r"(?<= )\([\w/–-]{1,14}\)$")
+_DARKEST = 0.4  # The opacity of a full shade, on which text is still easy to read.
 _SHARES = {0.5: "half", 0.75: "most", 1.0: "whole"}
 
 
@@ -101,10 +102,12 @@ def _alignment(column: Printed) -> str:
 
 def _body_cells(column: Printed) -> list[str]:
     cells = []
-    for text, pad in zip(column.cells, column.padding(), strict=True):
+    for row, (text, pad) in enumerate(zip(column.cells, column.padding(), strict=True)):
         tag, scope = ("th", ' scope="row"') if column.stub and text else ("td", "")
         content = as_html(text) if column.numeric else wrappable(as_html(text), text)
         if pad:
             scope += f' data-pad="{pad}"'
+        if column.shades and column.shades[row]:
+            scope += f' style="background:rgba(0,114,178,{_DARKEST * column.shades[row]:.2f})"'
         cells.append(f"<{tag}{scope}{_alignment(column)}>{content}</{tag}>")
     return cells

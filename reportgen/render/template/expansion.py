@@ -83,6 +83,7 @@ class Expander:
             table=partial(self._of, Expander._table),
             figure=partial(self._of, Expander._figure),
             section=partial(self._of, Expander._section),
+            if_cited=self._if_cited,
             compare=self._compare,
             see=lambda label: Markup("{@%s}") % Markup(re.sub(r"[^\w:.-]", "", label)),
             contents=lambda: _marker("contents"),
@@ -230,6 +231,21 @@ class Expander:
         return self._place(
             Picture(name, alt, figure), caption, label or self._own_label(f"fig-{name}")
         )
+
+    @cached_property
+    def _authors_text(self) -> str:
+        texts = self.document.files().included(self.document.body)
+        return "\n".join(text.content for text in texts if not text.stock)
+
+    def _if_cited(self, label: str) -> Markup:
+        """A table or figure that would repeat another, for an author who cites it unplaced."""
+        prefix, _, name = label.partition("-")
+        kind, place = ("table", self._table) if prefix == "tbl" else ("figure", self._figure)
+        is_cited = re.search(rf"(?i)@{self._own_label(label)}(?![\w-])", self._authors_text)
+        is_placed = re.search(rf"{kind}\(\s*[\"']{name}[\"']\s*(?:\)|, *caption)", self._authors_text)
+        exists = name in getattr(self._analysed(), f"{kind}s")
+        exists &= self._own_label(label) not in self._labels
+        return place(name) if exists and is_cited and not is_placed else Markup()
 
     def _place(self, block: Placed, caption: Any = None, label: str = "") -> Markup:
         """A caption follows its block as it follows a table typed in Markdown."""

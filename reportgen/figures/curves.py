@@ -36,7 +36,7 @@ def roc(
     }
     x = NumberScale(-0.02, 1.02, "False positive rate (1 − specificity)")
     y = NumberScale(-0.02, 1.02, "True positive rate (sensitivity)")
-    figure, (axes,) = lay_out([Panel(x, y)], 190, legend(entries), width=230)
+    figure, (axes,) = lay_out([Panel(x, y)], 150, legend(entries), width=190)
     marks.lines(axes, [[(0, 0), (1, 1)]], **marks.REFERENCE)
     for place, index in enumerate(drawn):
         false, true = (np.asarray(rate, dtype=float) for rate in curves[index])
@@ -79,7 +79,7 @@ def profile(points: Points) -> Figure:
     mean = Entry("Class mean", {"color": "black", "linewidth": 0.9})
     planes = [replace(points, x=np.column_stack([rows, column])) for column in x.T]
     key = class_legend(points.classes, points.present(), mean, *off_scale.key(panels, planes))
-    figure, grid = lay_out(panels, max(130 / len(panels), 38), key)
+    figure, grid = lay_out(panels, max(130 / len(panels), 29), key)
     spans = [np.flatnonzero(y == index) for index in points.present()]
     for axes, plane in zip(grid, planes, strict=True):
         marks.dots(axes, plane, 2.9)

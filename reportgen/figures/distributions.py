@@ -32,7 +32,7 @@ def qq(points: Points, plots: Sequence[tuple[str, Points]]) -> Figure:
     ]
     beyond = off_scale.key(panels, [plot for _, plot in plots])
     key = class_legend(points.classes, points.present(), *beyond)
-    height, columns = {1: (150, 1), 2: (135, 2), 3: (115, 3)}.get(len(plots), (92, 2))
+    height, columns = {1: (150, 1), 2: (135, 2), 3: (115, 3)}.get(len(plots), (74, 2))
     figure, grid = lay_out(panels, height, key, columns=columns, width=260)
     for axes, (_, plot) in zip(grid, plots, strict=True):
         marks.lines(axes, [[(end, end) for end in axes.get_xlim()]], zorder=1, **marks.REFERENCE)

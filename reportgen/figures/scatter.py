@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_HEIGHT = 200.0
+_HEIGHT = 185.0
 
 
 @theme.styled
@@ -66,7 +66,7 @@ def matrix(points: Points) -> Figure:
     ]
     planes = [points.columns((x, y)) for x, y in cells if x < y]
     key = class_legend(points.classes, points.present(), *off_scale.key(panels, planes))
-    figure, grid = lay_out(panels, {1: _HEIGHT, 2: 120}.get(side, 88), key, columns=side)
+    figure, grid = lay_out(panels, {1: _HEIGHT, 2: 120}.get(side, 70), key, columns=side)
     for axes, plane in zip(grid, planes, strict=True):
         marks.dots(axes, plane, 4.2 if side == 1 else 3.1)
     return figure

@@ -51,6 +51,8 @@ def write_report(run, name, folder):
     source, *flags = REPORTS[name]
     if callable(source):
         source().to_csv(source := folder / f"{name}.csv", index=False, float_format="%.3f")
+    if name in WHOLE:
+        source, *flags = Path(__file__).with_name("every_table.md"), "--data", source, *flags
     return run("build", source, *flags, "--format", formats, "--out", folder / "out")
 
 

@@ -1,5 +1,6 @@
 """Render the stock report as text, and record which branches of its templates were taken."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -9,6 +10,7 @@ import reportgen
 from reportgen.api import run_analysis
 from reportgen.document import load
 from reportgen.document.execute.preparation import Prepared
+from reportgen.document.files import STOCK, read_text
 from reportgen.publish.inputs import opened
 from reportgen.render.markdown.extensions.edition import Edition
 from reportgen.render.markdown.manuscript import manuscript
@@ -67,13 +69,19 @@ class Reader:
                 results = run_analysis(inputs, (), Prepared.of("", frame, prepare(frame), None))
         else:
             results = reportgen.analyze(frame, **options)
-        return results, {length: _text(results, length, provenance) for length in LENGTHS}
+        texts = {length: _text(results, length, provenance) for length in LENGTHS}
+        if results.data.wide:  # An author can include the sections that the stock report skips.
+            body = re.sub(r"\{% (end)?if .*?%\}", "", read_text(STOCK / "lengths/full.md"))
+            texts["every section"] = _text(results, "full", provenance, body)
+        return results, texts
 
 
-def _text(results, length, provenance):
+def _text(results, length, provenance, body=None):
     """Each paragraph, caption and worded cell, on a line of its own."""
     results = replace(results, settings=replace(results.settings, length=length))
     document = replace(load("data", {}), settings=results.settings)
+    if body:
+        document = replace(document, body=replace(document.body, name="all.md", content=body))
     expander = Expander(document, results, Drawings(()))
     markdown = expander.expand(provenance)
     text = manuscript(markdown, expander.placed, Edition(expander.files), results.settings)

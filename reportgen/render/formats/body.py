@@ -135,7 +135,8 @@ class Writer:
             return tables.html(block, name_of(node), self.medium == "print", continued)
         if isinstance(block, Listing):
             return self.listing(block)
-        return f'<div class="picture">{self.picture(block)}</div>\n'
+        kind = "picture drawn" if block.figure else "picture"
+        return f'<div class="{kind}">{self.picture(block)}</div>\n'
 
     def listing(self, listing: Listing) -> str:
         is_open = self.manuscript.settings.code == "show"

@@ -22,13 +22,16 @@ def html(
     """`name` is what a screen reader calls it. `fixed` widths spare a PDF measuring each cell."""
     if isinstance(table, StyledTable):
         return scrolling(f'<div class="styled">{table.html}</div>', name)
-    parts = widths.split(printed(table))
+    whole = printed(table)
+    is_crowded = widths.is_crowded(whole)
+    parts = [whole] if is_crowded else widths.split(whole)
     needs = [widths.of_columns(part) for part in parts]
     share = max(map(widths.share_of_line, needs))
     pieces = []
     for number, (part, need) in enumerate(zip(parts, needs, strict=True), 1):
         if part:
             kind = f"numbers{' fixed' * fixed} {size(share, len(part[0].cells) <= SHORT)}"
+            kind += " crowded" * is_crowded
             columns = colgroup(widths.shared_out(need, share)) if fixed else ""
             label = f"{name}, part {number}" if len(parts) > 1 else name
             pieces += [f'<p class="note continued">{name}, {continued}</p>'] * (number > 1)

@@ -18,6 +18,7 @@ _GUTTER = 1.2
 _TEXT_INDENT = 0.6
 _WRAPPED_TEXT = 13.0
 _BOLD = 1.08
+_CROWDED_TYPE = 0.85
 
 
 def ems(text: str) -> float:
@@ -91,6 +92,11 @@ def shared_out(needs: Sequence[Need], share: float) -> list[float]:
     low, high = next(pair for pair in pairwise(steps) if sum(pair[1]) > line)
     part = (line - sum(low)) / (sum(high) - sum(low))
     return [(less + (more - less) * part) / line for less, more in zip(low, high, strict=True)]
+
+
+def is_crowded(columns: Sequence[Printed]) -> bool:
+    """Whether smaller type, and only that, keeps a table in one piece."""
+    return PAGE < _least(columns) <= PAGE / _CROWDED_TYPE
 
 
 def split(columns: Sequence[Printed]) -> list[list[Printed]]:

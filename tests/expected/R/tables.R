@@ -59,8 +59,15 @@ description_tables <- function(s) {
     total_covariance = square(s, cov(s$x)), total_correlation = square(s, cor(s$x)),
     pooled_covariance = square(s, s$pooled), pooled_correlation = square(s, cov2cor(s$pooled)),
     between_covariance = square(s, s$between / (s$g - 1)),
+    canonical_correlation = square(s, with_indicators(s)),
     class_covariance = stacked(cov), class_correlation = stacked(cor)
   )
+}
+
+# By the definition: from the correlations of the predictors and indicators of the classes.
+with_indicators <- function(s) {
+  y <- model.matrix(s$model)[, -1, drop = FALSE]
+  solve(cor(s$x), cor(s$x, y)) %*% solve(cor(y), cor(y, s$x))
 }
 
 assumption_tables <- function(s) {

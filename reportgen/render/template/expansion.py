@@ -242,7 +242,9 @@ class Expander:
         prefix, _, name = label.partition("-")
         kind, place = ("table", self._table) if prefix == "tbl" else ("figure", self._figure)
         is_cited = re.search(rf"(?i)@{self._own_label(label)}(?![\w-])", self._authors_text)
-        is_placed = re.search(rf"{kind}\(\s*[\"']{name}[\"']\s*(?:\)|, *caption)", self._authors_text)
+        is_placed = re.search(
+            rf"{kind}\(\s*[\"']{name}[\"']\s*(?:\)|, *caption)", self._authors_text
+        )
         exists = name in getattr(self._analysed(), f"{kind}s")
         exists &= self._own_label(label) not in self._labels
         return place(name) if exists and is_cited and not is_placed else Markup()

@@ -185,13 +185,15 @@ two_class_facts <- function(s) {
   if (s$g != 2) return(NULL)
   cutoff <- sum(diff(classification_functions(s)$coefficients) * colMeans(s$means))
   stakes <- s$priors * if (is.null(s$costs)) 1 else rowSums(s$costs)
+  centroids <- canonical(s)$centroids[, 1]
   recall <- validated(s)$recall
   stopifnot(s$counts[2] <= s$counts[1])  # The rarer class is the positive one.
   list(
     negative = s$classes[1], positive = s$classes[2], specificity = recall[1],
     sensitivity = recall[2], 
     t2 = if (is.null(s$subjects)) (s$n - 2) * manova_tests(s)$hotelling_lawley$value,
-    cutoff = cutoff, moved_cutoff = if (stakes[1] != stakes[2]) cutoff + log(stakes[1] / stakes[2])
+    moved_cutoff = cutoff + log(stakes[1] / stakes[2]),
+    ld1_cutoff = mean(centroids) + log(stakes[1] / stakes[2]) / diff(centroids)
   )
 }
 

@@ -40,7 +40,7 @@ class Column:
     `digits` counts significant digits for a `number`, and decimals for `fixed` and `percent`.
     A `percent` holds a proportion. Neighbours with the same `group` share a spanning heading.
     Where rows have different units, `steps` gives each row the rounding that it can bear.
-    `texts` has, by row, the cells that are already worded, and `shades` how dark each is, from 0 to 1.
+    `texts` has, by row, the cells that are already worded. `shades` run from 0 to 1.
     """
 
     heading: str

@@ -9,9 +9,10 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from drawings import Drawing
-from reports import CHECKED, REPORTS, WHOLE, from_r
+from reports import CHECKED, DATA, REPORTS, WHOLE, from_r
 from sentences import SENTENCES, flattened
 from shown import shows
 from snapshots import assert_unchanged
@@ -139,11 +140,56 @@ def test_figures_print_the_right_numbers(drawn):
 def test_each_row_is_plotted_at_its_place_and_in_its_class(drawn, name, axes):
     figure, r = drawn
     rows = np.transpose([r["figures"][axis] for axis in axes.split()])
-    points = figure(name).points()
-    for label in r["facts"]["classes"]:
-        found, expected = points[label], rows[np.array(r["figures"]["class"]) == label]
+    assert_plotted(figure(name), rows, np.array(r["figures"]["class"]), 0.02)
+
+
+def assert_plotted(drawing, rows, classes, tolerance):
+    points = drawing.points()
+    for label in set(classes):
+        found, expected = points[label], rows[classes == label]
         assert len(found) == len(expected)
-        assert abs(found[:, None] - expected).max(axis=2).min(axis=0).max() < 0.02
+        assert (abs(found[:, None] - expected) / tolerance).max(axis=2).min(axis=0).max() < 1
+
+
+@pytest.fixture(scope="module")
+def trees():
+    return pd.read_csv(DATA / "trees.csv").dropna()
+
+
+def predictors_in(panel, trees):
+    return [word for word in panel.words if word in trees]
+
+
+def test_each_pair_of_predictors_is_plotted_under_its_names(drawn, trees):
+    panels = list(drawn[0]("pairs").panels())
+    assert len(panels) == 3
+    for panel in panels:
+        rows = trees[predictors_in(panel, trees)].to_numpy()
+        assert_plotted(panel, rows, trees.kind.to_numpy(), 0.02 * rows.std(axis=0))
+
+
+def test_the_boxes_span_the_quartiles_of_their_predictor(drawn, trees):
+    panels = list(drawn[0]("boxes").panels())
+    assert len(panels) == 4
+    for panel in panels:
+        (name,) = predictors_in(panel, trees)
+        quartiles = trees.groupby("kind")[name].quantile([0.25, 0.75]).unstack().to_numpy()
+        assert panel.spans() == pytest.approx(quartiles, abs=0.02 * trees[name].std())
+
+
+def test_the_boxes_of_posteriors_span_their_quartiles(drawn):
+    figure, r = drawn
+    own = pd.Series(r["figures"]["posterior"]).groupby(np.array(r["figures"]["class"]))
+    for k, (panel, (label, rows)) in enumerate(
+        zip(figure("posteriors").panels(), own, strict=True)
+    ):
+        assert f"Actual: {label}" in panel.words
+        assert panel.spans()[k] == pytest.approx(np.quantile(rows, [0.25, 0.75]), abs=0.005)
+
+
+def test_the_scree_plot_has_the_variances(drawn):
+    figure, r = drawn
+    assert figure("scree").heights() == pytest.approx(r["tables"]["pca"]["Variance"], abs=0.01)
 
 
 def test_axes_give_each_direction_its_share(drawn):

@@ -25,6 +25,7 @@ COMPARISONS = {
     "<": operator.lt,
 }
 MOST_NAMED = 5
+ADVICE = "If this is the new normal, run once with --accept."
 _GATE = re.compile(
     rf"\s*(?P<metric>\w+)\s*(?P<comparison>{'|'.join(COMPARISONS)})\s*"
     r"(?:(?P<truth>true|false)|(?P<number>[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?P<percent>%?))\s*",
@@ -57,7 +58,7 @@ def reasons(
         *_losses(results.changes),
         *map(_fault, results.changes.faults[:MOST_NAMED]),
     ]
-    return own + (changed and [*changed, "If this is the new normal, run once with --accept."])
+    return own + (changed and [*changed, ADVICE])
 
 
 def _failures(

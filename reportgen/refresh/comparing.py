@@ -56,7 +56,7 @@ class Comparer:
         if not (results and self._snapshot and self._fresh and self._fresh.pooled.n):
             return {}
         names, rows = self._snapshot.predictors, self._snapshot.rows.labelled
-        means, sds = self._fresh.pooled.means[0], rows.pooled_sd
+        means, sds = self._fresh.level(rows), rows.pooled_sd
         moved = [it.predictor for it in results.changes.drifts] if results.changes else []
         telling = np.argsort(sds / rows.total_sd, kind="stable")
         chosen = list(dict.fromkeys([*positions(moved, names), *telling]))[:MOST_FOLLOWED]

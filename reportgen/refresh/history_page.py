@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from reportgen import __version__
 from reportgen.publish.folder import OutputFolder, in_the_way
+from reportgen.publish.gates import ADVICE
 from reportgen.refresh import reasons
 from reportgen.refresh.history import RUNS, History, Run
 from reportgen.refresh.status import Status
@@ -82,6 +83,7 @@ def _page(history: History, status: Status) -> str:
         published=history.latest("published"),
         is_lost=history.is_lost(),
         links=links,
+        advice=ADVICE,
         measures=trends.measures(runs),
         predictors=trends.predictors(runs),
     )

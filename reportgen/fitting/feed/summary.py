@@ -68,6 +68,13 @@ class RowSummary:
             total = merge_marginals(total, Marginals(own.counts[k], own.means[k], own.squares[k]))
         return total
 
+    def level(self, whole: Marginals) -> np.ndarray:
+        """The means that these rows would have with their classes in the mix of the `whole`."""
+        own, pooled = self.labelled, self.pooled
+        return np.asarray(
+            pooled.means[0] - own.counts @ (whole.means - whole.grand_mean) / pooled.n
+        )
+
     def designs(self, later: "RowSummary", likeness: Any) -> tuple[Any, Any]:
         """The design effects of both sets of rows, for one likeness or an array of them."""
         return design_effect(self.per_subject, likeness), design_effect(later.per_subject, likeness)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 # By days per tick.
 _PATTERNS = ((27, "%b %Y"), (0.99, "%d %b"), (0.1, "%H:%M\n%d %b"), (0, "%H:%M"))
+_LABEL_ROOM = 40
 _PUBLISHED = Entry("Published", {**theme.symbol(0, 4.5), "linestyle": "-"})
 _REJECTED = Entry(
     "Stopped by a gate",
@@ -43,12 +45,13 @@ class _Dates(NumberScale):
     def ticks(self, length: float, upright: bool) -> Ticks:
         from matplotlib import dates
 
-        locator = dates.AutoDateLocator(UTC, minticks=3, maxticks=10 if length > 300 else 6)
+        locator = dates.AutoDateLocator(UTC, minticks=3, maxticks=10)
         found = locator.tick_values(*dates.num2date([self.low, self.high], UTC))
         days = [day for day in found if self.low <= day <= self.high]
+        step = days[1] - days[0]
+        days = days[:: math.ceil(len(days) * _LABEL_ROOM / length)]
         if not self.labelled:
             return Ticks((self.low, self.high), days)
-        step = days[1] - days[0]
         pattern = next(pattern for least, pattern in _PATTERNS if step > least)
         labels = [day.strftime(pattern) for day in dates.num2date(days, UTC)]
         return Ticks((self.low, self.high), days, labels)

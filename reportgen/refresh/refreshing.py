@@ -62,6 +62,7 @@ class Attempt:
         self.history, self.keep, self.force, self.accept = history, keep, force, accept
         self.started, self._clock = status.now(), time.monotonic()
         self.status = replace(Status.read(history.folder), last_attempt=self.started)
+        self._last_success = self.status.last_success
 
     @property
     def folder(self) -> OutputFolder:
@@ -129,7 +130,7 @@ class Attempt:
         if isinstance(error, CheckFailed) and last:
             return self.close("rejected", code, str(gates.refusal(*last.reasons)))
         self.folder.scratch("report")  # Frees its space, in case the disk is full.
-        told = message if isinstance(error, FAILURES) else f"A bug ({type(error).__name__})."
+        told = message if isinstance(error, FAILURES) else f"A bug: {type(error).__name__}"
         reason = reasons.of_failure(told, self.history.names_shown())
         if not (last and last.reasons == [reason]):
             self._note("failed", reason)
@@ -146,7 +147,7 @@ class Attempt:
             outcome=outcome,
             exit_code=code,
             reason=why,
-            last_success=self.started if code == 0 else self.status.last_success,
+            last_success=self.started if code == 0 else self._last_success,
             published_run=published.name if published else None,
             duration_seconds=None if code is None else round(time.monotonic() - self._clock, 2),
             metrics={**(published.metrics if published else {}), AGE: self._age()},

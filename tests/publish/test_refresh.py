@@ -186,10 +186,12 @@ def test_a_gate_on_drift_holds_until_the_drift_is_accepted(refresh, here):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("days", [0, 0.03, 0.6, 2, 5, 40, 400, 4000])
-def test_the_history_plot_has_readable_dates_over_any_span(days):
+@pytest.mark.parametrize("days", [0, 0.03, 0.12, 0.6, 2, 5, 9, 40, 100, 400, 4000])
+@pytest.mark.parametrize("columns", [1, 2])
+def test_the_history_plot_has_readable_dates_over_any_span(days, columns):
     times = [datetime(2030, 6, 1, 6, tzinfo=UTC) + timedelta(days * part) for part in (0, 0.5, 1)]
-    figure = trends(times, [True, False, True], [Measure("Accuracy", [1.0, None, 1.0], True)])
+    measures = [Measure("Accuracy", [1.0, None, 1.0], True)] * columns
+    figure = trends(times, [True, False, True], measures, columns)
     renderer = FigureCanvasAgg(figure).get_renderer()
     labels = figure.axes[0].get_xticklabels()
     assert len({label.get_text() for label in labels}) == len(labels) >= 2

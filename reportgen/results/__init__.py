@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from reportgen.blocks import Displayable, Figure, Table, Unavailable
 from reportgen.results.assumptions import BoxMFacts, Diagnostics, Normality
-from reportgen.results.audit import Audit
+from reportgen.results.audit import Audit, Overlooked
 from reportgen.results.changes import Changes
 from reportgen.results.choice import Alternatives, Choice
 from reportgen.results.classification import (
@@ -71,6 +71,7 @@ class Blocks:
     comparison: Comparison | None
     choice: Choice | None
     alternatives: Alternatives | None
+    overlooked: Overlooked
     posteriors: Posteriors
     decision: Decision | None
     ld1_rule: Ld1Rule | None

@@ -43,3 +43,20 @@ class Audit(Record):
     zeros: Zeros | None
     missingness: Missingness | None
     missing_related: bool
+
+
+class LostRows(Record):
+    column: str
+    argument: str | None
+
+
+class Overlooked(Record):
+    """`texts` were left out, yet go with the class, with an adjusted p of at most `texts_p`. They
+    are sought only where the rule is of no use. `lost` says that a quarter of the rows or more were
+    dropped for gaps: its `column` has the most, and an `argument` if most rows return without it.
+    """
+
+    texts: list[str]
+    texts_p: float | None
+    texts_argument: str | None
+    lost: LostRows | None

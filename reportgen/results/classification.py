@@ -104,6 +104,7 @@ class Classification(Record):
     permutations: int
     above_guessing: bool
     beats_chance: bool
+    trivial: bool
     doubtful: bool
     swamped: bool
     weakest: Weakest

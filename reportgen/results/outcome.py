@@ -7,6 +7,7 @@ from reportgen.results.record import Record
 
 Story = Literal[
     "unsettled",  # Suspect values decide a test, or clearly change the accuracy.
+    "trivial",  # The rule beats chance, but by too little to be of use.
     "separates",  # The means differ, and the rule beats chance.
     "rule_only",  # The rule beats chance, though the means are not shown to differ.
     "shrunk_rule",  # From here on the rule does not beat chance. A shrunk one does.
@@ -35,13 +36,16 @@ class Verdicts(Record):
 class OutcomeFacts(Record):
     """The findings, discussion and conclusion choose their sentences by these. `story` weighs the
     test of the `means` against cross-validation. The last two describe the smallest class: its AUC,
-    and the percentage points by which one row moves its recall.
+    and the percentage points by which one row moves its recall. Predictors that `differ_alone` do
+    so though the joint test fails. The `dispensable` are idle, and do not lead LD1.
     """
 
     story: Story
     means: Means
     mix_ups: MixUps
     ranks_predictors: bool
+    differ_alone: list[str]
+    dispensable: list[str]
     clear_leader: bool
     leads_by_class: bool
     ranking_unstable: bool

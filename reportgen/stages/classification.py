@@ -38,6 +38,8 @@ LOPSIDED = 2
 SENTENCE_CLASSES = 4
 DOMINANT = 1 / 3
 """A pair of classes with this share of the errors is where the rule's trouble lies."""
+TRIVIAL = 1.05
+"""A balanced accuracy under this multiple of guessing is of no use, however significant."""
 
 
 def run(study: Study, results: Results) -> Section:
@@ -48,6 +50,8 @@ def run(study: Study, results: Results) -> Section:
     baseline = moments.masses.max() / moments.n
     against_baseline = rule.against(rule.actual == moments.masses.argmax())
     beats_chance, smallest = chance.p < alpha, moments.masses.argmin()
+    beats_baseline = against_baseline.p < alpha and validated.accuracy > baseline
+    is_slight = validated.balanced_accuracy < TRIVIAL / moments.g and not beats_baseline
     # Selection flatters the test of the means, but not cross-validation.
     selected = results.stepwise and not results.stepwise.too_strict
     recall_intervals = np.array([rule.interval(alpha, k) for k in range(moments.g)])
@@ -73,7 +77,7 @@ def run(study: Study, results: Results) -> Section:
         baseline_error=1 - baseline,
         errors_avoided=1 - validated.error / (1 - baseline),
         baseline_p=against_baseline.p,
-        beats_baseline=against_baseline.p < alpha and validated.accuracy > baseline,
+        beats_baseline=beats_baseline,
         below_baseline=against_baseline.p < alpha and validated.accuracy < baseline,
         baseline_cost=None if model.costs is None else (model.priors @ model.costs).min(),
         baseline_within_one_grade=np.convolve(moments.masses, np.ones(3)).max() / moments.n
@@ -83,6 +87,7 @@ def run(study: Study, results: Results) -> Section:
         permutations=chance.permutations,
         above_guessing=validated.balanced_accuracy > 1 / moments.g,
         beats_chance=beats_chance,
+        trivial=beats_chance and is_slight and model.costs is None,
         doubtful=bool(selected and study.separated and not beats_chance),
         swamped=model.priors.max() >= IMBALANCE * model.priors[smallest]
         and validated.recall[smallest] < 0.5

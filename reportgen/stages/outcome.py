@@ -16,11 +16,15 @@ def run(study: Study, results: Results) -> Section:
     bootstrap = results.canonical.bootstrap
     story = _story(means, results)
     settled = story != "unsettled" and not {"top_predictor", "sign"} & set(results.audit.overturned)
+    leading = [verdicts.top_predictor, *(bootstrap.followers if bootstrap else [])]
+    is_joint_failure = means == "not_shown" and len(data.terms) > 1 and not results.stepwise
     outcome = OutcomeFacts(
         story=story,
         means=means,
         mix_ups=_mix_ups(classification),
         ranks_predictors=means == "differ" and len(data.terms) > 1 and settled,
+        differ_alone=results.anova.significant if is_joint_failure else [],
+        dispensable=[name for name in results.anova.idle or [] if name not in leading],
         clear_leader=bool(bootstrap and bootstrap.top_is_clear and not is_tangled),
         leads_by_class=data.imbalanced
         or study.model.cutoff is not None
@@ -67,6 +71,8 @@ def _means(verdicts: Verdicts, classification: Classification) -> Means:
 def _story(means: Means, results: Results) -> Story:
     if {"separated", "beats_chance", "accuracy"} & set(results.audit.overturned):
         return "unsettled"
+    if results.classification.trivial:
+        return "trivial"
     if results.classification.beats_chance:
         return "separates" if means == "differ" else "rule_only"
     if results.shrinkage.rival and results.shrinkage.rival.succeeds:

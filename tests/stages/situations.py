@@ -8,6 +8,7 @@ from made_up import answers, spectra
 from made_up import normal_classes as normal
 from made_up import scattered_classes as scattered
 from other_rules import other_rules
+from weak_findings import weak_findings
 
 DATASETS = Path(__file__).parents[2] / "datasets"
 
@@ -306,7 +307,7 @@ def situations():
     }
     for sizes, p, shift, seed, options in BORDERLINE:
         found[f"seed {seed}"] = grouped(normal(sizes, p, shift, seed, mixed=True), **options)
-    return found | other_rules()
+    return found | other_rules() | weak_findings()
 
 
 # Seeds at which a verdict falls on the rarer side of its threshold.

@@ -90,7 +90,7 @@ def test_no_slip(read, slip):
 def test_claims_follow_the_verdicts(read):
     for name, (results, text, _) in read[1].items():
         verdicts = results.verdicts
-        predicts = verdicts.beats_chance and results.outcome.story != "unsettled"
+        predicts = verdicts.beats_chance and results.outcome.story not in ("unsettled", "trivial")
         assert ("can be predicted better than by chance" in text) == predicts, name
         assert ("hypothesis of equal means is rejected" in text) == bool(verdicts.separated), name
         assert ("It rejects equality" in text) == bool(results.box_m and results.box_m.unequal), (
@@ -120,6 +120,11 @@ def test_every_length_gives_the_warnings_and_the_accuracy(read, length):
     [
         ("storms", "leans most on flare_intensity, followed by solar_wind_speed", "p = 0"),
         ("noise", "does not show that the three class means differ", "matters most"),
+        ("an overlooked text", "The classes do differ in area", "would take more rows"),
+        ("only a text tells", "Adding colour would do better, with", "would take more rows"),
+        ("one of many differs", "they do show a difference in x0", "would take more rows"),
+        ("barely better", "hardly better than chance", "Two kinds of evidence agree"),
+        ("growth", "followed by age", "first candidate to leave out"),
         ("wide noise", "The rule had to be shrunk", "APER"),
         ("wide, stepwise", "evidence that the classes differ is doubtful", "differ strongly"),
         ("near the edge", "a shrunk rule did better", "The rule had to be shrunk"),

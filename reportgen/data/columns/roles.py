@@ -41,7 +41,8 @@ _NAMES_DURATIONS = re.compile(r"duration|elapsed|latency|\b(pace|lap|split|mm ss
 _NAMES_MOMENTS = re.compile(r"stamp|clock|\b(start|end|at|date|day|hour|arrival|departure)\b")
 _NAMES_CODES = re.compile(
     r"(.* )?(code|zip|zipcode|postcode|type|group|sex|gender|site|batch|cluster|category|region"
-    r"|year|month|date|timestamp|fold|block|plot|rep|replicate)"
+    r"|year|month|date|timestamp|fold|block|plot|rep|replicate"
+    r"|district|county|province|village|clinic|hospital)"
 )
 
 

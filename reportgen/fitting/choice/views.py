@@ -53,7 +53,7 @@ def views_of(dataset: Dataset, sample: Batch) -> list[View]:
     views = [View(sample.x)]
     if (logged := _logged(dataset, sample.x)).logs:
         views.append(logged)
-    if dummies := _dummies(dataset, sample):
+    if dummies := spare_dummies(dataset, sample):
         texts, added = tuple(dummies), list(dummies.values())
         ends = np.cumsum([it.shape[1] for it in (sample.x, *added)]).tolist()
         factors = tuple(tuple(range(*pair)) for pair in pairwise(ends))
@@ -82,7 +82,7 @@ def _skewness(x: np.ndarray) -> np.ndarray:
     return np.asarray((z * z * z).mean(axis=0))
 
 
-def _dummies(dataset: Dataset, sample: Batch) -> dict[str, np.ndarray]:
+def spare_dummies(dataset: Dataset, sample: Batch) -> dict[str, np.ndarray]:
     """Columns with the fewest levels come first. One that settles the class alone is a label."""
     found, room = {}, min(MOST_DUMMIES, len(sample.y) // ROWS_PER_LEVEL)
     texts = {name: _pooled(codes) for name, codes in dataset.spare.texts(sample.row).items()}

@@ -35,7 +35,8 @@ def _telling_texts(study: Study) -> dict[str, float]:
     rows = bounded_sample(study.rule.problem)
     if rows.subject is not None:
         order = np.random.default_rng(study.settings.seed).permutation(len(rows.y))
-        rows = take(rows, np.sort(order[np.unique(rows.subject[order], return_index=True)[1]]))
+        drawn = order[np.unique(rows.subject[order], return_index=True)[1]]
+        rows = take(rows, np.isin(rows.row, rows.row[drawn]))
     dummies = spare_dummies(study.dataset, rows)
     levels = [it @ np.arange(1, it.shape[1] + 1) for it in dummies.values()]
     p = bonferroni(np.array([association_p(it, rows.y) for it in levels]))

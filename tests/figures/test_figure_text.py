@@ -69,7 +69,7 @@ def test_odd_names_stay_text_and_numbers_have_real_minus_signs():
         words = "\n".join(text.text for text in root.iterfind(".//{*}text"))
         assert root.find(".//{*}script") is None
         assert not re.search(r"-\d|−0(\.0+)?$|nan", words, re.MULTILINE), name
-        if name != "scree":
+        if name not in ("scree", "calibration"):
             assert all(odd in words for odd in ["$10_$20", "_other", "<script>", "東京都"]), name
 
 

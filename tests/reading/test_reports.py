@@ -19,8 +19,9 @@ from snapshots import assert_unchanged
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 WORDED_TABLES = {"assumptions", "dropped", "reproducibility", "summary"}
-# R's random numbers are not ours. tests/stats checks these by brute force.
+# R's random numbers are not ours. Other tests check these by brute force.
 RANDOM = {"standardized_coefficients": {f"LD1, resampled / {it}" for it in ("From", "To", "Leads")}}
+RANDOM_TABLES = {"alternatives"}
 BY_PERMUTATION = {"F", "χ²", "p"}
 MASKS = {
     r"(?m)^\| Versions \|.*": "| Versions | … |",
@@ -64,7 +65,7 @@ def filled_down(cells):
 def test_every_column_holds_what_its_heading_says(built, name):
     shown, expected = built(name).page.tables, from_r(name)["tables"]
     if name in WHOLE:
-        assert shown.keys() - WORDED_TABLES == expected.keys()
+        assert shown.keys() - WORDED_TABLES - RANDOM_TABLES == expected.keys()
     wrong = []
     for table, columns in expected.items():
         random = RANDOM.get(table, set()) | (BY_PERMUTATION if name == "subjects" else set())

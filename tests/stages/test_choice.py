@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import arrays, normal_classes, residuals, scattered_classes
+from made_up import arrays, normal_classes, refitted_confusion, residuals, scattered_classes
 from other_rules import skewed, with_text
 
 import reportgen
@@ -148,6 +148,21 @@ def test_the_advised_command_gives_the_advised_figure(tmp_path, kind, frame):
     subprocess.run([sys.executable, "-m", "reportgen", *shlex.split(command)], cwd=tmp_path)
     built = json.loads((tmp_path / "out/results.json").read_bytes())
     assert built["classification"]["validated"]["accuracy"] == pytest.approx(advised.accuracy)
+
+
+def test_the_table_of_alternatives_gives_each_rule_its_own_figures():
+    frame = normal_classes([60, 60], 3, 1, spread=[1, 3])
+    x, y = arrays(frame)
+    hits = {
+        method: np.trace(refitted_confusion(x, y, np.arange(120), method=method)) / 120
+        for method in ("lda", "qda")
+    }
+    columns = analyze(frame, priors="equal").tables["alternatives"].columns
+    row = {(it.group, it.heading): it.values[-1] for it in columns}
+    for heading, method in ("This rule", "qda"), ("The report’s", "lda"):
+        assert row["Accuracy", heading] == pytest.approx(hits[method])
+        assert row["Prior-weighted error", heading] == pytest.approx(1 - hits[method])
+    assert hits["qda"] > hits["lda"] + 0.1 and columns[-1].values[-1] == "Yes"
 
 
 def test_a_text_column_with_gaps_or_one_that_names_the_class_is_not_tried():

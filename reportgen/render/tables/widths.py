@@ -6,6 +6,7 @@ Widths are in ems of the table's type, and follow the page and cell rules of sty
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ _BOLD = 1.08
 _CROWDED_TYPE = 0.85
 
 
+@lru_cache(maxsize=4096)
 def ems(text: str) -> float:
     """A generous estimate of how wide text is set."""
     return sum(map(_letter, text))

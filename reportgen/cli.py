@@ -6,6 +6,7 @@ Each command imports its work when it runs, so that `--help` and a misspelt flag
 import atexit
 import gc
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -151,7 +152,7 @@ def predict(model: str, new: str, out: str | None, prepared: bool, **options: An
     settings, rule = Settings.parse(options), load_model(model)
     rule.check_preparation(prepared)
     path = Path(out) if out and out != "-" else None
-    with fetched(new) as source:
+    with fetched(new, settings.query) as source:
         summary = write_cases(rule, source, settings, path)
     _say(str(summary))
     if path:
@@ -245,7 +246,29 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):  # A label must not crash a console that lacks it.
             stream.reconfigure(errors="backslashreplace")
     atexit.register(gc.freeze)  # Spares the collections that would end the interpreter.
+    signal.signal(signal.SIGTERM, _terminate)
+    if not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111 (Path.home may raise)
+        _lend_caches()
     cli(prog_name="reportgen", windows_expand_args=False)
+
+
+def _terminate(*_: object) -> None:
+    """As Ctrl-C, but once: `timeout` sends the signal twice, which would stop the clearing up."""
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+def _lend_caches() -> None:
+    """Without a home folder, Matplotlib and Fontconfig would warn on every run."""
+    import logging
+    import tempfile
+
+    folder = tempfile.TemporaryDirectory(prefix="reportgen-")
+    atexit.register(folder.cleanup)
+    for variable in "MPLCONFIGDIR", "XDG_CACHE_HOME":
+        os.environ.setdefault(variable, folder.name)
+    fonts = logging.getLogger("matplotlib.font_manager")
+    fonts.addFilter(lambda record: "building the font cache" not in record.getMessage())
 
 
 def _build(source: str, options: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ Pairs = str | Mapping[Any, Any] | None
 
 
 class ReadingOptions(TypedDict, total=False):
+    query: str | None
     missing: Names
     label_case: Literal["keep", "merge"] | None
     sep: str | None

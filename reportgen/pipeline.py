@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from reportgen.blocks import Figure, Section, Unavailable
 from reportgen.data.dataset import Dataset
 from reportgen.data.sources.source import Source
+from reportgen.data.threads import one_blas_thread
 from reportgen.fitting.passes import run_passes
 from reportgen.fitting.study import Study
 from reportgen.progress import track
@@ -104,9 +103,8 @@ def run(
     """Analyse a data set. `watch` sees each stage's figures as soon as there are any.
 
     `export` is called last, and may pass over the rows again.
-    One BLAS thread keeps the last digits the same on any number of cores.
     """
-    with threadpool_limits(1):
+    with one_blas_thread():
         study = run_passes(dataset, settings, sources or {})
         rows = study.fitted_rows() if "r" in settings.format else None
         results = Results(settings, study.model, rows, study.rule if settings.analyses else None)

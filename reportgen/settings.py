@@ -229,6 +229,9 @@ class Settings:
     data: str | None = _column(
         _text, "FILE", "The data: a file, folder, glob or URL.", path=True, numbers=False
     )
+    query: str | None = _column(
+        _text, "SQL", "What to select, where the data is a database's URL, as sqlite:///plant.db."
+    )
     target: str | None = _column(_text, "COLUMN", "The column that holds the classes.")
     predictors: tuple[str, ...] | None = _column(
         _names, "A,B", "Columns to predict from. Default: every usable numeric column."
@@ -463,6 +466,8 @@ def with_paths(name: str, value: Any, change: Callable[[str], str]) -> Any:
         return value
     if isinstance(value, list | tuple):
         return tuple(with_paths(name, item, change) for item in value)
+    if sqlite := re.fullmatch(r"(sqlite[\w+]*:///)([^?]+)(.*)", str(value)):
+        return sqlite[1] + change(sqlite[2]) + sqlite[3]
     is_named = name == "csl" and str(value).lower() in CITATION_STYLES
     return value if is_named else change(_text(value))
 

@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 from reportgen.data.columns.profile import Profile
 from reportgen.data.readers.formats import blocks_like
 from reportgen.data.scan import Part, Plan, scan
+from reportgen.data.sources import growing
 from reportgen.data.sources.source import Source, is_url
 from reportgen.data.spool import Parts
 from reportgen.errors import InputError, ReportError
@@ -42,10 +43,17 @@ def on_cluster(
             "Save the data to a folder that they share."
         )
     with _connected(str(settings.scheduler)) as client:
-        first = source.files[0].name
         files = [
-            client.submit(_scan_file, path.resolve(), first, plan, settings, pure=False)
-            for path in source.files
+            client.submit(
+                _scan_file,
+                path.resolve(),
+                number,
+                growing.pinned_length(path),
+                plan,
+                settings,
+                pure=False,
+            )
+            for number, path in enumerate(source.files)
         ]
         outlines = [client.submit(_outline, file) for file in files]
         found = [_result(client, outline) for outline in track(outlines, "Reading", len(files))]
@@ -54,11 +62,14 @@ def on_cluster(
         yield parts, reduce(Profile.merge, profiles) if profiles else None
 
 
-def _scan_file(path: Path, first: str, plan: Plan, settings: Settings) -> Scanned:
+def _scan_file(
+    path: Path, number: int, length: int | None, plan: Plan, settings: Settings
+) -> Scanned:
     if not path.is_file():
         raise InputError(f"A worker cannot see {path}. Keep the data where all workers share it.")
     parts: list[Part | None] = []
-    return parts, scan(blocks_like(plan.names, first, path, settings), plan, parts.append)
+    with growing.pinned({} if length is None else {path: length}):
+        return parts, scan(blocks_like(plan.names, path, number, settings), plan, parts.append)
 
 
 def _outline(scanned: Scanned) -> tuple[list[int], Profile | None]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -32,7 +32,7 @@ from reportgen.data.columns.schema import Schema
 from reportgen.data.columns.selection import count_rows
 from reportgen.data.columns.transforms import Transform
 from reportgen.data.filters import Without, filtered, meeting, numbered
-from reportgen.data.readers.formats import open_source
+from reportgen.data.readers.formats import lacks_columns, open_source
 from reportgen.data.readers.table import RawTable
 from reportgen.data.scan import Plan
 from reportgen.data.sources.source import Source
@@ -74,6 +74,7 @@ class Dataset(ScannedData):
     _id: int | None
     subject_unused: str | None = None  # A detected subject that the analysis could not respect.
     rows_filtered: int = 0  # Further rows that a document's chunks left out.
+    files: dict[str, int] = field(default_factory=dict)  # The rows read from each.
 
     def without_subject(self) -> "Dataset":
         """The same rows, taken as independent after all."""
@@ -150,7 +151,9 @@ def _read(
 
         if profile is None:
             raise table.no_rows()
+        _check_absent(source, table, roles, plan, profile)
         check_ending(profile, plan)
+        files = {name: profile.files[at] for at, name in enumerate(source.file_names())}
         rows_read = profile.rows
         if source.left_out is not None:
             parts, profile = filtered(parts, profile, Without.marked(source.left_out), "data")
@@ -172,7 +175,27 @@ def _read(
             parts, profile = filtered(parts, profile, Without.marked(copies), "copies")
         reading = _Reading(table, roles, plan, profile, parts, settings, read_again)
         data, by_chunks = reading.dataset(source.name, checksum, *left_out), rows_read - prepared
-        yield replace(data, copies=data.copies - by_chunks, rows_filtered=by_chunks)
+        yield replace(data, copies=data.copies - by_chunks, rows_filtered=by_chunks, files=files)
+
+
+def _check_absent(
+    source: Source, table: RawTable, roles: Roles, plan: Plan, profile: Profile
+) -> None:
+    """A folder's later files may lack only columns that would not be used anyway."""
+    named = {roles.target, roles.id, roles.subject, roles.weight, *roles.asked}
+    named |= {condition.column for condition in plan.conditions}
+    needed = [
+        index
+        for index in profile.absent
+        if index in named
+        or index in plan.texts
+        or (index in roles.candidates and not unfit_reason(table, profile, index))
+    ]
+    if needed:
+        file = min(profile.absent[index] for index in needed)
+        lacking = sorted(index for index in needed if profile.absent[index] == file)
+        remedy = "--exclude would leave that out. " if named.isdisjoint(lacking) else ""
+        raise lacks_columns(source.file_names()[file], [plan.names[it] for it in lacking], remedy)
 
 
 def _check_size_early(table: RawTable, plan: Plan) -> None:

@@ -77,7 +77,7 @@ def load(source: "str | Path | DataFrame", options: Mapping[str, Any]) -> Docume
 def name_of(spec: str) -> str:
     """A folder name for a file, folder, glob or URL: no suffix, query or credentials."""
     if is_url(spec):
-        spec = "/" + re.sub(r"^\w+://(?:[^/]*@)?|[?#].*", "", spec)
+        spec = "/" + re.sub(r"^[\w+]+://(?:[^/]*@)?|[?#].*", "", spec)
     parts = Path(spec).absolute().parts[1:]
     plain = [part for part in parts if not re.search(r"[*?]|^\.+$", part)] or ["data"]
     stem = Path(plain[-1].removesuffix(".gz")).stem

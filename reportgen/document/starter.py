@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from reportgen.data.sources.source import Source, expanded, fetched, is_url, relative
+from reportgen.data.sources.source import Source, expanded, fetched, is_database, is_url, relative
 from reportgen.document.files import STOCK, read_text, stock_names
 from reportgen.document.loading import SUFFIXES, name_of
 from reportgen.errors import InputError, suggestion
@@ -44,7 +44,7 @@ def init(data: str, options: Mapping[str, Any]) -> Path:
     settings = Settings.parse(options)
     path = expanded(settings.out or name_of(data)) / "report.md"
     _refuse_existing(path)
-    with fetched(data) as source, read(source, settings) as dataset:
+    with fetched(data, settings.query) as source, read(source, settings) as dataset:
         schema = dataset.schema
         settings = replace(settings, data=_address(source, data), target=schema.target, out=None)
     settings = replace(settings, author=settings.author or ("Your name",))
@@ -69,8 +69,8 @@ def copy_stock(name: str, folder: Path) -> Path:
 
 
 def _address(source: Source, typed: str) -> str | None:
-    """A URL loses its user and password. It keeps its query, which may choose the data."""
-    query = urlsplit(typed).query if is_url(typed) else ""
+    """A URL loses its user and password. On the web it keeps its query, which may choose data."""
+    query = urlsplit(typed).query if is_url(typed) and not is_database(typed) else ""
     return f"{source.public}?{query}" if query else source.public
 
 

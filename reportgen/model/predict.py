@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 import pyarrow as pa
-from threadpoolctl import threadpool_limits
 
 from reportgen.data import export
 from reportgen.data.arrays import to_arrow
@@ -24,7 +23,7 @@ from reportgen.data.new_rows import NewRows, open_new_rows
 from reportgen.data.readers.table import RawRows
 from reportgen.data.scan import Part, examine
 from reportgen.data.sources.source import Source, fetched
-from reportgen.data.threads import in_order
+from reportgen.data.threads import in_order, one_blas_thread
 from reportgen.model.cases import ValidatedRows
 from reportgen.progress import track
 from reportgen.settings import Settings
@@ -70,12 +69,12 @@ def predict_frame(
 
     from reportgen.data.frames import frame_of
 
-    with nullcontext(data) if isinstance(data, Source) else fetched(data) as source:
+    with nullcontext(data) if isinstance(data, Source) else fetched(data, settings.query) as source:
         rows = open_new_rows(source, model.schema, settings, labelled=False)
         parsed = list(rows.table.parsed())
     if not parsed:
         raise rows.table.no_rows()
-    with threadpool_limits(1):
+    with one_blas_thread():
         table = pa.concat_tables(map(pa.table, in_order(partial(_classify, model, rows), parsed)))
     added = table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
     own = source.frame
@@ -106,7 +105,7 @@ def write_cases(
     slices = _slices(rows, max(200, _CELLS // len(added)))
     jobs = ((raw, validated.take(len(raw)) if validated else {}) for raw in slices)
     tally: Counter[str] = Counter()
-    with export.opened(path, source.files) as sink, threadpool_limits(1):
+    with export.opened(path, source.files) as sink, one_blas_thread():
         pieces = in_order(lambda job: _as_csv(model, rows, kept, *job), jobs)
         for text, counts in track(pieces, "Classifying"):
             if not tally:

@@ -2,7 +2,8 @@
 
 Files are drafted in a hidden folder inside it. Renaming the draft to `ready` is the moment of
 no return: its files then replace the published ones, the manifest last, and if the process
-dies meanwhile, the next run finishes the move.
+dies meanwhile, the next run finishes the move. If a file cannot be replaced, the earlier ones
+are put back.
 """
 
 import os
@@ -24,6 +25,10 @@ SCRATCH = ".reportgen-draft"
 READY = ".reportgen-ready"
 
 
+class _InUse(ReportError):
+    """A published file cannot be replaced."""
+
+
 @dataclass(frozen=True)
 class OutputFolder:
     """A folder that this process holds. Get one from `held`."""
@@ -42,11 +47,13 @@ class OutputFolder:
         draft = self.scratch("file")
         (draft / "new").write_bytes(content)
         files.flush(draft)
-        (draft / "new").replace(self.path / name)
+        with _replacing(self.path / name):
+            (draft / "new").replace(self.path / name)
 
     def check(self, names: Iterable[str], inputs: Iterable[Path] = ()) -> None:
         """Refuse to go on if writing these files would cost the user one, or could not finish."""
         ours = self._published()
+        self._require_free(ours)
         read = {path.resolve() for path in inputs}
         for name in names:
             target = self.path / name
@@ -58,8 +65,6 @@ class OutputFolder:
                     raise in_the_way(target, "is an input of this build")
                 if name not in ours or not target.is_file():
                     raise in_the_way(target)
-                # Windows cannot replace a file that a viewer has open: find out before any move.
-                target.open("r+b").close()
 
     def publish(self, draft: Path) -> list[str]:
         """Move in a draft that holds its manifest. Returns notes on files removed or set aside."""
@@ -68,12 +73,43 @@ class OutputFolder:
         # To replace a file with the same bytes loses nothing, whoever wrote it.
         self.check([*files.altered(self.path, incoming.outputs), manifest.NAME], incoming.paths())
         files.flush(draft)
+        arriving, earlier = files.names_in(draft), self._backup()
         try:
             draft.rename(self.path / READY)
             return self._move_in()
         except KeyboardInterrupt:
             self._move_in()
             raise
+        except (OSError, _InUse):
+            if (self.path / READY).exists():
+                self._move_back(arriving, earlier)
+            raise
+
+    def _require_free(self, names: Iterable[str]) -> None:
+        """Windows cannot replace a file that a viewer has open."""
+        for path in filter(Path.is_file, (self.path / name for name in names)):
+            with _replacing(path):
+                path.open("r+b").close()
+
+    def _backup(self) -> Path:
+        copy = self.scratch("earlier")
+        for name in self._published():
+            if (self.path / name).is_file():
+                (copy / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(self.path / name, copy / name)
+        return copy
+
+    def _move_back(self, arriving: list[str], earlier: Path) -> None:
+        """The draft is whole again before it is dropped, so a kill here still leads forward."""
+        ready = self.path / READY
+        for name in arriving:
+            if not (ready / name).exists():
+                _move_to(self.path / name, ready / name)
+                _remove_empty(self.path / part for part in Path(name).parents[:-1])
+        for name in files.names_in(earlier):
+            if not (self.path / name).exists():
+                _move_to(earlier / name, self.path / name)
+        ready.rename(self.scratch("dropped") / READY)
 
     def _published(self) -> dict[str, str]:
         current = Manifest.read(self.path)
@@ -100,15 +136,16 @@ class OutputFolder:
                     notes.append(_set_aside(self.path / name))
             notes += self._remove(stale)
             for name in [*arriving, manifest.NAME]:
-                (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-                (ready / name).replace(self.path / name)
+                with _replacing(self.path / name):
+                    _move_to(ready / name, self.path / name)
         shutil.rmtree(ready, ignore_errors=True)
         return notes
 
     def _remove(self, stale: list[str]) -> list[str]:
         removed = [name for name in stale if (self.path / name).exists()]
         for name in removed:
-            (self.path / name).unlink()
+            with _replacing(self.path / name):
+                (self.path / name).unlink()
             _remove_empty(self.path / part for part in Path(name).parents[:-1])
         shown = ", ".join(dict.fromkeys(Path(name).parts[0] for name in removed))
         return [f"Removed what an earlier build left out of date: {shown}"] if removed else []
@@ -153,6 +190,22 @@ def _locked(path: Path) -> Iterator[None]:
         lock.release()
 
 
+@contextmanager
+def _replacing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError:
+        raise _InUse(
+            f"{path} is open in another program, or is read-only, so it cannot be replaced. "
+            "Close it, and run again."
+        ) from None
+
+
+def _move_to(path: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    path.replace(target)
+
+
 def in_the_way(path: Path, why: str = "was not written by reportgen") -> InputError:
     return InputError(
         f"{path} {why}, so it will not be replaced. Move it, or choose another folder with --out."
@@ -163,7 +216,8 @@ def _set_aside(path: Path) -> str:
     """An output that someone has edited holds their work."""
     names = (f"{path.stem}.edited{n if n > 1 else ''}{path.suffix}" for n in count(1))
     free = next(name for name in names if not os.path.lexists(path.with_name(name)))
-    path.rename(path.with_name(free))
+    with _replacing(path):
+        path.rename(path.with_name(free))
     return f"{path} had been edited, so it is kept as {free}."
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen import __version__
-from reportgen.data.sources.source import Source, absolute, expanded, fetched
+from reportgen.data.sources.source import Source, absolute, expanded, fetched, is_database, is_url
 from reportgen.document import Document
 from reportgen.errors import InputError, ReportError
 from reportgen.publish import files, gates, provenance
@@ -77,6 +77,7 @@ class Inputs:
             inputs=self.checksums,
             includes={str(path): files.checksum(path) for path in used},
             outputs={name: files.checksum(folder / name) or "" for name in files.names_in(folder)},
+            etag=self.sources["data"].etag if "data" in self.sources else None,
         )
 
     def repeats(self, manifest: Manifest) -> bool:
@@ -115,10 +116,10 @@ class Inputs:
         return prepared.source(self.sources["data"]) if prepared else self.sources["data"]
 
     def provenance(self) -> Provenance:
-        names = {role: source.name for role, source in self.sources.items()}
+        names = {role: _as_typed(source) for role, source in self.sources.items()}
         for name in "bibliography", "csl", "reference_doc":
             names[name] = with_paths(name, getattr(self.settings, name), lambda it: Path(it).name)
-        shown = replace(self.settings, **names, analyses=self._analyses(lambda it: it.name))  # type: ignore[arg-type]
+        shown = replace(self.settings, **names, analyses=self._analyses(_as_typed))  # type: ignore[arg-type]
         given = set(self.document.given)
         source: str | None
         if self.document.path:
@@ -148,21 +149,30 @@ class Inputs:
 
 
 @contextmanager
-def opened(document: Document) -> Iterator[Inputs]:
-    """Find or download the document's data."""
+def opened(document: Document, data: Source | None = None) -> Iterator[Inputs]:
+    """Find or download the document's inputs, but for `data` if that is given."""
     settings = document.settings
     with document.placing_faults("require"):
         required = gates.parse(settings.require)
     with ExitStack() as stack:
 
-        def fetch(spec: Any, setting: str) -> Source:
+        def fetch(spec: Any, query: str | None, setting: str) -> Source:
+            query = query if is_database(spec) or setting == "data" else None
             with document.placing_faults(setting):
-                return _without_outputs(stack.enter_context(fetched(spec)))
+                return _without_outputs(stack.enter_context(fetched(spec, query)))
 
         specs = {"data": document.data, "test": settings.test, "costs": settings.costs}
-        sources = {role: fetch(spec, role) for role, spec in specs.items() if spec is not None}
+        sources = {
+            role: data if data and role == "data" else fetch(spec, settings.query, role)
+            for role, spec in specs.items()
+            if spec is not None
+        }
         own = {
-            name: {role: fetch(typed[role], "analyses") for role in specs if role in typed}
+            name: {
+                role: fetch(typed.get(role, spec), typed.get("query", settings.query), "analyses")
+                for role, spec in specs.items()
+                if role in typed or ("query" in typed and is_database(spec))
+            }
             for name, typed in (settings.analyses or {}).items()
         }
         inputs = Inputs(document, required, sources, {}, own)
@@ -170,6 +180,24 @@ def opened(document: Document) -> Iterator[Inputs]:
             checksums = _checksums(document, inputs.every_source())
             _check_test_sheet(settings, checksums)
             yield replace(inputs, checksums=checksums)
+
+
+def unchanged_data(document: Document, earlier: Manifest | None) -> Source | None:
+    """The data of an earlier build, without its file, if its web server says that it is current."""
+    url = document.data
+    if not (earlier and earlier.etag and is_url(url)) or is_database(url):
+        return None
+    from reportgen.data.sources.download import is_unchanged, public_url
+
+    known = Source(earlier.names["data"], public_url(str(url)), digest=earlier.inputs["data"])
+    return known if is_unchanged(str(url), earlier.etag) else None
+
+
+def _as_typed(source: Source) -> str:
+    """What a command calls it, without folders and credentials."""
+    if not is_database(source.public):
+        return source.name
+    return str(with_paths("data", source.public, lambda it: it if is_url(it) else source.name))
 
 
 def _check_test_sheet(settings: Settings, checksums: Mapping[str, str | None]) -> None:

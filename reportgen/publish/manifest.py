@@ -27,6 +27,7 @@ class Manifest:
     inputs: Mapping[str, str | None]  # Checksums of the data, test, costs and document.
     includes: Mapping[str, str | None]  # The author's other files; None if looked for in vain.
     outputs: Mapping[str, str] = field(default_factory=dict)
+    etag: str | None = None  # Of data from a web server.
 
     def write(self, draft: Path, folder: Path) -> None:
         """Write into `draft` the manifest for files that will end up in `folder`."""

@@ -5,8 +5,8 @@ history, so the next `refresh` completes whatever a killed one left undone.
 """
 
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from reportgen.document import Document, load
 from reportgen.errors import FAILURES, CheckFailed, ReportError, explained
 from reportgen.publish import files, gates
 from reportgen.publish.folder import OutputFolder, held
-from reportgen.publish.inputs import Inputs, destination, opened
+from reportgen.publish.inputs import Inputs, destination, opened, unchanged_data
 from reportgen.publish.manifest import Manifest
 from reportgen.publish.metrics import AGE, METRICS, measure
 from reportgen.refresh import copies, history_page, reasons, status
@@ -40,7 +40,7 @@ def refresh(source: str, options: Mapping[str, Any], force: bool, accept: bool) 
             notes = attempt.restore()
             document = load(source, options)
             attempt.take_settings(document)
-            with opened(document) as inputs:
+            with attempt.opened(document) as inputs:
                 report = attempt.run(inputs, notes)
             attempt.check_age(inputs)
             attempt.close("published" if report.files else "unchanged", 0)
@@ -91,6 +91,18 @@ class Attempt:
         notes = self.folder.publish(copies.for_the_top(self.history.home(run), record, self.folder))
         return [*notes, f"Put back the files of run {run.number}."]
 
+    @contextmanager
+    def opened(self, document: Document) -> Iterator[Inputs]:
+        """Without a download, if there is nothing to build."""
+        published = self.history.manifest(self.history.latest("published"))
+        if not self.force and (data := unchanged_data(document, published)):
+            with opened(document, data) as inputs:
+                if self._is_current(inputs):
+                    yield inputs
+                    return
+        with opened(document) as inputs:
+            yield inputs
+
     def run(self, inputs: Inputs, notes: list[str]) -> Report:
         if self.history.is_lost() and not self.accept:
             raise ReportError(
@@ -106,6 +118,7 @@ class Attempt:
                 record = self.history.manifest(last)
                 if record and inputs.repeats(record):
                     raise self._refusal(last, last.reasons)
+        self.folder.check([])
         self._write_status("running")
         return self._build(inputs, notes)
 

@@ -4,9 +4,11 @@ import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
+
+CRON_LENGTH = 990  # Bytes. cron refuses or cuts a command of 1,000.
 
 
 class Secret(str):
@@ -23,10 +25,14 @@ class ScheduledTask:
     every: str
     hour: int
     minute: int
+    path: str  # Where the programs that a run starts are found.
+    tokens: Sequence[str]  # The variables that hold the tokens of its URLs.
 
     @property
-    def secrets(self) -> list[str]:
-        return [word for word in self.arguments if isinstance(word, Secret)]
+    def secrets(self) -> Mapping[str, str]:
+        """What each variable is to hold."""
+        urls = (word for word in self.arguments if isinstance(word, Secret))
+        return dict.fromkeys(urls, "the whole URL") | dict.fromkeys(self.tokens, "the token")
 
     @property
     def clock(self) -> str:
@@ -40,11 +46,19 @@ class ScheduledTask:
 
 def cron(task: ScheduledTask) -> str:
     """cron reads % as a line break, and some versions drop one of two backslashes."""
-    command = _shell([*task.program, *task.arguments]).replace("\\", "\\''").replace("%", "\\%")
+    whole = f"PATH={shlex.quote(task.path)} {_shell([*task.program, *task.arguments])}"
+    command = whole.replace("\\", "\\''").replace("%", "\\%")
+    line, script = f"{task.cron_time} {command} > /dev/null", []
+    if len(line.encode()) > CRON_LENGTH:
+        file = f"~/.{task.name}.sh"
+        script = [f'# The command is too long for cron. Save it as {file}, without the "# ":']
+        script.append(f"# {whole}")
+        line = f"{task.cron_time} sh {file} > /dev/null"
     return _lines(
         "# Add this with `crontab -e`. cron mails you the reason when a run fails.",
-        *(f"# Above it, add the line {name}=<the whole URL>" for name in task.secrets),
-        f"{task.cron_time} {command} > /dev/null",
+        *(f"# Above it, add the line {name}=<{what}>" for name, what in task.secrets.items()),
+        *script,
+        line,
     )
 
 
@@ -57,7 +71,7 @@ def systemd(task: ScheduledTask) -> str:
         "month": f"*-*-01 {task.clock}",
     }[task.every]
     secrets = [
-        f"# Put {name}=<the whole URL> in ~/.config/{task.name}.env" for name in task.secrets
+        f"# Put {name}=<{what}> in ~/.config/{task.name}.env" for name, what in task.secrets.items()
     ]
     return _lines(
         f"# ~/.config/systemd/user/{task.name}.service",
@@ -96,7 +110,10 @@ def github(task: ScheduledTask) -> str:
     return _lines(
         f"# Save this as .github/workflows/{task.name}.yml. Times are UTC.",
         "# requirements.txt must name your copy of reportgen: a git+https:// URL or a wheel.",
-        *(f"# Add a repository secret {name} that holds the whole URL." for name in task.secrets),
+        *(
+            f"# Add a repository secret {name} that holds {what}."
+            for name, what in task.secrets.items()
+        ),
         f"name: {task.name}",
         "on:",
         "  schedule:",
@@ -154,7 +171,7 @@ def windows(task: ScheduledTask) -> str:
     )
     return _lines(
         "# Paste this into PowerShell. The task runs while you are signed in.",
-        *(f"# First run: setx {name} '<the whole URL>'" for name in task.secrets),
+        *(f"# First run: setx {name} '<{what}>'" for name, what in task.secrets.items()),
         f"Register-ScheduledTask -TaskName {task.name} -Xml @'",
         '<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">',
         "  <Triggers>",

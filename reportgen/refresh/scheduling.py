@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -9,7 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from reportgen.data.sources.source import absolute, fetched, is_url
+from reportgen.data.sources.download import token_variable
+from reportgen.data.sources.source import absolute, fetched, is_database, is_url, require_query
 from reportgen.document import Document, load
 from reportgen.errors import InputError
 from reportgen.publish import gates, provenance
@@ -24,7 +26,7 @@ def entry(source: str, options: Mapping[str, Any], system: str, every: str, at: 
     _check(document)
     place = _in_repository if system == "github" else absolute
     out = place(str(destination(document)))
-    words = ["refresh", _located("source", place, source)]
+    words = ["refresh", with_paths("data", source, partial(_located, "source", place))]
     for name in sorted(options.keys() - {"out"}):
         value = with_paths(name, getattr(document.settings, name), partial(_located, name, place))
         words += provenance.arguments(replace(document.settings, **{name: value}), name)
@@ -35,17 +37,35 @@ def entry(source: str, options: Mapping[str, Any], system: str, every: str, at: 
     slug = re.sub(r"[^a-z0-9]+", "-", f"reportgen-{Path(out).name}".lower()).strip("-")
     # -P keeps a stray csv.py in the scheduler's working folder from being imported.
     program = [sys.executable, "-P", "-m", "reportgen"]
-    task = ScheduledTask(slug, program, words, out, document.settings.format, every, *_time(at))
+    formats, tokens = document.settings.format, _tokens(document)
+    task = ScheduledTask(slug, program, words, out, formats, every, *_time(at), _path(), tokens)
     return SCHEDULERS[system](task)
 
 
+def _path() -> str:
+    """cron's own PATH lacks the folders in which a user's Python, pandoc or browser may be."""
+    from reportgen.render.formats import browser
+
+    programs = filter(None, (sys.executable, shutil.which("pandoc"), browser.find()))
+    folders = [str(Path(program).absolute().parent) for program in programs]
+    return ":".join(dict.fromkeys([*folders, "/usr/local/bin", "/usr/bin", "/bin"]))
+
+
+def _tokens(document: Document) -> list[str]:
+    """The variables that are set now, and that the scheduler will lack."""
+    specs = document.data, document.settings.test, document.settings.costs
+    urls = [str(spec) for spec in specs if is_url(spec) and not is_database(spec)]
+    return [name for name in map(token_variable, urls) if name in os.environ]
+
+
 def _check(document: Document) -> None:
-    """Refuse a misspelt gate, path or column. Nothing is downloaded, and no document is run."""
+    """Refuse a misspelt gate, path or column. Nothing is fetched, and no document is run."""
     from reportgen.data.columns.roles import assign_roles
     from reportgen.data.readers.formats import open_source
 
     settings = document.settings
     gates.parse(settings.require)
+    require_query(document.data, settings.query)
     if document.path is None and document.data is not None and not is_url(document.data):
         with fetched(document.data) as source:
             assign_roles(open_source(source, settings), settings)

@@ -21,10 +21,13 @@ class Data(Record):
     tests count `rows_effective` rows where that is not `rows_used`. `weight` is the column of
     counts or weights. With counts, `rows_used` and the other numbers of rows in use count cases.
     `terms` are the predictors with each text column as one, and `pooled` has the rare levels.
+    `files` has the rows read from each of several files.
     """
 
     name: str
     checksum: str
+    files: dict[str, int]
+    files_listed: int
     target: str
     predictors: list[str]
     terms: list[str]

@@ -12,16 +12,19 @@ IMBALANCE = 3
 """Classes are imbalanced when the largest is this many times the smallest."""
 MANY_ROWS = 10_000
 """From here on, trivial effects are significant, and the wording leans on their size."""
-PAGE_VARIABLES, PAGE_SHORT_NAMES = 15, 40
+PAGE_VARIABLES, PAGE_SHORT_NAMES, PAGE_FILES = 15, 40, 20
 
 
 def run(study: Study, results: Results) -> Section:
     dataset, moments, counts = study.dataset, study.marginals, study.marginals.counts
     held_out = np.array(dataset.counts) - counts
     unusable = set(range(len(dataset.schema.predictors))) - set(study.fit.candidates.tolist())
+    files = dataset.files if len(dataset.files) > 1 else {}
     facts = Data(
         name=dataset.name,
         checksum=dataset.checksum,
+        files=files,
+        files_listed=min(len(files), PAGE_FILES),
         target=dataset.schema.target,
         predictors=list(study.predictors),
         terms=study.term_names,

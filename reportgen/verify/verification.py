@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen import __version__
 from reportgen.api import write_draft
-from reportgen.data.sources.source import Source, is_url
+from reportgen.data.sources.source import Source, is_database, is_url
 from reportgen.document import load
 from reportgen.errors import InputError
 from reportgen.publish import banner, files, manifest
@@ -99,8 +99,20 @@ def _document(record: Manifest, data: str | None) -> Document:
         raise InputError("manifest.json is damaged: it names neither data nor a document.")
     source = record.document or options.pop("data")
     document = load(source, options)
+    _refuse_servers(document.settings, document.data if data is None else None)
     settings = replace(document.settings, scheduler=None)
     return replace(document, settings=settings, given=frozenset(record.given))
+
+
+def _refuse_servers(settings: Settings, data: object) -> None:
+    """A stranger's query must not run on a database of the stranger's choice."""
+    further = (it for own in (settings.analyses or {}).values() for it in own.values())
+    specs = data, settings.test, settings.costs, *further
+    if any(is_database(it) and not str(it).startswith("sqlite") for it in specs):
+        raise InputError(
+            "Rebuilding would run the report's query on a database server. Read the query, and if "
+            "you trust it, give the server's URL with --data. Only the data can come from a server."
+        )
 
 
 def _as_then(document: Document, record: Manifest, folder: Path) -> Document:

@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -19,7 +20,9 @@ from feeds import (
     save,
 )
 
-KILLS = int(os.environ.get("REPORTGEN_TEST_KILLS", "3"))
+from reportgen.publish.folder import SCRATCH
+
+KILLS = int(os.environ.get("REPORTGEN_TEST_KILLS", "4"))
 FLAGS = ("--keep", "1")
 
 
@@ -75,7 +78,10 @@ def test_every_state_that_a_kill_can_leave(cli, here, monkeypatch):
 
 
 def test_real_kills_at_random_moments(cli, here):
-    """Half come at any time in the run, and half as it publishes, which takes milliseconds."""
+    """Half come at any time in the run, and half as it publishes, which takes milliseconds.
+
+    Of each kind, half are SIGKILL and half SIGTERM.
+    """
     project(here)
     out, chance = here / "out", random.Random(0)
     cli("refresh", "report.md", "--out", out, expect=0)
@@ -93,8 +99,13 @@ def test_real_kills_at_random_moments(cli, here):
                     time.sleep(0.0005)
                 duration = time.monotonic() - started
                 time.sleep(chance.expovariate(1 / 0.01))
+            is_polite = killed % 4 >= 2
             killed += process.poll() is None
-            process.kill()
-        assert process.returncode <= 0 or os.name == "nt"
+            (process.terminate if is_polite else process.kill)()
+        if os.name != "nt":
+            # A signal that comes before the command has begun, or after it is done, is not caught.
+            codes = (130, -signal.SIGINT, -signal.SIGTERM) if is_polite else (-signal.SIGKILL,)
+            assert process.returncode in (0, *codes)
+            assert not (is_polite and (out / SCRATCH).exists())
         assert_whole(out, earlier)
         assert_recovers(cli, out, size)

@@ -176,12 +176,12 @@ def test_a_format_that_was_asked_for_and_fails_exits_1(build, here, no_pdf_engin
 
 
 def test_data_that_changes_while_it_is_read_is_not_published(here):
-    def append(study, results):
-        save(here / "data.csv", rows(99, 0))
+    def rewrite(study, results):
+        save(here / "data.csv", rows(99, 1))
         return reportgen.Section()
 
     with pytest.raises(ReportError, match=r"data\.csv changed while it was being read"):
-        reportgen.build(project(here), stages=[reportgen.Stage("append", append)], out="out")
+        reportgen.build(project(here), stages=[reportgen.Stage("rewrite", rewrite)], out="out")
     assert not (here / "out").exists()
 
 

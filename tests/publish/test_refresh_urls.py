@@ -13,7 +13,12 @@ LOGIN = "Basic " + base64.b64encode(b"reader:hunter2").decode()
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         body = self.server.body
-        self.send_response(200 if self.headers["Authorization"] == LOGIN else 401)
+        tag = f'"{len(body)}"'
+        status = 304 if self.headers["If-None-Match"] == tag else 200
+        body = body if status == 200 else b""
+        self.server.statuses.append(status)
+        self.send_response(status if self.headers["Authorization"] == LOGIN else 401)
+        self.send_header("ETag", tag)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: self.server.cut])
@@ -28,6 +33,7 @@ def server(monkeypatch):
     monkeypatch.setattr("reportgen.data.sources.download.PAUSES", (0, 0))
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.body, server.cut = rows(90, 0).to_csv(index=False).encode(), None
+        server.statuses = []
         thread = threading.Thread(target=server.serve_forever, args=[0.01])
         thread.start()
         yield server
@@ -59,3 +65,17 @@ def test_a_url_is_refreshed_and_its_credentials_stay_secret(cli, here, server):
 
     for content in *contents(here).values(), *(result.output.encode() for result in said):
         assert b"hunter2" not in content and b"sesame" not in content
+
+
+def test_an_etag_spares_the_download_only_when_nothing_is_to_be_built(cli, here, server):
+    def refresh(*flags, day=1):
+        url = f"http://reader:hunter2@127.0.0.1:{server.server_port}/feed.csv?day={day}"
+        server.statuses.clear()
+        cli("refresh", url, "--format", "json", "--out", "out", *flags, expect=0)
+        return read(here / "out/status.json")["outcome"], server.statuses
+
+    assert refresh() == ("published", [200])
+    assert refresh() == ("unchanged", [304])
+    assert refresh(day=2) == ("unchanged", [200])
+    assert refresh("--force") == ("published", [200])
+    assert refresh("--alpha", "0.1") == ("published", [304, 200])

@@ -1,7 +1,9 @@
 """`schedule`: each entry is read back as its scheduler would read it."""
 
+import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -35,6 +37,35 @@ def test_the_cron_entry_runs_from_any_folder(entry, here, needs):
     subprocess.run([needs("sh"), "-c", command.replace("\\%", "%")], cwd="/", check=True)
     settings = read(here / "the site/manifest.json")["settings"]
     assert (settings["title"], settings["require"]) == (AWKWARD, ["rows >= 10"])
+
+
+def test_the_cron_entry_finds_a_users_own_pandoc(entry, here, monkeypatch):
+    (pandoc := here / "my tools/pandoc").parent.mkdir()
+    pandoc.touch(0o755)
+    monkeypatch.setenv("PATH", str(pandoc.parent))
+    name, _, folders = shlex.split(entry("cron").splitlines()[-1])[5].partition("=")
+    assert name == "PATH" and shutil.which("pandoc", path=folders) == str(pandoc)
+
+
+def test_a_command_too_long_for_cron_goes_into_a_script(entry, here, needs):
+    *_, advice, script, line = entry("cron", "--abstract", "é" * 450, "--out", "site").splitlines()
+    assert len(line.encode()) < 1000 and "~/.reportgen-site.sh" in advice
+    (here / ".reportgen-site.sh").write_text(script.removeprefix("# "), "utf-8")
+    command = [needs("sh"), "-c", line.split(" ", 5)[-1]]
+    subprocess.run(command, cwd="/", env={**os.environ, "HOME": str(here)}, check=True)
+    settings = read(here / "site/manifest.json")["settings"]
+    assert (settings["title"], settings["abstract"]) == (AWKWARD, "é" * 450)
+
+
+def test_databases_and_tokens_in_an_entry(entry, here, monkeypatch):
+    query = "--query", "select 1"
+    assert f"sqlite:///{here}/plant.db" in entry("cron", *query, source="sqlite:///plant.db")
+    text = entry("cron", *query, source="postgresql+psycopg://reader:hunter2@db.invalid/plant")
+    assert "hunter2" not in text and '"$REPORTGEN_SOURCE"' in text
+    assert "needs --query" in entry("cron", source="sqlite:///plant.db", expect=2)
+    monkeypatch.setenv("REPORTGEN_TOKEN_DATA_INVALID", "sesame")
+    text = entry("github", source="https://data.invalid/feed.csv")
+    assert "secrets.REPORTGEN_TOKEN_DATA_INVALID" in text and "sesame" not in text
 
 
 def test_cron_periods(entry):

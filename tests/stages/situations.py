@@ -307,7 +307,8 @@ def situations():
     }
     for sizes, p, shift, seed, options in BORDERLINE:
         found[f"seed {seed}"] = grouped(normal(sizes, p, shift, seed, mixed=True), **options)
-    return found | other_rules() | weak_findings()
+    folders = {f"{count} files": grouped(two, files=count) for count in (2, 21)}
+    return found | other_rules() | weak_findings() | folders
 
 
 # Seeds at which a verdict falls on the rarer side of its threshold.

@@ -64,6 +64,11 @@ class Reader:
             if isinstance(value, pd.DataFrame):
                 options[name] = self.folder / f"{name}.csv"
                 value.to_csv(options[name], index=False)
+        if count := options.pop("files", None):
+            (folder := self.folder / f"{count} days").mkdir()
+            for day in range(count):
+                frame[day::count].to_csv(folder / f"{day:02}.csv", index=False)
+            frame = folder
         if prepare := options.pop("chunk", None):
             with opened(load(frame, options)) as inputs:
                 results = run_analysis(inputs, (), Prepared.of("", frame, prepare(frame), None))

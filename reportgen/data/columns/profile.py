@@ -46,6 +46,8 @@ class Profile:
     first_seen: dict[int, dict[str, str]]  # Where each of those texts first stands.
     last_words: tuple[Cell, ...]  # Words that stand once, first in one of the last labelled rows.
     open_ends: tuple[Cell, ...]  # The last cell of each file that stops without a line end.
+    files: Counter[int]  # The rows of each file, by its position.
+    absent: dict[int, int]  # The first file that lacks the column.
 
     @property
     def numeric(self) -> np.ndarray:
@@ -86,6 +88,8 @@ class Profile:
             {key: later.first_seen[key] | seen for key, seen in self.first_seen.items()},
             self.last_words + later.last_words,
             self.open_ends + later.open_ends,
+            self.files + later.files,
+            later.absent | self.absent,
         )
 
 
@@ -137,6 +141,8 @@ def profile_of(
         {index: _first_seen(column, raw) for index, column in texts.items()},
         tuple(cell(0, row) for row in _lone_last_rows(read[0], texts, target)),
         () if raw.open_column is None else (cell(raw.open_column, len(raw) - 1),),
+        Counter({raw.file: len(raw)}),
+        dict.fromkeys(raw.absent, raw.file),
     )
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from reportgen.data.columns.names import Columns, listed
+from reportgen.data.columns.names import Columns, column_names, listed
 from reportgen.data.readers.delimited import open_delimited
 from reportgen.data.readers.grid import CellGrid, grid_table
 from reportgen.data.readers.packages import PACKAGE_READERS, open_package_file
-from reportgen.data.readers.table import Block, RawRows, RawTable, selected
+from reportgen.data.readers.table import Block, RawRows, RawTable
 from reportgen.data.readers.text import ZIP, open_bytes
 from reportgen.data.readers.typed import open_frame, open_parquet
 from reportgen.data.sources.source import Source, partitions
@@ -30,12 +30,14 @@ _SIGNATURES = {
     rb"RD[XAB][23]\r?\n|X\n\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n": ".rds",
     rb'(\xef\xbb\xbf)?((```|//|/\*|#).*\n)*\s*(\[\s*)?\{\s*"': ".json",
 }
+_MEND = "Mend that file, or choose the files with a pattern such as 'folder/2026-*.csv'."
 
 
 def open_source(source: Source, settings: Settings, wanted: Sequence[str] = ()) -> RawTable:
     """The rows of all files, under the columns of the first.
 
-    The header is looked for by the names `wanted`, or else by the target's.
+    The header is looked for by the names `wanted`, or else by the target's. Every file must have
+    the `wanted` columns. Where one lacks another, its cells are blank and marked `absent`.
     """
     if source.frame is not None:
         if settings.transpose and not source.prepared:
@@ -46,8 +48,8 @@ def open_source(source: Source, settings: Settings, wanted: Sequence[str] = ()) 
 
     def blocks() -> Iterator[Block]:
         yield from first.blocks()
-        for path in source.files[1:]:
-            yield from blocks_like(first.names, first.name, path, settings, wanted)
+        for number, path in enumerate(source.files[1:], 1):
+            yield from blocks_like(first.names, path, number, settings, wanted)
 
     return replace(first, blocks=blocks)
 
@@ -122,21 +124,31 @@ def _with_folders(table: RawTable, path: Path, keys: Collection[str]) -> RawTabl
 
 
 def blocks_like(
-    names: Sequence[str], model: str, path: Path, settings: Settings, wanted: Sequence[str] = ()
+    names: Sequence[str], path: Path, number: int, settings: Settings, wanted: Sequence[str] = ()
 ) -> Iterator[Block]:
-    """The blocks of a file, with its columns in the order `names` of the file `model`."""
+    """The blocks of a folder's file of this `number`, under the columns `names` of the first."""
     table = _with_folders(_open_file(path, settings, wanted), path, names)
-    columns = Columns(table.names, table.name)
-    found = {name: columns.find(name) for name in names}
-    order = [index for index in found.values() if index is not None]
-    lacking = [name for name, index in found.items() if index is None]
-    extra = [table.names[index] for index in sorted(set(range(len(table.names))) - set(order))]
-    if lacking or extra:
-        faults = [
-            f"{verb} {listed(it)}" for verb, it in (("lacks", lacking), ("adds", extra)) if it
-        ]
+    columns, width = Columns(table.names, table.name), len(table.names)
+    if width != len(names) and table.names == column_names([""] * width):
         raise InputError(
-            f"{table.name} does not have the columns of {model}: it {' and '.join(faults)}. "
-            "Mend that file, or choose the files with a pattern such as 'folder/2026-*.csv'."
+            f"{table.name} has {width} columns where the first file has {len(names)}, and no "
+            f"header to match them by. {_MEND}"
         )
-    return (partial(selected, block, order) for block in table.blocks())
+    if lacking := [name for name in wanted if columns.find(name) is None]:
+        raise lacks_columns(table.name, lacking)
+    found = [columns.find(name) for name in names]
+    order = [width if index is None else index for index in found]
+
+    def parse(block: Block) -> RawRows:
+        raw = block()
+        blank = pa.repeat(pa.scalar("", pa.string()), len(raw))
+        return replace(raw, columns=[*raw.columns, blank], file=number, absent=(width,)).select(
+            order
+        )
+
+    return (partial(parse, block) for block in table.blocks())
+
+
+def lacks_columns(file: str, names: Sequence[str], remedy: str = "") -> InputError:
+    """The refusal of a folder's file that lacks columns in use."""
+    return InputError(f"{file} lacks {listed(names)}, which the analysis uses. {remedy}{_MEND}")

@@ -24,6 +24,8 @@ class RawRows:
     place: tuple[str, str]  # Such as ("line", "iris.csv").
     notation: Notation
     open_column: int | None = None  # The column in which the file stops without a line end.
+    file: int = 0  # Its position among the files of a folder.
+    absent: tuple[int, ...] = ()  # The columns that this file lacks, which are blank here.
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -35,7 +37,9 @@ class RawRows:
     def select(self, order: Sequence[int]) -> "RawRows":
         """Only these columns, in this order."""
         open_column = order.index(self.open_column) if self.open_column in order else None
-        return replace(self, columns=[self.columns[it] for it in order], open_column=open_column)
+        absent = tuple(at for at, it in enumerate(order) if it in self.absent)
+        columns = [self.columns[it] for it in order]
+        return replace(self, columns=columns, open_column=open_column, absent=absent)
 
     def slice(self, start: int, size: int) -> "RawRows":
         """Up to `size` rows."""

@@ -16,6 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from reportgen.data.sources.growing import as_it_stood
 from reportgen.errors import InputError
 
 ZIP = b"PK\x03\x04"
@@ -33,7 +34,10 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         with path.open("rb") as raw:
             magic = raw.peek(8)
             module = next((it for key, it in _COMPRESSIONS.items() if magic.startswith(key)), None)
-            yield module.open(raw) if module else _unzipped(raw) if magic[:4] == ZIP else raw
+            if module:
+                yield module.open(raw)
+            else:
+                yield _unzipped(raw) if magic[:4] == ZIP else as_it_stood(path, raw)
     except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile):
         raise InputError(f"{path.name} is cut off or damaged. Copy or compress it again.") from None
     except OSError as error:

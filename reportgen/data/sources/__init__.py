@@ -1,1 +1,1 @@
-"""Where the data is: files, folders, URLs and DataFrames."""
+"""Where the data is: files, folders, URLs, databases and DataFrames."""

@@ -1,4 +1,4 @@
-"""Where the data is: a file, a folder, a glob, a URL or a DataFrame.
+"""Where the data is: a file, a folder, a glob, a URL, a database or a DataFrame.
 
 Only the standard library is imported, so that a run with nothing to do stays quick.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
+from reportgen.data.sources import growing
 from reportgen.errors import InputError, suggestion
 
 if TYPE_CHECKING:
@@ -44,9 +45,19 @@ class Source:
     left_out: "ndarray | None" = None  # Marks rows of the frame that only hold a number's place.
     prepared: bool = False  # The frame was made from a file that has already been read.
     keys: tuple[str, ...] = ()  # Of a partitioned folder: the columns that its subfolders name.
+    digest: str | None = None  # The checksum, where it is not that of the files.
+    etag: str | None = None  # By which its web server can say that it has not changed.
+
+    def file_names(self) -> list[str]:
+        """Each file's path from the folder that holds them all."""
+        paths = [path.absolute() for path in self.files]
+        top = os.path.commonpath([path.parent for path in paths]) if paths else ""
+        return [path.relative_to(top).as_posix() for path in paths]
 
     def checksum(self) -> str:
         """The SHA-256 of the content, read afresh. For one file it is that of `sha256sum`."""
+        if self.digest:
+            return self.digest
         if self.frame is not None:
             return _frame_checksum(self.frame)
         digests = [_file_checksum(path) for path in self.files]
@@ -69,8 +80,17 @@ def partitions(path: Path) -> dict[str, str]:
 
 
 def is_url(spec: object) -> bool:
-    """Whether `spec` names data on a web server."""
-    return isinstance(spec, str) and spec.lower().startswith(("http://", "https://"))
+    """Whether `spec` names data on a web server or in a database."""
+    return isinstance(spec, str) and re.match(r"\w[\w+]+://", spec) is not None
+
+
+def is_database(spec: object) -> bool:
+    return is_url(spec) and not str(spec).lower().startswith(("http://", "https://"))
+
+
+def file_name(text: str) -> str:
+    """A name from elsewhere, as one that any system allows and that leads to no other folder."""
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", text).strip(". ")[-100:] or "data"
 
 
 def absolute(spec: str) -> str:
@@ -93,24 +113,46 @@ def expanded(spec: str) -> Path:
 
 
 @contextmanager
-def fetched(spec: "str | os.PathLike[str] | DataFrame") -> Iterator[Source]:
-    """Find the data that `spec` names. A download lasts as long as the context."""
-    if is_url(spec):
-        from reportgen.data.sources.download import downloaded, public_url
+def fetched(
+    spec: "str | os.PathLike[str] | DataFrame", query: str | None = None
+) -> Iterator[Source]:
+    """Find the data that `spec` names. A download or a query's result lasts as long as the context.
 
-        with downloaded(str(spec)) as (name, path):
-            yield Source(name, public_url(str(spec)), (path,))
+    So does the length of a text file: what is appended meanwhile is not read.
+    """
+    require_query(spec, query)
+    if query:
+        from reportgen.data.sources.database import queried
+
+        with queried(str(spec), query) as source:
+            yield source
+    elif is_url(spec):
+        from reportgen.data.sources.download import downloaded
+
+        with downloaded(str(spec)) as source:
+            yield source
     elif isinstance(spec, str | os.PathLike):
-        yield _on_disk(os.fspath(spec))
+        source = _on_disk(os.fspath(spec))
+        with growing.pinned(growing.lengths(source.files)):
+            yield source
     elif hasattr(spec, "iloc") and hasattr(spec, "columns"):
         yield Source("DataFrame", None, frame=spec)
     else:
         raise InputError(f"Data is a path, a URL or a pandas DataFrame, not {type(spec).__name__}.")
 
 
+def require_query(spec: object, query: str | None) -> None:
+    """A database needs one, and nothing else takes one."""
+    if is_database(spec) != bool(query):
+        raise InputError(
+            "--query needs a database as the data, such as sqlite:///plant.db."
+            if query
+            else f"{str(spec).partition(':')[0]}:// is read as a database, which needs --query. "
+            "Otherwise give a path or an HTTP(S) URL."
+        )
+
+
 def _on_disk(spec: str) -> Source:
-    if scheme := re.match(r"(\w\w+)://", spec):
-        raise InputError(f"{scheme[1]}:// addresses cannot be read. Give a path or an HTTP(S) URL.")
     path = expanded(spec)
     if path.is_file():
         return Source(path.name, spec, (path,))
@@ -132,7 +174,7 @@ def _on_disk(spec: str) -> Source:
 def _data_files(folder: Path) -> list[Path]:
     """Those directly inside, or else those of its partitions."""
     items = sorted(folder.iterdir())
-    files = [item for item in items if item.is_file()]
+    files = [item for item in items if item.is_file() or not item.exists()]
     inner = (it for it in items if it.is_dir() and _PARTITION.fullmatch(it.name))
     return (
         [file for file in files if _DATA_FILE.fullmatch(file.name)]
@@ -148,6 +190,9 @@ def _pattern(path: Path) -> str:
 
 
 def _several(spec: str, paths: list[Path], complaint: str) -> Source:
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} is a link to a file that is not there. Mend or remove it.")
     files = sorted((path for path in paths if path.is_file()), key=lambda path: path.parts)
     if not files:
         raise InputError(complaint)
@@ -160,7 +205,8 @@ def _several(spec: str, paths: list[Path], complaint: str) -> Source:
 def _file_checksum(path: Path) -> str:
     try:
         with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+            read = stream if growing.is_torn(path) else growing.as_it_stood(path, stream)
+            return hashlib.file_digest(read, "sha256").hexdigest()
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
 

@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any
 
 from reportgen.render.pictures import MEDIA
@@ -24,6 +24,7 @@ def is_available() -> bool:
 
 def printed(html: str, files: Lookup) -> bytes:
     import weasyprint
+    from weasyprint.text.fonts import FontConfiguration
 
     class Fetcher(weasyprint.URLFetcher):  # type: ignore[misc]
         def fetch(self, url: str, headers: Any = None) -> Any:
@@ -32,9 +33,12 @@ def printed(html: str, files: Lookup) -> bytes:
             kind = {"Content-Type": MEDIA[found[0]]}
             return weasyprint.urls.URLFetcherResponse(url, found[1], kind)
 
-    with _stopped_clock():
+    fonts = FontConfiguration()
+    with _stopped_clock(), ExitStack() as stack:
+        stack.callback(fonts.__del__)  # Its temporary folder would wait for a collection in vain.
         offline = Fetcher(allowed_protocols=["data"])
-        return bytes(weasyprint.HTML(string=html, url_fetcher=offline).write_pdf(pdf_tags=True))
+        page = weasyprint.HTML(string=html, url_fetcher=offline)
+        return bytes(page.write_pdf(font_config=fonts, pdf_tags=True))
 
 
 @contextmanager

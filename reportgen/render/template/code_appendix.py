@@ -30,7 +30,7 @@ def script(document: Document) -> str:
 
 def _call(document: Document) -> str:
     """A document's own call runs its chunks, and takes its front matter as it stands."""
-    settings = document.settings
+    settings, data = document.settings, document.data
     names = [
         name for name in ANALYSIS_SETTINGS if getattr(settings, name) != getattr(Settings, name)
     ]
@@ -38,7 +38,7 @@ def _call(document: Document) -> str:
         source = repr(document.path.name)
         names = [name for name in ("data", *ANALYSIS_SETTINGS) if name in document.given]
     else:
-        source = repr(_name(document.data)) if isinstance(document.data, str) else "frame"
+        source = repr(with_paths("data", data, _name)) if isinstance(data, str) else "frame"
     given: dict[str, Any] = {n: with_paths(n, getattr(settings, n), _name) for n in names}
     given |= {"format": "json", "out": "recomputed"} if document.runs_code else {}
     lines = [source, *(f"{name}={value!r}" for name, value in given.items())]

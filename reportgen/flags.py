@@ -8,7 +8,7 @@ import click
 
 from reportgen.settings import Settings, flag
 
-READING = ("missing", "sep", "decimal", "encoding", "sheet", "transpose")
+READING = ("query", "missing", "sep", "decimal", "encoding", "sheet", "transpose")
 MOST_USED = ("target", "predictors", "length", "format", "out")
 
 

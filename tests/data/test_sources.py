@@ -5,7 +5,6 @@ import gzip
 import hashlib
 import json
 import os
-import re
 import threading
 import time
 import traceback
@@ -99,7 +98,7 @@ def test_the_report_lists_the_files_read(folder, cli, here):
     cli("build", folder, "--target", "Species", "--format", "md", "--out", "out", expect=0)
     files = json.loads((here / "out/results.json").read_bytes())["data"]["files"]
     assert files == {"1.csv": 40, "2.CSV": 50, "3.csv": 0, "4.parquet": 60}
-    assert re.search(r"4\.parquet`? *\| *60 ", (here / "out/markdown/report.md").read_text("utf-8"))
+    assert "4.parquet</code> | 60 |" in (here / "out/markdown/report.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("pattern", ["", "*.csv"])

@@ -9,6 +9,8 @@ import pytest
 from authoring import IRIS, squeezed
 from pypdf import PdfReader
 
+from reportgen.render.formats import weasy
+
 RULES = """\
 title: Flowers
 cover: true
@@ -180,3 +182,16 @@ def test_an_old_pandoc_is_refused_with_the_remedy(desk, monkeypatch):
 @pytest.mark.parametrize("line", ["margin: 3", "fontsize: huge", "csl: mla", "lang: xx"])
 def test_a_bad_setting_is_refused_with_its_line(desk, line):
     assert f"line 2: {line.partition(':')[0]}" in desk.refusal("text", line)
+
+
+@pytest.mark.parametrize("margin", ["22mm", "25mm", "1in"])
+def test_a_footnote_is_on_the_page_that_calls_it(desk, margin):
+    if not weasy.is_available():
+        pytest.skip("Pango is not installed")
+    body = "".join(f"Call{n}.^[Note{n}.] " + "More words. " * 9 * (n % 4) + "\n\n" for n in range(40))
+    body = "Alone.^[Single.]\n\n\\newpage\n\n" + body
+    folder = desk.build(body, f"fontsize: 12pt\nlinestretch: 1.5\nmargin: {margin}", "pdf")
+    pages = [page.extract_text() for page in PdfReader(folder / "report.pdf").pages]
+    assert "Single" in pages[0]
+    calls, notes = ([re.findall(rf"{it}(\d+)", page) for page in pages] for it in ("Call", "Note"))
+    assert calls == notes and sum(map(len, calls)) == 40

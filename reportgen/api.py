@@ -36,7 +36,10 @@ if TYPE_CHECKING:
     from reportgen.pipeline import Stage
     from reportgen.results import Results
 
-RESERVED = ("results", "settings", "table", "tables", "figure", "figures", "section", "compare")
+RESERVED = (
+    *("results", "settings", "provenance", "tables", "figures", "words", "pages"),
+    *("table", "figure", "section", "compare", "compared", "contents", "references", "see"),
+)
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,12 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_paragraph_is_there_twice(page):
+    paragraphs = FENCE.sub("", page.read_text(encoding="utf-8")).split("\n\n")
+    assert [it for it in paragraphs if len(it) > 80 and paragraphs.count(it) > 1] == []
+
+
 def test_the_readme_lists_every_page_and_has_the_test_command_of_ci():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []

@@ -2,8 +2,8 @@
 
 import inspect
 import textwrap
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from html import escape
 from typing import Any
@@ -26,12 +26,19 @@ class Listing:
     """Code, or with no language what code printed. One with a `summary` is folded under it.
 
     A chunk's `fold` is true, or "show" to start open. Its code is printed in every format.
+    Code that stands apart from its output has that output's `label`.
     """
 
     code: str
     language: str = ""
     summary: str = ""
     fold: bool | str = False
+    label: str = ""
+
+    def headed(self, targets: Mapping[str, str]) -> "Listing":
+        """Under a comment that says what it makes, such as "Figure 2"."""
+        name = targets.get(self.label, self.label).replace("\xa0", " ")
+        return replace(self, code=f"# {name}\n{self.code}") if name else self
 
 
 @lru_cache(maxsize=1024)

@@ -28,11 +28,25 @@ See @tbl-confusion and @tbl-confusion-sepals, on {{ sepals.data.p }} predictors.
 def test_the_comparison_is_rs(desk):
     page = desk.page("{{ compare(sepals, results) }}", SEPALS)
     assert "sepals misclassifies 31 of 150 rows and the main analysis 3 of 150" in page.text
-    assert "first is right on 3 rows, and only the second on 31" in page.text
+    assert "gets right, sepals has 3 and the main analysis has 31" in page.text
     assert "the main analysis is the more accurate (p < .001)" in page.text
     # anova(lm(petals ~ sepals), lm(petals ~ sepals + Species), test = "Wilks")
-    assert "Petal.Length and Petal.Width, adds significantly" in page.text
+    assert "Petal.Width to the predictors of sepals significantly improves" in page.text
     assert "partial Λ = 0.141, F(4, 288) = 119.92, p < .001" in page.text
+
+
+def test_a_comparison_can_be_named_and_quoted_in_the_authors_words(desk):
+    body = """
+{% set both = compared(sepals, results) %}
+{{ both.paired.first_only }}, {{ both.paired.second_only }}, {{ both.paired.p | num }},
+{{ both.nested.test.f | fixed }}.
+
+{{ compare(sepals, results, names=["Sepals *only*", "All four"]) }}
+"""
+    page = desk.page(body, SEPALS)
+    assert page.texts("p")[0] == "3, 31, 7.66 × 10−7, 119.92."  # binom.test(3, 34)
+    assert "Sepals *only* misclassifies 31 of 150 rows and All four 3 of 150" in page.text
+    assert {"Sepals *only*", "All four"} <= set(page.texts("td", "th"))
 
 
 def test_other_rows_are_compared_where_they_are_shared_and_other_data_not_at_all(desk):
@@ -56,6 +70,8 @@ def test_other_rows_are_compared_where_they_are_shared_and_other_data_not_at_all
         ("a: {predictors: Petal}", "", "line 4: In the analysis 'a': iris.csv has no column"),
         ("a: {alpha: 5}", "", "line 4: In the analysis 'a': alpha takes"),
         ("manova: {alpha: 0.1}", "", "cannot be named 'manova'"),
+        ("words: {alpha: 0.1}", "", "cannot be named 'words'"),
+        ("a: {alpha: 0.1}", "{{ compare(a, results, names='AB') }}", "one name for each"),
         ("a: {alpha: 0.1}", "{{ table('manova', of='b') }}", "which are results, a"),
     ],
 )

@@ -174,3 +174,8 @@ def test_a_fault_in_another_file_names_that_file(desk):
     assert "broken.png cannot be read as an image" in desk.refusal("![x](broken.png)")
     desk.put("works.bib", "@book{a, title = {A}}\n@book{b, title = {B}\n@book{c, title = {C}}")
     assert "works.bib, line 2:" in desk.refusal("@a", "bibliography: works.bib")
+
+
+def test_hyphens_become_dashes_but_not_in_flags_code_or_values(desk):
+    page = desk.page('pp. 3--4 -- yes---no; --priors, `1--2`, {{ "5--6" }}, 7\\--8')
+    assert page.texts("p") == ["pp. 3–4 – yes—no; --priors, 1--2, 5--6, 7--8"]

@@ -71,6 +71,19 @@ def test_styles_by_name(cite, needs, style, text, entry):
     assert cite("[@anna, p. 3]", f"csl: {style}") == [text, entry]
 
 
+@pytest.mark.parametrize(
+    ("style", "text"),
+    [
+        ("ieee", "Lee [1] and Ng et al. [2] agree [1]."),
+        ("vancouver", "Lee [1] and Ng et al. [2] agree [1]."),
+        ("chicago", "Lee (2010) and Ng et al. (2020) agree (Lee 2010)."),
+    ],
+)
+def test_a_citation_in_a_sentence_names_its_authors(cite, needs, style, text):
+    needs("pandoc")
+    assert cite("@anna and @one agree [@anna].", f"csl: {style}")[0] == text
+
+
 def test_a_style_file_numbers_a_note_where_it_is_called(cite, desk, needs):
     needs("pandoc")
     style = """<style xmlns="http://purl.org/net/xbiblio/csl" class="in-text" version="1.0">

@@ -139,6 +139,24 @@ def test_the_code_appendix_has_the_chunks_and_a_script_that_runs(desk, monkeypat
     assert "Rows used: 140" in capsys.readouterr().out
 
 
+def test_the_code_appendix_has_a_label_names_its_outputs_and_covers_each_analysis(
+    desk, monkeypatch, capsys
+):
+    body = 'See @sec-code.\n{{ table("manova") }}\n```{python}\n#| label: tbl-few\ndf.head()\n```\n'
+    page = desk.page(body, IRIS + "\ncode: appendix\nanalyses: {fewer: {drop_rows: '1,2'}}")
+    assert "See Appendix A." in page.text
+    assert page.texts("pre")[0] == "# Table 2 df.head()"
+    monkeypatch.chdir(desk.folder)
+    exec("".join([pieces for tag, _, pieces in page.elements if tag == "pre"][-1]), {})
+    printed = re.findall(r"Analysis: (\w+)\nRows used: (\d+)", capsys.readouterr().out)
+    assert printed == [("main", "150"), ("fewer", "148")]
+
+
+def test_the_author_keeps_the_label_of_the_code_appendix(desk):
+    page = desk.page("# Mine {#sec-code}\nSee @sec-code.", IRIS + "\ncode: appendix")
+    assert "See Section 1." in page.text
+
+
 def test_word_follows_the_rules(desk, needs):
     needs("pandoc")
     folder = desk.build(TEXT, RULES, "docx")
@@ -188,7 +206,9 @@ def test_a_bad_setting_is_refused_with_its_line(desk, line):
 def test_a_footnote_is_on_the_page_that_calls_it(desk, margin):
     if not weasy.is_available():
         pytest.skip("Pango is not installed")
-    body = "".join(f"Call{n}.^[Note{n}.] " + "More words. " * 9 * (n % 4) + "\n\n" for n in range(40))
+    body = "".join(
+        f"Call{n}.^[Note{n}.] " + "More words. " * 9 * (n % 4) + "\n\n" for n in range(40)
+    )
     body = "Alone.^[Single.]\n\n\\newpage\n\n" + body
     folder = desk.build(body, f"fontsize: 12pt\nlinestretch: 1.5\nmargin: {margin}", "pdf")
     pages = [page.extract_text() for page in PdfReader(folder / "report.pdf").pages]

@@ -24,6 +24,11 @@ def styled(works: Sequence[Work], citations: Sequence[Citation], language: Langu
     )
 
 
+def authors(work: Work, language: Language) -> str:
+    """As a sentence names them."""
+    return _Cited([work], language).names(work, language.term("and"))
+
+
 class _Cited:
     """The works in the order of the list, each cited so that no other could be meant."""
 
@@ -32,7 +37,7 @@ class _Cited:
         self._language = language
         twins = defaultdict(list)
         for work in self.works.values():
-            twins[self._names(work, "&"), work.year].append(work.key)
+            twins[self.names(work, "&"), work.year].append(work.key)
         self.years = {}
         for (_, year), keys in twins.items():
             for letter, key in zip(ascii_lowercase * len(keys), keys, strict=False):
@@ -43,13 +48,13 @@ class _Cited:
         items = citation.items
         if citation.narrative:
             key = items[0].key
-            names = self._names(self.works[key], self._language.term("and"))
+            names = self.names(self.works[key], self._language.term("and"))
             return Markup("%s (%s)") % (names, link(f"ref-{key}", self.years[key]))
         if not any(item.prefix for item in items):
             items = sorted(items, key=lambda item: list(self.works).index(item.key))
         parts = [
             join([self._item(item, "" if n else names) for n, item in enumerate(run)], ", ")
-            for names, run in groupby(items, lambda item: self._names(self.works[item.key], "&"))
+            for names, run in groupby(items, lambda item: self.names(self.works[item.key], "&"))
         ]
         return Markup("(%s)") % join(parts, "; ")
 
@@ -57,7 +62,7 @@ class _Cited:
         text = f"{names}, " * bool(names and item.named) + self.years[item.key]
         return Markup(f"{item.prefix} {link(f'ref-{item.key}', text)}{item.suffix}").strip()
 
-    def _names(self, work: Work, conjunction: str) -> str:
+    def names(self, work: Work, conjunction: str) -> str:
         """One or two authors, else the first and "et al.". More, where that is ambiguous."""
         if not work.people:
             return work.get("title") or work.key

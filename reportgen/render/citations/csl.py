@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,8 +11,10 @@ from typing import Any
 from reportgen.document.files import read_text
 from reportgen.errors import ReportError, SettingError
 from reportgen.render import pandoc
+from reportgen.render.citations.apa import authors
 from reportgen.render.citations.bibliography import OTHERS, Person, Work, web_link
 from reportgen.render.citations.cited import Citation, Item, Styled, link
+from reportgen.render.language import language
 from reportgen.render.markup import Markup
 
 NAMED = {
@@ -43,12 +46,31 @@ _FIELDS = {
     "publisher-place": ("address", "location"),
     "ISBN": ("isbn",),
 }
+_CITES_BY_NUMBER = re.compile(r"""citation-format=["']numeric|<text\b[^>]*["']citation-number""")
 _GENRES = {"phdthesis": "PhD thesis", "mastersthesis": "Master’s thesis"}
 _TAGS = {"Emph": "i", "Strong": "b", "Superscript": "sup", "Subscript": "sub", "Underline": "u"}
 
 
-def styled(
-    works: Sequence[Work], citations: Sequence[Citation], style: str, language: str
+def styled(works: Sequence[Work], citations: Sequence[Citation], style: str, lang: str) -> Styled:
+    """A number cannot be the subject of a sentence, so there the authors' names go before it."""
+    xml, name = _style(style), Path(style).name
+    if not _CITES_BY_NUMBER.search(xml):
+        return _processed(works, citations, xml, name, lang)
+    numbers = _processed(works, [replace(it, narrative=False) for it in citations], xml, name, lang)
+    names = {work.key: authors(work, language(lang)) for work in works}
+    texts = [
+        _after(names[citation.items[0].key], number) if citation.narrative else number
+        for citation, number in zip(citations, numbers.citations, strict=True)
+    ]
+    return replace(numbers, citations=texts)
+
+
+def _after(names: str, number: Markup) -> Markup:
+    return names + "\xa0" * ("<sup>" not in number) + number
+
+
+def _processed(
+    works: Sequence[Work], citations: Sequence[Citation], xml: str, style: str, lang: str
 ) -> Styled:
     """Pandoc knows the works by number, so that any key is safe in its Markdown."""
     keys = {f"w{number}": work.key for number, work in enumerate(works)}
@@ -56,13 +78,13 @@ def styled(
     source = "\n\n".join(_typed(citation, names) for citation in citations)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        (folder / "style.csl").write_bytes(_style(style).encode())
+        (folder / "style.csl").write_bytes(xml.encode())
         records = [_record(work) | {"id": names[work.key]} for work in works]
         (folder / "works.json").write_bytes(json.dumps(records).encode())
         arguments = ["--citeproc", "--csl=style.csl", "--bibliography=works.json", "--to=json"]
         arguments += ["--from=markdown", "-Mlink-citations"]
-        arguments += [f"-Mlang={language}"] * (language != "en")  # A style knows its own English.
-        failure = f"The citation style {Path(style).name} was not applied"
+        arguments += [f"-Mlang={lang}"] * (lang != "en")  # A style knows its own English.
+        failure = f"The citation style {style} was not applied"
         blocks = json.loads(pandoc.convert(source, arguments, folder, failure))["blocks"]
     entries = [entry["c"] for block in blocks[len(citations) :] for entry in block["c"][1]]
     return Styled(

@@ -100,7 +100,8 @@ def manuscript(
         _check(token, edition)
         leftovers.report(token, edition)
     outline = [heading for heading in numbering.headings if heading.depth <= flavour.toc_depth]
-    shown = [Listing("") if at in edition.hidden else block for at, block in enumerate(placed)]
+    headed = [it.headed(numbering.targets) if isinstance(it, Listing) else it for it in placed]
+    shown = [Listing("") if at in edition.hidden else block for at, block in enumerate(headed)]
     return Manuscript(settings, files, parts, shown, outline, mentions.references, flavour)
 
 

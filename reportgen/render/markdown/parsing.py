@@ -12,7 +12,15 @@ from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from reportgen.render.markdown.extensions import divs, fences, latex, leftovers, pandoc, tables
+from reportgen.render.markdown.extensions import (
+    dashes,
+    divs,
+    fences,
+    latex,
+    leftovers,
+    pandoc,
+    tables,
+)
 from reportgen.render.markdown.extensions.edition import BRACES, Edition, attributes
 
 _MARKER = re.compile(r"<!--reportgen (\w+) ?(\d*)-->\s*")
@@ -35,7 +43,7 @@ def parser(as_pandoc: bool = False) -> MarkdownIt:
     markdown.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
     markdown.core.ruler.after("block", "structure", _structure)
     markdown.inline.ruler.before("link", "mention", _mention)
-    markdown.use(fences.plugin)
+    markdown.use(fences.plugin).use(dashes.plugin, as_pandoc)
     return markdown.use(pandoc.plugin) if as_pandoc else markdown
 
 

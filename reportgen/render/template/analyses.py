@@ -29,17 +29,20 @@ def relabelled(markdown: Markup, name: str) -> Markup:
     return Markup(_LABEL.sub(lambda it: it[0].removesuffix(ending) + ending, markdown))
 
 
-def comparison(first: Any, second: Any, results: "Results") -> dict[str, Any]:
-    """The names that compare.md takes."""
+def comparison(first: Any, second: Any, shown: Any, results: "Results") -> dict[str, Any]:
+    """The names that compare.md takes. `shown` has the author's words for the two, if any."""
     from reportgen.stages.compare import compare
 
     a, b = names = name_of(first, results), name_of(second, results)
     if a == b:
         raise TemplateFault("compare() takes two different analyses. Name more under `analyses`.")
+    if shown is not None and not (isinstance(shown, list | tuple) and len(shown) == 2):
+        raise TemplateFault('`names` takes one name for each analysis, as in ["Full", "Reduced"].')
     both = [results.analyses.get(name, results) for name in names]
+    one, other = shown = [*map(str, shown or names)]
     return {
         "both": both,
-        "called": [Markup("*%s*") % name if name else "the main analysis" for name in names],
-        "compared": compare(both[0], both[1], (a or "Main", b or "Main")),
+        "called": [Markup("*%s*") % name if name else "the main analysis" for name in shown],
+        "compared": compare(both[0], both[1], (one or "Main", other or "Main")),
         "label": f"tbl-compare-{a or 'results'}-{b or 'results'}",
     }

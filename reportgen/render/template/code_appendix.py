@@ -1,11 +1,11 @@
 """`code: appendix`: the author's chunks, and a script that gives the stock numbers again."""
 
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 from reportgen.data.sources.source import is_url
 from reportgen.document import Document
-from reportgen.document.chunks import Chunk
 from reportgen.document.loading import name_of
 from reportgen.settings import ANALYSIS_SETTINGS, Settings, with_paths
 
@@ -18,14 +18,17 @@ if results.canonical:
 if results.classification:
     print("Cross-validated accuracy:", results.classification.validated.accuracy)
     print("Confusion matrix:", results.classification.confusion)"""
-
-
-def listing(chunk: Chunk) -> str:
-    return f"# {chunk.label}\n" * bool(chunk.label) + chunk.code.strip("\n")
+_FOR_EACH = """\
+for name, results in [("main", results), *results.analyses.items()]:
+    print("Analysis:", name)
+"""
 
 
 def script(document: Document) -> str:
-    return f"import reportgen\n\n{_call(document)}\n{_PRINTS}"
+    prints = _PRINTS
+    if document.settings.analyses:
+        prints = _FOR_EACH + indent(_PRINTS, "    ")
+    return f"# The headline numbers\nimport reportgen\n\n{_call(document)}\n{prints}"
 
 
 def _call(document: Document) -> str:

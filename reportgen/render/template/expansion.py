@@ -85,6 +85,7 @@ class Expander:
             section=partial(self._of, Expander._section),
             if_cited=self._if_cited,
             compare=self._compare,
+            compared=self._compared,
             see=lambda label: Markup("{@%s}") % Markup(re.sub(r"[^\w:.-]", "", label)),
             contents=lambda: _marker("contents"),
             references=lambda: _marker("references"),
@@ -104,7 +105,7 @@ class Expander:
         if is_left_out and self._results and self._results.changes:
             parts["body"] = self.alone("sections/changes.md") + Markup("\n\n") + parts["body"]
         if self.document.settings.code == "appendix":
-            parts["body"] += self._code_appendix()
+            parts["body"] += self._code_appendix(parts["body"])
         parts |= {name: self._setting(name) for name in FRONT_PARTS}
         parts["title"] = parts["title"] or self._stock_title()
         order = *FRONT_PARTS, "body"
@@ -131,9 +132,12 @@ class Expander:
         text = self.alone(f"sections/{name}.md")
         return Markup("\n\n%s\n\n") % analyses.relabelled(text, self._name)
 
-    def _compare(self, first: Any, second: Any) -> Markup:
-        names = analyses.comparison(first, second, self._analysed())
-        return Markup("\n\n%s\n\n") % self.alone("compare.md", **names)
+    def _compare(self, first: Any, second: Any, names: Any = None) -> Markup:
+        comparison = analyses.comparison(first, second, names, self._analysed())
+        return Markup("\n\n%s\n\n") % self.alone("compare.md", **comparison)
+
+    def _compared(self, first: Any, second: Any, names: Any = None) -> Any:
+        return analyses.comparison(first, second, names, self._analysed())["compared"]
 
     def _own_label(self, label: str) -> str:
         return f"{label}-{self._name}" if self._name else label
@@ -142,12 +146,14 @@ class Expander:
         has_table = self._results and any(isinstance(block, Table) for block in self.placed)
         return bool(has_table) or any(text.stock for text in self._environment.texts.values())
 
-    def _code_appendix(self) -> Markup:
+    def _code_appendix(self, body: str) -> Markup:
+        """It is labelled sec-code, unless a section of the author's is."""
         placed = [_marker(f"placed {index}") for index in self._deferred.values()]
         if self.document.analyses:
             placed.append(self._place(Listing(code_appendix.script(self.document), "python")))
         title = self._environment.language.term("Code")
-        return Markup(f"\n\n# {title} {{.appendix}}\n\n" * bool(placed) + "".join(placed))
+        label = "" if re.search(r"\{[^{}]*#sec-code[\s}]", body) else "#sec-code "
+        return Markup(f"\n\n# {title} {{{label}.appendix}}\n\n" * bool(placed) + "".join(placed))
 
     def _display_names(self, setting: str) -> Mapping[str, str]:
         if not self.document.analyses:
@@ -306,7 +312,7 @@ class Expander:
             return Markup()
         if chunk not in self._deferred:
             self._deferred[chunk] = len(self.placed)
-            self.placed.append(Listing(code_appendix.listing(chunk), "python"))
+            self.placed.append(Listing(chunk.code.strip("\n"), "python", label=chunk.label))
         return _marker(f"deferred {self._deferred[chunk]}")
 
     def _inline(self, file: str, line: int, expression: str) -> Markup:

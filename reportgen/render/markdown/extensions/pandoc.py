@@ -16,7 +16,6 @@ _LINE_BLOCK = r"(?<=\n\n)(?:\|(?:[ ][^\n|]*)?\n)+(?=\n|\Z)"
 _MARK = r"\((?:[A-Za-z]|[ivx]+|\d+)\)|(?:[A-Za-z]|[ivx]+)\)|(?:[a-z]|[ivx]+)\.|[A-Z]\.(?=[ ]{2})"
 _ITEM = rf"^(?P<margin>[ ]*)(?P<mark>{_MARK})[ ]+(?=\S)"
 _ANY_ITEM = re.compile(rf"{_ITEM}|^ *([-*+]|\d+[.)]) ", re.MULTILINE)
-_DASHES = {"---": "—", "--": "–", "...": "…"}
 _TASKS = {"[ ] ": "☐ ", "[x] ": "☒ ", "[X] ": "☒ "}
 _HOLDS_TEXT = re.compile(
     r"(?!.*<(pre|script|style|svg)\b)\s*</?[A-Za-z]", re.DOTALL | re.IGNORECASE
@@ -26,7 +25,6 @@ _HOLDS_TEXT = re.compile(
 def plugin(markdown: MarkdownIt) -> None:
     markdown.use(deflist_plugin).use(sub_plugin).use(superscript_plugin)
     markdown.core.ruler.before("inline", "pandoc_blocks", _blocks)
-    markdown.core.ruler.before("smartquotes", "dashes", _dashes)
 
 
 def normalised(markdown: str, edition: Edition) -> str:
@@ -71,13 +69,3 @@ def _counting(first: str) -> dict[str, str | int | float]:
         start = numerals.index(first) + 1 if first in numerals else 1
         return {"type": "i" if first.islower() else "I", "start": start}
     return {"type": "a" if first.islower() else "A", "start": ord(first.lower()) - ord("a") + 1}
-
-
-def _dashes(state: StateCore) -> None:
-    for block in state.tokens:
-        in_address = False
-        for token in block.children or ():
-            if token.markup == "autolink":
-                in_address = token.nesting > 0
-            elif token.type == "text" and not in_address:
-                token.content = re.sub(r"---?|\.\.\.", lambda run: _DASHES[run[0]], token.content)

@@ -89,6 +89,7 @@ def test_a_column_that_is_no_predictor_is_left_out_and_costs_no_rows(
         ("nearly_total", TOTAL + NOISE / 100, False),
         ("zero_in_one_class", NOISE * (IRIS_Y > 0), False),
         ("s", 1 + (NOISE > 0), True),
+        ("smokes", 0 + (NOISE > 0), False),
         ("when", 2007 + ROW % 3, True),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -237,3 +238,10 @@ def test_a_text_file_past_the_limit_is_refused_before_it_is_parsed(tmp_path):
     header, row = ",".join(f"x{index}" for index in range(1200)), ",".join("1" * 1200)
     path = save(tmp_path, f"{header},y\n" + f"{row},a\n" * 2500 + "cut off")
     assert_says(refusal(path, target="y"), "1,200 predictors", "--predictors")
+
+
+def test_grades_that_end_in_a_range_serve_as_categories(tmp_path):
+    path = save(tmp_path, with_column(iris(), "children", np.array(["0", "1", "2+"])[ROW % 3]))
+    assert "--include children" in refusal(path, target="Species")
+    data = load(path, target="Species", include="children").data
+    assert data.schema.predictors == (*MEASURES, "children=1", "children=2+")

@@ -14,7 +14,9 @@ _SUMMARY = re.compile(
     r"((grand|sub) ?)?totals?:?|(sum|summe|gesamt|mean|average|avg|median|sd|std|stdev):?",
     re.IGNORECASE,
 )
-_OPEN_RANGE = re.compile(r"[\d.,]+ ?(\+|(or|and) (more|over|above|older))", re.IGNORECASE)
+OPEN_RANGE = re.compile(r"[\d.,]+ ?(\+|(or|and) (more|over|above|older))", re.IGNORECASE)
+MOST_GRADES = 10
+"""A column such as 0, 1, 2, 3+ can serve as text if it has no more numbers than this."""
 _LARGEST = 1e100  # Beyond this and its inverse, sums of squares leave the range of floats.
 
 
@@ -26,7 +28,9 @@ def check_numbers(
     for cell in profile.odd.values():
         if cell.column in used:
             count = int(profile.words[cell.column] + profile.unusable[cell.column])
-            raise _odd_cell(cell, plan.names[cell.column], count, excludable)
+            span = profile.high[cell.column] - profile.low[cell.column]
+            graded = bool(profile.whole[cell.column] and span < MOST_GRADES)
+            raise _odd_cell(cell, plan.names[cell.column], count, excludable, graded)
     for cell in profile.sentinels.values():
         if cell.column in used and plan.missing(cell.column) is None:
             raise InputError(
@@ -47,7 +51,7 @@ def _found(cell: Cell, name: str) -> str:
     return f"Column {quoted(name)} has {quoted(cell.text.strip())} on {cell.where}"
 
 
-def _odd_cell(cell: Cell, name: str, count: int, excludable: bool) -> InputError:
+def _odd_cell(cell: Cell, name: str, count: int, excludable: bool, graded: bool) -> InputError:
     text = cell.text.strip()
     readings = [number[0] for mark in ".," if (number := read_number(text, mark))]
     if len(set(readings)) == 2:
@@ -60,10 +64,11 @@ def _odd_cell(cell: Cell, name: str, count: int, excludable: bool) -> InputError
     exclude = f", or leave the column out with --exclude {as_argument(name)}" * excludable
     if text == UNSAVED:
         return unsaved_formulas(name, f" on {cell.where}", exclude)
-    if _OPEN_RANGE.fullmatch(text):
+    if OPEN_RANGE.fullmatch(text):
+        include = f", take the values as categories with --include {as_argument(name)}"
         return InputError(
             f"{_found(cell, name)}, which is a range, and neither a number nor missing. "
-            f"Write a number in its place{exclude}."
+            f"Write a number in its place{include * (graded and excludable)}{exclude}."
         )
     if any(map(math.isinf, readings)) or text.lower().lstrip("+-") in ("inf", "infinity", "∞"):
         fault = "which is infinite"

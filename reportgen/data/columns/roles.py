@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from reportgen.data import limits
 from reportgen.data.columns.cells import coded, numbers
+from reportgen.data.columns.checks import MOST_GRADES, OPEN_RANGE
 from reportgen.data.columns.marks import find_marks
 from reportgen.data.columns.names import Columns, quoted
 from reportgen.data.columns.notation import UNSAVED
@@ -118,7 +119,7 @@ def _two_roles(name: str, first: str, second: str) -> InputError:
 
 
 def make_plan(table: RawTable, roles: Roles, settings: Settings) -> Plan:
-    """A named predictor is text if its format says so, or its first rows are mostly words."""
+    """A named predictor is text if its format says so, or its first rows are words or grades."""
     texts, marks = [], find_marks(settings.missing, table.names, table.name)
     automatic = roles.include_all or roles.all_texts
     if (roles.asked or automatic) and (head := next(table.parsed(), None)):
@@ -130,14 +131,22 @@ def make_plan(table: RawTable, roles: Roles, settings: Settings) -> Plan:
             usable = read.values[~np.isnan(read.values)]
             unusable = 0 if read.odd is None else np.count_nonzero(read.odd) - read.words
             # Many different numbers among the words are a measurement with odd cells.
-            worded = read.words >= max(1, len(usable) + unusable) and len(np.unique(usable)) <= 5
-            if (worded or name in table.nominal) and index not in (roles.id, roles.subject):
+            distinct = len(np.unique(usable))
+            worded = read.words >= max(1, len(usable) + unusable) and distinct <= 5
+            is_text = (
+                worded or name in table.nominal or (distinct <= MOST_GRADES and _ranges(cells))
+            )
+            if is_text and index not in (roles.id, roles.subject):
                 texts.append(index)
     others = {*texts, roles.id, roles.subject}
     numeric = [it for it in roles.candidates if it not in others]
     numeric = [it for it in numeric if table.names[it] not in table.nominal]
     plan = Plan(table.names, tuple(numeric), tuple(texts), roles.target, roles.subject, marks, True)
     return replace(plan, conditions=find_conditions(settings.where, table))
+
+
+def _ranges(cells: pa.Array) -> bool:
+    return any(OPEN_RANGE.fullmatch(text.strip()) for text in coded(cells).texts)
 
 
 def is_category(name: str, cells: pa.Array) -> bool:
@@ -232,10 +241,11 @@ def looks_like_code(name: str, profile: Profile, index: int) -> bool:
     low, high = profile.low[index], profile.high[index]
     count = profile.numbers[index]
     serial = profile.distinct[index] and count >= 30 and count <= high - low + 1 <= 5 * count
+    few = low >= -1 and high <= 3 and (low, high) != (0, 1)  # An indicator is sound as it is.
     return bool(
         is_calendar(profile, index)
         or serial
-        or (low >= -1 and high <= 3 and not _is_rating(name, profile, index))
+        or (few and not _is_rating(name, profile, index))
         or _NAMES_CODES.fullmatch(name_words(name))
     )
 

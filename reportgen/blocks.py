@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -59,6 +59,8 @@ class Table(Displayable):
 
     A page prints only `shown_rows` and `shown_columns` where they are given; exports hold all.
     `computed_by` lists the functions whose source is shown beside the table.
+    One that `holds` cases starts with their row numbers. Of cases and of an author's data, a page
+    keeps only what it prints.
     """
 
     columns: Sequence[Column]
@@ -66,6 +68,8 @@ class Table(Displayable):
     shown_rows: Sequence[int] | None = None
     shown_columns: Sequence[int] | None = None
     computed_by: Sequence[Callable[..., Any]] = ()
+    _: KW_ONLY
+    holds: Literal["statistics", "cases", "data"] = "statistics"
 
     @property
     def is_cut(self) -> bool:
@@ -109,12 +113,14 @@ class Figure(Displayable):
     """A function that returns a Matplotlib figure, and its arguments. Drawn only when shown.
 
     For its caption, one that may leave out `predictors` or `classes` says how many it has.
+    A page shows it `on_phone` in a narrower form, if it has one, and otherwise lets it scroll.
     """
 
     draw: Callable[..., Any]
     arguments: tuple[Any, ...] = ()
     predictors: int | None = None
     classes: int | None = None
+    on_phone: "Figure | None" = None
 
     def savefig(self, path: "str | os.PathLike[str]", **options: Any) -> None:
         """Save it in the format that the name ends in. The options are Matplotlib's."""

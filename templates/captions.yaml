@@ -103,7 +103,7 @@ figures:
   biplot:
     caption: >-
       The scores, with the predictors’ structure coefficients as arrows{% if figures.biplot.predictors < data.p %} (the {{ figures.biplot.predictors | words }} longest){% endif %}.
-      A predictor rises in the direction of its arrow, and a longer arrow means a closer tie to this plane; the circle marks a correlation of 1.
+      A predictor rises in the direction of its arrow, and a longer arrow means a closer tie to this plane; the circle gives the scale.
     alt: The discriminant scores with an arrow for each predictor.
   territories:
     caption: >-

@@ -15,10 +15,7 @@ import pyarrow.compute as pc
 from reportgen.data.columns.cells import all_plain, is_text
 from reportgen.data.columns.notation import Notation
 from reportgen.errors import InputError, ReportError
-
-# A spreadsheet evaluates a cell that starts like this, unless it is just a signed number or a dash.
-_FORMULA = r"^\s*[-+=@]"
-_HARMLESS = r"^\s*[-+]([0-9.,' ]*([eE][-+]?[0-9]+)?%?|-+)\s*$"
+from reportgen.spreadsheets import FORMULA, HARMLESS
 
 
 @contextmanager
@@ -73,7 +70,7 @@ def _cells(column: pa.Array) -> pa.Array:
     if not _may_need_care(column):
         return column
     risky = pc.and_not(
-        pc.match_substring_regex(column, _FORMULA), pc.match_substring_regex(column, _HARMLESS)
+        pc.match_substring_regex(column, FORMULA), pc.match_substring_regex(column, HARMLESS)
     )
     column = pc.if_else(risky, pc.binary_join_element_wise("'", column, ""), column)
     wrapped = pc.binary_join_element_wise('"', pc.replace_substring(column, '"', '""'), '"', "")

@@ -69,14 +69,16 @@ def histograms(points: Points, centroids: np.ndarray, shown: Sequence[int]) -> F
 
 
 @theme.styled
-def strip(points: Points, centroids: np.ndarray, cutoffs: Sequence[float]) -> Figure:
+def strip(
+    points: Points, centroids: np.ndarray, cutoffs: Sequence[float], page: float = theme.WIDTH
+) -> Figure:
     """One score, in a jittered row per class, with the centroids and the rule's cut-offs."""
     rows = NameScale(points.classes)
     panel = Panel(around(points.axes[0], points.usual.x, centroids, cutoffs), rows)
     cutoff = [Entry("Cut-off", marks.REFERENCE)] * bool(len(cutoffs))
     key = legend({}, marks.CENTROID, *cutoff, *off_scale.key([panel], [points]))
     height = min(rows.length(max(130 / len(rows.names), 12)), 320)
-    figure, (axes,) = lay_out([panel], height, key)
+    figure, (axes,) = lay_out([panel], height, key, page=page)
     # Multiples of the golden ratio spread evenly, and need no random numbers.
     jitter = (np.arange(len(points.y)) * 0.6180339887 % 1 - 0.5) * 0.62
     marks.dots(axes, replace(points, x=np.column_stack([points.x, points.y + jitter])))

@@ -16,20 +16,26 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 REFERENCE = {"color": theme.GREY, "linewidth": 0.8, "linestyle": (0, (4, 2.5))}
+GREYED: dict[str, Any] = {"markerfacecolor": "#b0b0b0"}
 _OUTLINED = {"markeredgecolor": "black", "markeredgewidth": 1.0}
 CENTROID = Entry("Centroid", {**theme.symbol(0, 7), **_OUTLINED, "markerfacecolor": "#aaaaaa"})
 
 _RADIUS_90 = math.sqrt(-2 * math.log(1 - 0.9))  # Of a standard bivariate normal.
 
 
-def dots(axes: Axes, points: Points, size: float = 4.2, strength: float = 1.0) -> None:
+def dots(
+    axes: Axes, points: Points, size: float = 4.2, strength: float = 1.0, **changes: Any
+) -> None:
     """The first two columns, by class. The more points, the smaller and lighter they are."""
+    from reportgen.figures.spots import Spots
+
+    axes.add_artist(Spots(points))
     crowding = min(max(len(points.y) / 150, 1), 16)
     for index in points.present():
         rows = points.of(index)
         # A rare class keeps its weight, so that it can be found among the others.
         own = min(crowding, max(len(rows) / 8, 1))
-        look = theme.symbol(index, size / own**0.16)
+        look = theme.symbol(index, size / own**0.16) | changes
         alpha = strength * 0.85 / own**0.17
         axes.plot(rows[:, 0], rows[:, 1], alpha=alpha, zorder=2, **look)
     off_scale.mark(axes, points)

@@ -11,6 +11,7 @@ class Points:
     """`x` is (n, d), `y` indexes `classes`, and `axes` names the d columns.
 
     A class may have one row or none. `gross` marks the rows that must not set the axes.
+    `cases` has each row's number in the file and its cross-validated class.
     """
 
     x: np.ndarray
@@ -18,6 +19,7 @@ class Points:
     classes: Sequence[str]
     axes: Sequence[str]
     gross: np.ndarray | None = None
+    cases: np.ndarray | None = None
 
     @property
     def usual(self) -> "Points":
@@ -26,8 +28,8 @@ class Points:
 
     def rows(self, which: np.ndarray) -> "Points":
         """The rows at some positions, or where a mask is true."""
-        gross = None if self.gross is None else self.gross[which]
-        return Points(self.x[which], self.y[which], self.classes, self.axes, gross)
+        gross, cases = (None if it is None else it[which] for it in (self.gross, self.cases))
+        return Points(self.x[which], self.y[which], self.classes, self.axes, gross, cases)
 
     def of(self, index: int) -> np.ndarray:
         """The rows of one class."""

@@ -20,20 +20,25 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _HEIGHT = 185.0
+_CIRCLES = (1, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01)
+_MOST_RINGS = 150
 
 
 @theme.styled
-def scores(points: Points, centroids: np.ndarray | None) -> Figure:
+def scores(points: Points, centroids: np.ndarray | None, page: float = theme.WIDTH) -> Figure:
     """Two scores, with each class's 90% normal ellipse and, if given, its centroid."""
     outlines = marks.ellipses(points)
     extras, reach = ([], []) if centroids is None else ([marks.CENTROID], [centroids])
     panels = [_plane(points, *outlines.values(), *reach)]
-    key = class_legend(points.classes, points.present(), *extras, *off_scale.key(panels, [points]))
-    figure, (axes,) = lay_out(panels, _HEIGHT, key)
+    extras += off_scale.key(panels, [points])
+    key = class_legend(points.classes, points.present(), *extras, page=page)
+    figure, (axes,) = lay_out(panels, _HEIGHT, key, page=page)
     marks.dots(axes, points)
     _outline(axes, outlines)
     if centroids is not None:
         _centroids(axes, points, centroids)
+    else:
+        _name_clouds(axes, points)
     return figure
 
 
@@ -49,6 +54,8 @@ def pairs(points: Points, pairs: Sequence[tuple[int, int]]) -> Figure:
     for axes, plane, outline in zip(grid, planes, outlines, strict=True):
         marks.dots(axes, plane, 4.2 if len(pairs) == 1 else 3.4)
         _outline(axes, outline)
+    if len(pairs) == 1:
+        _name_clouds(grid[0], planes[0])
     return figure
 
 
@@ -74,17 +81,23 @@ def matrix(points: Points) -> Figure:
 
 @theme.styled
 def biplot(points: Points, arrows: np.ndarray, names: Sequence[str]) -> Figure:
-    """Two scores, and each predictor's correlations with them as an arrow in the unit circle.
+    """Two scores, and each predictor's correlations with them as an arrow in a circle.
 
     Both axes have the same scale, so that angles are true, and names stand clear of the points.
+    The circle marks a correlation of 1, or a smaller one if all the arrows are short.
     """
     half, radius = np.array([205.0, 105.0]), 100.0
+    longest = np.hypot(*arrows.T).max()
+    limit = min((r for r in _CIRCLES if r >= longest), default=1)
+    arrows = arrows / limit
     to_data = np.abs(points.usual.x).max() / radius or 1.0
     x, y = (
         NumberScale(-end, end, name) for end, name in zip(half * to_data, points.axes, strict=True)
     )
-    extras = Entry("Correlation of 1", marks.REFERENCE), *off_scale.key([Panel(x, y)], [points])
-    key = class_legend(points.classes, points.present(), *extras)
+    scale = Entry(f"Correlation of {limit:g}", marks.REFERENCE)
+    key = class_legend(
+        points.classes, points.present(), scale, *off_scale.key([Panel(x, y)], [points])
+    )
     figure, (axes,) = lay_out([Panel(x, y)], 2 * half[1], key, width=2 * half[0])
     marks.dots(axes, points, 3.4, strength=0.6)
     angle = np.linspace(0, 2 * np.pi, 91)
@@ -120,23 +133,27 @@ def territories(
 
 @theme.styled
 def fit(points: Points, wrong: np.ndarray) -> Figure:
-    """A score against the posterior of the actual class, with a ring around each error."""
-    ring: dict[str, Any] = {
-        "linestyle": "none",
-        "marker": "o",
-        "markerfacecolor": "none",
-        "color": "black",
-    }
+    """A score against the posterior of the actual class, with a ring around each error.
+
+    Many rings would be a blot, so then the other rows are grey instead.
+    """
+    is_crowded = wrong.sum() > _MOST_RINGS
+    ring: dict[str, Any] = {"linestyle": "none", "marker": "o", "mfc": "none", "color": "black"}
     entry = Entry("Misclassified", {**ring, "markersize": 7, "markeredgewidth": 0.7})
+    if is_crowded:
+        entry = Entry("Classified correctly", {**theme.symbol(0, 5.5), **marks.GREYED})
     scale = around(points.axes[0], points.usual.x[:, 0])
     panel = Panel(scale, NumberScale(-0.04, 1.04, points.axes[1]))
     extras = *[entry] * bool(wrong.any()), *off_scale.key([panel], [points])
     key = class_legend(points.classes, points.present(), *extras)
     figure, (axes,) = lay_out([panel], 170, key)
-    marks.dots(axes, points)
-    size, weight = (7, 0.7) if wrong.sum() <= 60 else (5.2, 0.4)
-    look = {**ring, "markersize": size, "markeredgewidth": weight}
-    axes.plot(*points.x[wrong].T, zorder=2, **look)
+    if is_crowded:
+        marks.dots(axes, points.rows(~wrong), **marks.GREYED)
+        marks.dots(axes, points.rows(wrong))
+    else:
+        marks.dots(axes, points)
+        size, weight = (7, 0.7) if wrong.sum() <= 60 else (5.2, 0.4)
+        axes.plot(*points.x[wrong].T, zorder=2, markersize=size, markeredgewidth=weight, **ring)
     return figure
 
 
@@ -154,13 +171,23 @@ def _outline(axes: Axes, outlines: dict[int, np.ndarray]) -> None:
 
 
 def _centroids(axes: Axes, points: Points, centroids: np.ndarray) -> None:
-    """Mark each centroid, and name it too once colours repeat."""
+    """Mark each centroid, and name it too where a legend is hard to match."""
     present = points.present()
     size = 7.5 if len(present) <= 30 else 5
     for index in present:
         marks.centroid(axes, index, centroids[index, 0], centroids[index, 1], size)
-    if len(points.classes) > len(theme.COLOURS):
+    if len(points.classes) > theme.FEW_CLASSES:
         tags.beside(axes, {points.classes[k]: centroids[k] for k in present}, size / 2)
+
+
+def _name_clouds(axes: Axes, points: Points) -> None:
+    """Of many classes, each is named at the mean of its points."""
+    if len(points.classes) > theme.FEW_CLASSES:
+        usual = points.usual
+        means = np.zeros((len(points.classes), 2))
+        for index in usual.present():
+            means[index] = usual.of(index).mean(axis=0)
+        _centroids(axes, usual, means)
 
 
 def _arrow(tip: np.ndarray) -> np.ndarray:

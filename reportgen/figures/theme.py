@@ -9,6 +9,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 WIDTH = 468.0
+PHONE_WIDTH = 312.0  # On a screen of 390 pixels, labels then measure 9.
 FONT = "DejaVu Sans"  # It comes with Matplotlib, so text measures the same on every machine.
 FONT_STACK = (FONT, "Verdana")  # For readers on Windows and macOS: its widths are nearly the same.
 TITLE_SIZE = 9.0
@@ -23,7 +24,11 @@ FAINT = "#d9d9d9"
 NEUTRAL = "#5b6b7c"
 
 # From the palettes of Okabe and Ito and of Paul Tol. The first three also differ in lightness.
-COLOURS = ("#0072b2", "#e69f00", "#882255", "#009e73", "#56b4e9", "#d55e00", "#cc79a7", "#444444")
+_FIRST = "#0072b2 #e69f00 #882255 #009e73 #56b4e9 #d55e00 #cc79a7 #444444"
+# No palette of more is safe for all eyes, so markers differ too, and plots name the classes.
+_FURTHER = "#332288 #999933 #ee3377 #8c510a #66c61c #9955ee #00c5c0 #14532d"
+COLOURS = (*_FIRST.split(), *_FURTHER.split())
+FEW_CLASSES = 8
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "*", "p", "d", "h")
 
 _STYLE: dict[Any, Any] = {
@@ -113,12 +118,11 @@ def _rgb(index: int) -> list[float]:
 def symbol(index: int, size: float) -> dict[str, Any]:
     """The line properties that mark a class. No two of the first 208 classes share them."""
     marker = MARKERS[index % len(MARKERS)]
-    hollow = index >= len(COLOURS) * len(MARKERS)
     return {
         "color": colour(index),
         "linestyle": "none",
         "marker": marker,
         "markersize": size * {"s": 0.88, "D": 0.8, "o": 1, "*": 1.45}.get(marker, 1.12),
-        "markerfacecolor": "white" if hollow else colour(index),
-        "markeredgewidth": 0.7 if hollow else 0,
+        "markerfacecolor": colour(index),
+        "markeredgewidth": 0,
     }

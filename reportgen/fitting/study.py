@@ -144,6 +144,13 @@ class Study:
         return np.searchsorted(sample.row, drawn.row)
 
     @cached_property
+    def plotted_cases(self) -> np.ndarray:
+        """For each of those, its number in the file and its cross-validated class."""
+        predicted = self.rule.validated_classes(self.sample, self.validated_scores)
+        numbers = self.dataset.file_rows(self.sample.row) + 1
+        return np.column_stack([numbers, predicted])[self.plotted]
+
+    @cached_property
     def validated_scores(self) -> np.ndarray:
         """The sample's cross-validated log scores under the chosen rule, a row per class."""
         return self.rule.validated_scores(self.candidate_sample)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from functools import partial
+from typing import NamedTuple
 
 from reportgen.blocks import Figure, Picture
 from reportgen.figures import Kind
@@ -22,6 +23,13 @@ _WORTH_AN_IMPORT = 10
 """Importing Matplotlib takes as long as the worker needs for this many figures."""
 
 
+class Drawing(NamedTuple):
+    """A file's bytes. Where its rows lie is kept apart, since only the page may hold that."""
+
+    content: bytes
+    spots: Mapping[str, object]
+
+
 class Drawings(ExitStack):
     """Has figures drawn in the second process as they are ordered, and keeps what was drawn."""
 
@@ -29,7 +37,7 @@ class Drawings(ExitStack):
         super().__init__()
         self.kinds = kinds
         self.worker: Worker | None = None
-        self._tasks: dict[tuple[int, Kind], Task[bytes]] = {}
+        self._tasks: dict[tuple[int, Kind], Task[Drawing]] = {}
 
     def start(self) -> Worker:
         """The worker loads Matplotlib and the fonts before the first figure comes."""
@@ -49,23 +57,29 @@ class Drawings(ExitStack):
     def order_all(self, figures: Mapping[str, Figure]) -> None:
         for figure in figures.values():
             self.order(figure)
+            if figure.on_phone and "svg" in self.kinds:
+                self.order(figure.on_phone, ("svg",))
 
     def file(self, picture: Picture, kind: Kind) -> tuple[str, bytes]:
         """The suffix and bytes of a picture, in this kind if it has a choice."""
         if picture.figure is None:
             files = picture.files or {}
             return (kind, files[kind]) if kind in files else next(iter(files.items()))
-        self.order(picture.figure, (kind,))
-        wanted = self._tasks[id(picture.figure), kind]
+        return kind, self.drawing(picture.figure, kind).content
+
+    def drawing(self, figure: Figure, kind: Kind) -> Drawing:
+        self.order(figure, (kind,))
+        wanted = self._tasks[id(figure), kind]
         self._help_until(wanted)
-        return kind, wanted.result()
+        return wanted.result()
 
     def keep_only(self, placed: Iterable[object]) -> None:
         """Forget what was drawn for earlier pages, and is not among these blocks."""
-        wanted = {id(block.figure) for block in placed if isinstance(block, Picture)}
+        figures = [block.figure for block in placed if isinstance(block, Picture) and block.figure]
+        wanted = {id(each) for figure in figures for each in (figure, figure.on_phone)}
         self._tasks = {key: task for key, task in self._tasks.items() if key[0] in wanted}
 
-    def _help_until(self, wanted: Task[bytes]) -> None:
+    def _help_until(self, wanted: Task[Drawing]) -> None:
         """Rather than wait, draw from the far end of the queue, if that repays the import."""
         waiting = [task for task in self._tasks.values() if task.remote and not task.is_done]
         left_to_worker = 2 if "matplotlib.figure" in sys.modules else _WORTH_AN_IMPORT
@@ -74,16 +88,17 @@ class Drawings(ExitStack):
             waiting, left_to_worker = [task for task in waiting if not task.is_done], 2
 
 
-def _warm_up() -> bytes:
+def _warm_up() -> Drawing:
     from reportgen.figures import curves
 
     return drawn(Figure(curves.scree, ([2.0, 1.0],)), "svg")
 
 
-def drawn(figure: Figure, kind: Kind) -> bytes:
-    from reportgen.figures.output import encode
+def drawn(figure: Figure, kind: Kind) -> Drawing:
+    from reportgen.figures import output, spots
 
-    return encode(figure.draw(*figure.arguments), kind)
+    chart = figure.draw(*figure.arguments)
+    return Drawing(output.encode(chart, kind), spots.of(chart) if kind == "svg" else {})
 
 
 def data_url(media: str, content: bytes) -> str:

@@ -26,7 +26,7 @@ def run(study: Study, results: Results) -> Section:
         if ids:
             stub.append(Column("Identifier", [ids.get(row) for row in rows["row"]], "text"))
         shown = range(min(len(rows["row"]), PAGE_CASES))
-        return Table([*stub, *columns], len(stub), shown, None, sources)
+        return Table([*stub, *columns], len(stub), shown, None, sources, holds="cases")
 
     def classes(heading: str, indices: np.ndarray) -> Column:
         return Column(heading, named(study.class_names, indices), "text")

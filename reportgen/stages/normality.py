@@ -99,7 +99,9 @@ def _qq_figure(study: Study, columns: np.ndarray, distances: np.ndarray) -> Figu
     z = standardized_within(sample.x[:, columns], sample.y, study.marginals.g)
     plotted = np.isin(sample.row, study.sample.row[study.plotted])
     gross = np.isin(sample.row[plotted], study.screening.gross_rows)
-    points = Points(z[plotted], sample.y[plotted], study.class_names, study.labels(columns), gross)
+    cases = study.plotted_cases[np.isin(study.sample.row[study.plotted], sample.row)]
+    names = study.class_names, study.labels(columns)
+    points = Points(z[plotted], sample.y[plotted], *names, gross, cases)
     shown = None if np.isnan(distances).all() else distances[plotted]
     return Figure(
         distributions.qq,

@@ -1,6 +1,7 @@
 """The shapes of table and figure that several stages share, and how much of each a page shows."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -169,4 +170,4 @@ def sample_points(study: Study, x: np.ndarray, axes: Sequence[str]) -> Points:
 
 def plotted_points(study: Study, x: np.ndarray, axes: Sequence[str]) -> Points:
     """Columns computed from the sample, thinned for a figure that draws each row."""
-    return sample_points(study, x, axes).rows(study.plotted)
+    return replace(sample_points(study, x, axes).rows(study.plotted), cases=study.plotted_cases)

@@ -61,7 +61,7 @@ def gross_table(study: Study) -> Table:
             "Judged by", np.where(cells["combination"], "its row", "its class").tolist(), "text"
         ),
     ]
-    return Table(columns, 2, range(min(len(cells), PAGE_CELLS)), None, (fences,))
+    return Table(columns, 2, range(min(len(cells), PAGE_CELLS)), None, (fences,), holds="cases")
 
 
 def placeholders(study: Study) -> list[str]:

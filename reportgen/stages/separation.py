@@ -1,5 +1,6 @@
 """Pictures of the classes, on the functions and on the predictors."""
 
+from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.special import ndtr
 from reportgen.blocks import Figure, Section
 from reportgen.figures import distributions, scatter
 from reportgen.figures.points import Points
+from reportgen.figures.theme import PHONE_WIDTH
 from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.separation import Separation
@@ -64,11 +66,16 @@ def run(study: Study, results: Results) -> Section:
     if drawn == 1:
         line = centroids[:, 0]
         points = plotted_points(study, scores, names)
-        figures["scores"] = Figure(distributions.strip, (points, line, midpoints(line)))
+        figures["scores"] = _main_figure(distributions.strip, points, line, midpoints(line))
     else:
         axes = [f"{name} ({share:.1%})" for name, share in zip(names, shares, strict=False)]
         figures |= _plane_figures(study, plotted_points(study, scores, axes), centroids)
     return Section({"separation": facts}, figures=figures)
+
+
+def _main_figure(draw: Callable[..., object], *arguments: object) -> Figure:
+    """It must be seen whole on any screen, which is worth drawing it twice."""
+    return Figure(draw, arguments, on_phone=Figure(draw, (*arguments, PHONE_WIDTH)))
 
 
 def _plane_figures(study: Study, points: Points, centroids: np.ndarray) -> dict[str, Figure]:
@@ -82,7 +89,7 @@ def _plane_figures(study: Study, points: Points, centroids: np.ndarray) -> dict[
     regions = allocate(log_scores(distances, study.model.priors), study.model.costs)
     extent = (low[0], high[0], low[1], high[1])
     return {
-        "scores": Figure(scatter.scores, (points, centroids)),
+        "scores": _main_figure(scatter.scores, points, centroids),
         "biplot": Figure(
             scatter.biplot,
             (points, structure[longest], study.labels(longest)),

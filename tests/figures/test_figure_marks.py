@@ -1,12 +1,16 @@
 """Figures put their marks where the statistics say. Expected values are R's, or brute force."""
 
+import io
+
 import numpy as np
 import pytest
 from every_figure import SHAPES, every_figure, make_rows
 from matplotlib.colors import to_hex
 from matplotlib.path import Path
+from PIL import Image
 
 from reportgen.figures import bars, distributions, heatmaps, quantiles, scatter, theme
+from reportgen.figures.output import encode
 from reportgen.figures.points import Points
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -147,3 +151,32 @@ def test_values_that_do_not_vary_or_exist_still_draw():
     assert len(qq(flat, np.full(4, np.nan), 2).axes) == 3
     (axes,) = heatmaps.grid(np.array([[0, np.nan]]), ["x"], ["a", "b"], "Mean").axes
     assert [text.get_text() for text in axes.texts] == ["0.00"]
+
+
+def test_short_arrows_get_a_smaller_circle_which_the_legend_names():
+    points = Points(np.array([[9.0, 1], [-2, -1]]), np.arange(2), "ab", ["x", "y"])
+    figure = scatter.biplot(points, np.array([[0.03, 0.0], [0, 0.08]]), ["p", "q"])
+    (axes,) = figure.axes
+    lengths = [np.hypot(*path.vertices.T).max() for path in axes.collections[0].get_paths()]
+    radius = np.nanmax(marked(axes, "None")[0].get_xdata())
+    assert np.divide(lengths, radius) == pytest.approx([0.3, 0.8])
+    assert "Correlation of 0.1" in [text.get_text() for text in figure.texts]
+
+
+@pytest.mark.parametrize("page", [theme.WIDTH, theme.PHONE_WIDTH])
+def test_twelve_classes_on_one_spot_have_their_own_colours_and_names(page):
+    names, y = [f"Class {k}" for k in range(12)], np.arange(240) % 12
+    x = np.random.default_rng(0).normal(size=(240, 2))
+    figure = scatter.scores(Points(x, y, names, ["x", "y"]), None, page)
+    assert figure.get_figwidth() * 72 == pytest.approx(page)
+    assert {text.get_text() for text in figure.axes[0].texts} == set(names)
+    assert len({line.get_color() for line in figure.axes[0].lines if line.get_alpha()}) == 12
+
+
+def test_a_thousand_errors_are_no_black_blot():
+    x, y = np.random.default_rng(0).normal(0.4, 0.1, (3000, 2)), np.arange(3000) % 2
+    figure = scatter.fit(Points(x, y, "ab", ["x", "y"]), x[:, 1] < 0.4)
+    pixels = np.array(Image.open(io.BytesIO(encode(figure, "png"))).convert("RGB"))
+    height, width, _ = pixels.shape
+    middle = pixels[height // 4 : 3 * height // 4, width // 4 : 3 * width // 4]
+    assert (middle.max(axis=2) < 80).mean() < 0.001

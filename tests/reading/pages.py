@@ -36,7 +36,7 @@ class Page:
         self.sections, self.tables, self.pictures = defaultdict(str), {}, {}
         self._section = "top"
         html = path.read_text(encoding="utf-8")
-        self._sources = re.findall(r"data:image/svg\+xml;base64,([^\"]+)", html)
+        self._sources = re.findall(r'src="data:image/svg\+xml;base64,([^"]+)', html)
         html = re.sub(r"base64,[\w+/=]+", "", html)  # The parser is slow on so much.
         self._read(tinyhtml5.parse(html, namespace_html_elements=False).find("body"))
 

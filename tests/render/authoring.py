@@ -37,7 +37,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         self.elements.append((tag, dict(attrs), []))
-        if tag not in ("img", "br", "hr", "meta", "link", "wbr"):
+        if tag not in ("img", "br", "hr", "meta", "link", "source", "wbr"):
             self._open.append(self.elements[-1])
 
     def handle_endtag(self, tag):

@@ -1,14 +1,35 @@
 """One interface to a tab in Chromium and in a stock Firefox, which Playwright cannot drive."""
 
 import json
+import os
 import subprocess
 import time
 from contextlib import closing, contextmanager, suppress
 from itertools import count
+from pathlib import Path
 
 import pytest
 
 SIZES = {"laptop": (1280, 800), "phone": (390, 800)}
+KEYS = {"Tab": "\ue004", "Enter": "\ue007", "Control": "\ue009", "Escape": "\ue00c"}
+TEXT_SIZES = """[...document.images].map(image => {
+    const source = atob(image.currentSrc.split(",")[1]);
+    const svg = new DOMParser().parseFromString(source, "image/svg+xml");
+    const sizes = [...svg.querySelectorAll("text")].map(
+        text => parseFloat(text.getAttribute("font-size") ?? text.style.fontSize));
+    const scale = image.getBoundingClientRect().width / svg.rootElement.viewBox.baseVal.width;
+    return Math.min(...sizes) * scale;
+})"""
+"""The smallest text of each figure, in pixels on the screen."""
+
+
+def violations(tab):
+    """What axe-core finds in the page as it stands."""
+    if "AXE_CORE" not in os.environ:
+        pytest.skip("AXE_CORE does not name an axe.min.js")
+    tab.evaluate(Path(os.environ["AXE_CORE"]).read_text("utf-8") + ";0")
+    return tab.evaluate("""axe.run({resultTypes: ["violations"]}).then(({violations}) =>
+        violations.map(each => [each.id, each.nodes[0].html.slice(0, 200)]))""")
 
 
 class ScriptError(Exception):
@@ -16,7 +37,7 @@ class ScriptError(Exception):
 
 
 class Tab:
-    """Has `goto(url)`, `evaluate(expression)`, `click(x, y)` and `width`."""
+    """Has `goto(url)`, `evaluate(expression)`, `width`, `press(*keys)`, `hover` and `click`."""
 
     def wait_for(self, expression, seconds=60):
         for _ in range(seconds * 10):
@@ -39,6 +60,12 @@ class ChromiumTab(Tab):
             self._page.mouse.click,
             self._page.close,
         )
+
+    def hover(self, x, y):
+        self._page.mouse.move(x, y)
+
+    def press(self, *keys):
+        self._page.keyboard.press("+".join(keys))
 
     def evaluate(self, expression):
         from playwright.sync_api import Error
@@ -70,11 +97,20 @@ class FirefoxTab(Tab):
             raise ScriptError(answer["exceptionDetails"]["text"])
         return json.loads(answer["result"]["value"])
 
+    def hover(self, x, y):
+        self._act("pointer", [{"type": "pointerMove", "x": round(x), "y": round(y)}])
+
     def click(self, x, y):
-        steps = [{"type": "pointerMove", "x": round(x), "y": round(y)}]
-        steps += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
+        self.hover(x, y)
+        self._act("pointer", [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")])
+
+    def press(self, *keys):
+        steps = [(kind, KEYS.get(key, key)) for kind in ("keyDown", "keyUp") for key in keys]
+        self._act("key", [{"type": kind, "value": key} for kind, key in steps])
+
+    def _act(self, device, steps):
         self._tell(
-            "input.performActions", actions=[{"type": "pointer", "id": "a", "actions": steps}]
+            "input.performActions", actions=[{"type": device, "id": device, "actions": steps}]
         )
 
     def close(self):

@@ -85,7 +85,7 @@ def test_maths_code_and_labels_are_never_jinja(desk):
     ]
     assert "{{ x }} cost $5, 2 cost $6." in page.text
     assert page.texts("pre") == ['print(f"{{x}} {% y %} {#z}")']
-    assert "nothing" not in page.html.partition("<main>")[2]
+    assert "nothing" not in page.html.partition("<main ")[2].partition("</main>")[0]
 
 
 @pytest.mark.parametrize("names", [ODD_NAMES[:4], ODD_NAMES[4:]])

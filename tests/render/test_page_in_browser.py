@@ -1,9 +1,8 @@
 """The stock report in a real browser."""
 
-import os
-
 import pandas as pd
 import pytest
+from browsers import TEXT_SIZES, violations
 from playwright.sync_api import expect
 
 import reportgen
@@ -68,14 +67,26 @@ def test_the_contents_lead_to_a_section_and_mark_it(tab):
     assert covered <= tab.locator("#sec-box_m").bounding_box()["y"] < 100
 
 
-def test_axe_finds_nothing_serious(tab):
-    if "AXE_CORE" not in os.environ:
-        pytest.skip("AXE_CORE does not name an axe.min.js")
-    tab.add_script_tag(path=os.environ["AXE_CORE"])
+@pytest.mark.parametrize("theme", ["dark", "light"])
+def test_axe_finds_nothing_in_either_theme(tab, theme):
+    tab.emulate_media(color_scheme=theme)
+    paper = tab.evaluate("getComputedStyle(document.documentElement).backgroundColor")
+    assert (paper == "rgb(255, 255, 255)") == (theme == "light")
     tab.locator(".source").first.evaluate("code => code.open = true")
-    found = tab.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
-    serious = [each for each in found if each["impact"] in ("serious", "critical")]
-    assert [(each["id"], each["nodes"][0]["html"][:200]) for each in serious] == []
+    assert violations(tab) == []
+
+
+def test_without_scripts_all_is_there_and_no_button_is_dead(browser, report):
+    with browser.new_page(
+        viewport={"width": 390, "height": 800}, java_script_enabled=False
+    ) as page:
+        page.goto(report.as_uri())
+        expect(page.locator("button, .more")).to_have_count(0)
+        expect(
+            page.locator("figure:not(:has(img, table)), figure :is(img, table):not(:visible)")
+        ).to_have_count(0)
+        assert page.locator(".tools").first.bounding_box()["height"] == 0
+        assert min(page.evaluate(TEXT_SIZES)) >= 9
 
 
 def test_the_page_is_small_and_names_no_folder(report):

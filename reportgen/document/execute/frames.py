@@ -45,6 +45,7 @@ def as_table(frame: Any) -> Table:
         stub=len(stubs),
         shown_rows=rows,
         shown_columns=None if chosen is None else [len(stubs) + at for at in chosen],
+        holds="data",
     )
 
 

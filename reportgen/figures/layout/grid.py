@@ -59,10 +59,11 @@ def lay_out(
     *,
     columns: int = 1,
     width: float = WIDTH,
+    page: float = WIDTH,
 ) -> tuple[Figure, list[Axes]]:
     """A figure and the axes of its panels, row by row. None leaves a place empty.
 
-    Each panel is `height` tall, and `width` wide or as wide as the page allows.
+    Each panel is `height` tall, and `width` wide or as wide as the `page` allows.
     """
     from matplotlib.figure import Figure
 
@@ -74,7 +75,7 @@ def lay_out(
     ys = _sides([panel.y for panel in drawn], titles, height, upright=True)
     reach = OVERHANG if isinstance(drawn[0].x, NumberScale) else 0
     lefts = _largest([max(side.depth, reach) for side in ys], column_of)
-    width = min(width, (WIDTH - 2 * _EDGE - sum(lefts)) / len(lefts) - OVERHANG)
+    width = min(width, (page - 2 * _EDGE - sum(lefts)) / len(lefts) - OVERHANG)
     xs = _sides([panel.x for panel in drawn], titles, width, upright=False)
     headings = labels.fit([panel.heading for panel in drawn], width + OVERHANG - 4, 2, TITLE_SIZE)
     aboves = _largest([_ABOVE + fonts.height(text, TITLE_SIZE) for text in headings], row_of)

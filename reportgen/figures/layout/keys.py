@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _HANDLE = 17.0
 _GAP = 11.0
-_ROOM = WIDTH - 4
+_MARGINS = 4.0
 _ROWS = 5
 _MOST_ROWS = 8
 _BAR = 150.0
@@ -71,7 +71,9 @@ class ColourBar:
 
     @property
     def _title(self) -> str:
-        return labels.fit([self.title], _ROOM - _GAP - _BAR - self._overhang, 1, LABEL_SIZE)[0]
+        return labels.fit(
+            [self.title], WIDTH - _MARGINS - _GAP - _BAR - self._overhang, 1, LABEL_SIZE
+        )[0]
 
     @property
     def _overhang(self) -> float:
@@ -92,22 +94,25 @@ class ColourBar:
             _write(figure, x, top - 10 - LINE / 2, mark, "center")
 
 
-def class_legend(classes: Sequence[str], shown: Sequence[int], *extras: Entry) -> Legend:
+def class_legend(
+    classes: Sequence[str], shown: Sequence[int], *extras: Entry, page: float = WIDTH
+) -> Legend:
     """The marker of each class in `shown`. If there are too many, the first ones are named."""
-    return legend({k: Entry(classes[k], theme.symbol(k, 5.5)) for k in shown}, *extras)
+    return legend({k: Entry(classes[k], theme.symbol(k, 5.5)) for k in shown}, *extras, page=page)
 
 
-def legend(classes: Mapping[int, Entry], *extras: Entry) -> Legend:
+def legend(classes: Mapping[int, Entry], *extras: Entry, page: float = WIDTH) -> Legend:
     """One row where that fits, else columns with the `extras` under them.
 
     `classes` come most important first.
     """
     entries = [classes[k] for k in sorted(classes)]
-    if (together := _row([*entries, *extras])).width <= _ROOM:
+    line = page - _MARGINS
+    if (together := _row([*entries, *extras])).width <= line:
         return together
     upper = _row(entries)
-    if upper.width > _ROOM:
-        upper = _table(classes)
+    if upper.width > line:
+        upper = _table(classes, line)
     lower = _row(extras)
     cells = [(entry, text, x, y + upper.height + 1) for entry, text, x, y in lower.cells]
     height = upper.height + (lower.height + 1 if extras else 0)
@@ -121,24 +126,24 @@ def _row(entries: Sequence[Entry]) -> Legend:
     return Legend(cells, lefts[-1] - _GAP, LINE)
 
 
-def _table(classes: Mapping[int, Entry]) -> Legend:
+def _table(classes: Mapping[int, Entry], line: float) -> Legend:
     """Few rows, at the price of shortening names. Of too many classes, three rows are named."""
     entries = [classes[k] for k in sorted(classes)]
     widest = max(_row([entry]).width for entry in entries) + _GAP
-    whole, most = (int((_ROOM + _GAP) // width) for width in (widest, min(widest, 115)))
+    whole, most = (int((line + _GAP) // width) for width in (widest, min(widest, 115)))
     if len(entries) > min(most * _MOST_ROWS, 50):
         columns = min(most, 6)
         named = sorted(list(classes)[: 3 * columns - 1])
         others = Entry(f"{len(classes) - len(named)} others")
-        return _columns([*(classes[k] for k in named), others], columns)
+        return _columns([*(classes[k] for k in named), others], columns, line)
     columns = max(whole, min(math.ceil(len(entries) / _ROWS), most), 2)
-    return _columns(entries, math.ceil(len(entries) / math.ceil(len(entries) / columns)))
+    return _columns(entries, math.ceil(len(entries) / math.ceil(len(entries) / columns)), line)
 
 
-def _columns(entries: Sequence[Entry], columns: int) -> Legend:
+def _columns(entries: Sequence[Entry], columns: int, line: float) -> Legend:
     rows = math.ceil(len(entries) / columns)
     note = labels.widest([entry.note for entry in entries], LABEL_SIZE)
-    room = (_ROOM + _GAP) / columns - _HANDLE - _GAP - note
+    room = (line + _GAP) / columns - _HANDLE - _GAP - note
     names = labels.fit([entry.name for entry in entries], room, 2 if rows <= 3 else 1, LABEL_SIZE)
     texts = [_noted(name, entry) for name, entry in zip(names, entries, strict=True)]
     across = _HANDLE + labels.widest(texts, LABEL_SIZE) + _GAP

@@ -16,23 +16,32 @@ if TYPE_CHECKING:
 
 _BACKING = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.8}
 _DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
+_GAPS = (0.5, 10, 20, 32)
+_MOST_LED = 30  # Among more markers, lines would be a tangle.
 
 
 def beside(axes: Axes, places: Mapping[str, np.ndarray], radius: float) -> None:
-    """Name markers of this `radius`, in the order given. One with no free side goes unnamed."""
+    """Name markers of this `radius`, in the order given.
+
+    One with no free side is named from further off, with a line, or failing that not at all.
+    """
     panel = np.array(grid.extent(axes))
     spots = _to_points(axes, np.array(list(places.values())))
-    taken = np.hstack([spots - radius, spots + radius])
+    taken, leaders = np.hstack([spots - radius, spots + radius]), []
+    gaps = np.repeat(_GAPS if len(spots) <= _MOST_LED else _GAPS[:1], len(_DIRECTIONS))[:, None]
+    directions = np.resize(_DIRECTIONS, (len(gaps), 2))
     for text, spot in zip(labels.fit(list(places), 84, 1, LABEL_SIZE), spots, strict=True):
         half = np.array([fonts.width(text, LABEL_SIZE), fonts.height(text, LABEL_SIZE)]) / 2 + 0.5
-        for direction in _DIRECTIONS:
-            centre = spot + np.multiply(direction, half + radius + 0.5)
-            low, high = centre - half, centre + half
-            covers = ((low < taken[:, 2:]) & (high > taken[:, :2])).all(axis=1).any()
-            if not covers and (low > 0).all() and (high < panel).all():
-                _write(axes, centre / panel, text, "center")
-                taken = np.vstack([taken, [*low, *high]])
-                break
+        centres = spot + directions * (half + radius + gaps)
+        low, high = centres - half, centres + half
+        covers = ((low[:, None] < taken[:, 2:]) & (high[:, None] > taken[:, :2])).all(axis=2)
+        free = ~covers.any(axis=1) & ((low > 0) & (high < panel)).all(axis=1)
+        for at in np.flatnonzero(free)[:1]:
+            _write(axes, centres[at] / panel, text, "center")
+            taken = np.vstack([taken, [*low[at], *high[at]]])
+            if at >= len(_DIRECTIONS):
+                leaders.append([spot / panel, spot.clip(low[at], high[at]) / panel])
+    marks.lines(axes, leaders, transform=axes.transAxes, zorder=3, color=theme.INK, linewidth=0.6)
 
 
 def in_margins(axes: Axes, tips: np.ndarray, names: Sequence[str], clear: float) -> None:

@@ -10,6 +10,7 @@ from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from reportgen.blocks import Interactive, Picture, Table
+from reportgen.render import tools
 from reportgen.render.listings import Listing, highlighted
 from reportgen.render.markdown import maths
 from reportgen.render.markdown.manuscript import Manuscript
@@ -18,7 +19,7 @@ from reportgen.render.markdown.parsing import as_text, columns_of, parser, plain
 from reportgen.render.markup import as_html
 from reportgen.render.pictures import MEDIA, Drawings, data_url
 from reportgen.render.tables import html as tables
-from reportgen.render.tables import widths
+from reportgen.render.tables import sheet, widths
 
 Node = SyntaxTreeNode
 Medium = Literal["screen", "print"]
@@ -118,7 +119,10 @@ class Writer:
         elif needs[0].liked < min(spare, widths.PAGE / 4):
             kind += " brief-stubs"
         table = f'<table class="worded {kind}">{self.children(node)}</table>'
-        return tables.scrolling(table, name_of(node))
+        table = tables.scrolling(table, name_of(node))
+        if self.medium == "print":
+            return table
+        return table + tools.for_table(name_of(node), sheet.of_typed(columns))
 
     def on_td(self, node: Node) -> str:
         content = tables.wrappable(self.children(node), plain(node.to_tokens()))
@@ -131,12 +135,20 @@ class Writer:
     def on_placed(self, node: Node) -> str:
         block = self.manuscript.placed[node.meta["index"]]
         if isinstance(block, Table):
-            continued = self.manuscript.language.term("continued")
-            return tables.html(block, name_of(node), self.medium == "print", continued)
+            return self.table(block, name_of(node))
         if isinstance(block, Listing):
             return self.listing(block)
-        kind = "picture drawn" if block.figure else "picture"
-        return f'<div class="{kind}">{self.picture(block)}</div>\n'
+        if self.medium == "print" or isinstance(block, Interactive):
+            kind = "picture drawn" if block.figure else "picture"
+            return f'<div class="{kind}">{self.picture(block)}</div>\n'
+        return tools.for_figure(name_of(node, "Figure"), self.picture(block))
+
+    def table(self, table: Table, name: str) -> str:
+        continued = self.manuscript.language.term("continued")
+        html = tables.html(table, name, self.medium == "print", continued)
+        if self.medium == "print":
+            return html
+        return html + tools.for_table(name, sheet.of_table(table), sheet.is_whole(table))
 
     def listing(self, listing: Listing) -> str:
         is_open = self.manuscript.settings.code == "show"
@@ -194,10 +206,13 @@ class Writer:
         """The HTML with its pictures in it."""
 
         def source(match: re.Match[str]) -> str:
-            suffix, content = self.drawings.file(self.pictures[match[0]], "svg")
-            return data_url(MEDIA[suffix], content)
+            picture = self.pictures[match[2]]
+            if match[1]:
+                return tools.plot(picture, self.drawings)
+            suffix, content = self.drawings.file(picture, "svg")
+            return f'<img src="{data_url(MEDIA[suffix], content)}"'
 
-        return re.sub(r'(?<=<img src=")picture:\d+', source, html)
+        return re.sub(r'(<picture>)?<img src="(picture:\d+)"', source, html)
 
     def on_image(self, node: Node) -> str:
         width = node.meta["width"] + ("px" if node.meta["width"].isdecimal() else "")
@@ -274,9 +289,10 @@ def in_order(div: Node) -> list[Node]:
     return [*blocks[1:], blocks[0]] if div.meta.get("kind") == "Figure" else blocks
 
 
-def name_of(table: Node) -> str:
+def name_of(block: Node, otherwise: str = "Table") -> str:
     """Such as "Table 3", if it has a number."""
-    return table.parent.meta["name"] if table.parent and table.parent.type == "exhibit" else "Table"
+    parent = block.parent
+    return parent.meta["name"] if parent and parent.type == "exhibit" else otherwise
 
 
 def _footnote_mark(meta: Mapping[str, Any]) -> str:

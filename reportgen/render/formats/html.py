@@ -1,5 +1,6 @@
 """The self-contained page around a document's body."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ _FACES = {
     "text-bold-italic": ("Report Text", 600, "italic"),
     "maths": ("Report Maths", 400, "normal"),
 }
+_SCRIPTS = "page.js", "tools.js", "points.js"
+_COLOURED = re.compile(r"(?:color|background)\s*:")
 
 
 def write(rendering: Rendering, folder: Path) -> None:
@@ -71,13 +74,25 @@ def standalone(title: str, body_html: str) -> str:
 def _shell(files: Files, page_css: str, **context: Any) -> str:
     has_maths = any("<math" in context[part] for part in ("title", "subtitle", "abstract", "body"))
     fonts = [_font(name) for name in _FACES if has_maths or name != "maths"]
-    sheets = [sheet.content for name in ("style.css", "custom.css") if (sheet := files.find(name))]
-    sheets.insert(1, page_css)
+    sheets = _sheets(files, page_css, context["medium"] == "screen")
     context["terms"] = {word: language(context["settings"].lang).term(word) for word in _TERMS}
-    shell, script = files.find("page.html"), files.stock("page.js")
-    assert shell and script
-    context |= {"style": Markup("\n".join(fonts + sheets)), "script": Markup(script.content)}
+    scripts = "\n".join((STOCK / name).read_text(encoding="utf-8") for name in _SCRIPTS)
+    # In a block, their names cannot clash with those of an author's scripts.
+    context |= {"style": Markup("\n".join(fonts + sheets)), "script": Markup(f"{{\n{scripts}}}")}
+    shell = files.find("page.html")
+    assert shell
     return str(Environment(files, markdown=False).render(shell, **context))
+
+
+def _sheets(files: Files, page_css: str, on_screen: bool) -> list[str]:
+    """An author's colours were chosen for a white page, so they rule out the stock dark theme."""
+    names = "tools.css", "style.css", "dark.css", "custom.css"
+    tools, style, dark, custom = map(files.find, names)
+    assert tools and style and dark
+    is_restyled = style.override or (custom and _COLOURED.search(custom.content))
+    has_dark = on_screen and (dark.override or not is_restyled)
+    own = custom.content if custom else ""
+    return [tools.content * on_screen, style.content, page_css, dark.content * has_dark, own]
 
 
 def _font(name: str) -> str:

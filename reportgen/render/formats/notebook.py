@@ -29,7 +29,7 @@ def html(value: "Table | Figure | Results") -> str:
     if isinstance(value, Table):
         return f'{_STYLE}<div class="reportgen">{tables.html(value)}</div>'
     if isinstance(value, Figure):
-        source = data_url(MEDIA["svg"], drawn(value, "svg"))
+        source = data_url(MEDIA["svg"], drawn(value, "svg").content)
         return f'<img src="{source}" alt="A figure of the analysis" style="max-width:100%">'
     return _findings(value)
 

@@ -37,12 +37,16 @@ class Printed:
         ]
 
 
-def printed(table: Table) -> list[Printed]:
-    """The rows and columns that a page shows."""
+def shown_columns(table: Table) -> list[int]:
     every = range(len(table.columns))
     shown = every if table.shown_columns is None else table.shown_columns
     stubs = every[: table.stub]
-    indices = [*stubs, *(index for index in shown if index not in stubs)]
+    return [*stubs, *(index for index in shown if index not in stubs)]
+
+
+def printed(table: Table) -> list[Printed]:
+    """The rows and columns that a page shows."""
+    indices = shown_columns(table)
     chosen = _with_decimals([_rows(table.columns[index], table.shown_rows) for index in indices])
     columns = []
     for index, column in zip(indices, chosen, strict=True):
@@ -54,7 +58,7 @@ def printed(table: Table) -> list[Printed]:
             cells = _without_repeats(cells)
         heading, group = _text(column.heading), _text(column.group)
         is_numeric = column.kind != "text"
-        columns.append(Printed(heading, group, cells, is_numeric, index in stubs, column.shades))
+        columns.append(Printed(heading, group, cells, is_numeric, index < table.stub, column.shades))
     return columns
 
 

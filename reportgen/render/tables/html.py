@@ -32,6 +32,7 @@ def html(
         if part:
             kind = f"numbers{' fixed' * fixed} {size(share, len(part[0].cells) <= SHORT)}"
             kind += " crowded" * is_crowded
+            kind += " cases" * (table.holds == "cases")
             columns = colgroup(widths.shared_out(need, share)) if fixed else ""
             label = f"{name}, part {number}" if len(parts) > 1 else name
             pieces += [f'<p class="note continued">{name}, {continued}</p>'] * (number > 1)

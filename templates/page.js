@@ -27,6 +27,12 @@
   mark();
 })();
 
+// Back returns to where a link was followed. Chromium would go to the link before that.
+addEventListener("click", ({ target }) => {
+  if (target.closest("a[href^='#']")) history.replaceState({ top: scrollY }, "");
+});
+addEventListener("popstate", ({ state }) => state && requestAnimationFrame(() => scrollTo(state)));
+
 // Without this, the tabs of a set follow one another under their titles.
 for (const set of document.querySelectorAll(".tabset:has(> .tab)")) {
   const tabs = [...set.children];

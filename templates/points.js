@@ -14,13 +14,13 @@ const spotsOf = async (image) => {
 const plots = () => [...document.querySelectorAll("img[data-spots]")];
 const nameOf = (element) => element.closest("[role=group]").ariaLabel;
 const listed = (row) => [...document.querySelectorAll(`tr[data-row="${row}"]`)];
-const linkTo = (element, text, onclick) => make("a", { href: `#${element.closest("[id]")?.id}`, onclick }, text);
+const linkTo = (element, text, onclick) => make("a", { href: `#${element.closest("[id]")?.id ?? ""}`, onclick }, text);
 
 const tip = make("div", { className: "tip", role: "status" });
 let pinned; // The ring that the tip stays beside, after a click.
 
 const describe = ({ row, actual, predicted }) => {
-  const links = listed(row).flatMap((line) => [" · ", linkTo(line, nameOf(line), (event) => toList(event, line))]);
+  const links = listed(row).flatMap((line) => [" · ", linkTo(line, nameOf(line), () => toList(line))]);
   return make("p", {}, make("b", {}, `Row ${row.toLocaleString("en")}`), ...links,
     make("br"), "Class: ", make("bdi", {}, actual),
     make("br"), "Predicted in cross-validation: ", make("bdi", {}, predicted));
@@ -83,16 +83,14 @@ addEventListener("resize", () => pinned && placeTip(pinned));
 addEventListener("keydown", ({ key }) => key === "Escape" && clear());
 addEventListener("scroll", () => (pinned ? placeTip(pinned) : tip.isConnected && clear()), { capture: true, passive: true });
 
-// Both follow the link first, so that Back returns and a closed tab opens.
-const follow = async (event) => {
-  event.preventDefault();
+// The browser follows the link first, so that Back returns and a closed tab opens.
+const followed = async () => {
   document.querySelector(".enlarged")?.close();
-  location.hash = event.currentTarget.hash;
   await new Promise((resume) => setTimeout(resume));
 };
 
-const toList = async (event, line) => {
-  await follow(event);
+const toList = async (line) => {
+  await followed();
   tip.remove();
   line.scrollIntoView({ block: "center" });
   line.querySelector("a")?.focus();
@@ -100,8 +98,8 @@ const toList = async (event, line) => {
 
 const spotOf = async (image, row) => (await spotsOf(image)).find((spot) => spot.row === row);
 
-const toPlot = async (event, image, row) => {
-  await follow(event);
+const toPlot = async (image, row) => {
+  await followed();
   await show(image, [await spotOf(image, row)], true);
   pinned?.scrollIntoView({ block: "nearest", inline: "center" });
   tip.querySelector("a")?.focus({ preventScroll: true });
@@ -114,7 +112,7 @@ forEvery("table.cases tbody tr", async (line) => {
   line.dataset.row = row;
   for (const image of [...document.querySelectorAll("#fig-scores img[data-spots]"), ...plots()]) {
     if (!(await spotOf(image, row))) continue;
-    const link = linkTo(image, cell.textContent, (event) => toPlot(event, image, row));
+    const link = linkTo(image, cell.textContent, () => toPlot(image, row));
     link.title = `Show row ${cell.textContent} in ${nameOf(image)}`;
     return cell.replaceChildren(link);
   }

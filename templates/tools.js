@@ -75,7 +75,7 @@ const enlarge = (picture, name) => {
   const dialog = make("dialog", { className: "enlarged", ariaLabel: name }, bar, picture.cloneNode(true));
   const image = dialog.querySelector("img");
   dialog.querySelectorAll("source, .ring").forEach((part) => part.remove());
-  image.decode().then(() => dialog.style.setProperty("--shape", image.naturalWidth / image.naturalHeight));
+  image.onload = () => dialog.style.setProperty("--shape", image.naturalWidth / image.naturalHeight);
   dialog.classList.toggle("fitted", innerWidth > 900);
   dialog.onclose = () => dialog.remove();
   bar.dataset.name = name;

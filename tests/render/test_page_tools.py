@@ -142,7 +142,7 @@ def test_a_point_tells_its_row_also_when_enlarged(page):
 
     usual = box(page, "#fig-scores img")["width"]
     click(page, "#fig-scores [aria-label^=Enlarge]")
-    page.wait_for(f"{found('dialog img')}?.width > {1.3 * usual}")
+    page.wait_for(f"{found('dialog img')}?.getBoundingClientRect().width > {1.3 * usual}")
     page.click(*page.evaluate(OUTERMOST % "dialog"))
     page.wait_for(found("dialog .tip.pinned"))
     assert tip(page).strip() == told
@@ -160,6 +160,8 @@ def test_a_listed_case_leads_to_its_point_and_back(page):
     click(page, ".tip a", scroll=False)
     wait_until_seen(page, "tr.chosen[data-row='71']")
     page.wait_for("document.activeElement.textContent == '71'")
+    page.evaluate("history.back()")
+    wait_until_seen(page, "#fig-scores .ring")
 
 
 def test_tables_and_figures_are_copied_and_saved(page):
@@ -205,8 +207,7 @@ def test_one_can_skip_the_contents_use_them_and_go_back(page):
     click(page, ".sidebar li:last-child a", scroll=False)
     page.wait_for("scrollY > 900")
     page.evaluate("history.back()")
-    page.wait_for("scrollY < 900")
-    assert box(page, "#fig-biplot")["top"] == pytest.approx(before, abs=2)
+    page.wait_for(f"Math.abs({found('#fig-biplot')}.getBoundingClientRect().top - {before}) < 2")
 
 
 def test_figures_are_legible_and_axe_finds_nothing_in_either_theme(page):

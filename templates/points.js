@@ -20,7 +20,7 @@ const tip = make("div", { className: "tip", role: "status" });
 let pinned; // The ring that the tip stays beside, after a click.
 
 const describe = ({ row, actual, predicted }) => {
-  const links = listed(row).flatMap((line) => [" · ", linkTo(line, nameOf(line), () => toList(line))]);
+  const links = listed(row).flatMap((line) => [" · ", linkTo(line, nameOf(line), (event) => toList(event, line))]);
   return make("p", {}, make("b", {}, `Row ${row.toLocaleString("en")}`), ...links,
     make("br"), "Class: ", make("bdi", {}, actual),
     make("br"), "Predicted in cross-validation: ", make("bdi", {}, predicted));
@@ -83,14 +83,19 @@ addEventListener("resize", () => pinned && placeTip(pinned));
 addEventListener("keydown", ({ key }) => key === "Escape" && clear());
 addEventListener("scroll", () => (pinned ? placeTip(pinned) : tip.isConnected && clear()), { capture: true, passive: true });
 
-// The browser follows the link first, so that Back returns and a closed tab opens.
-const followed = async () => {
+// Going to the table or figure first lets Back return, and opens a closed tab.
+const pause = () => new Promise((resume) => setTimeout(resume));
+const follow = async (event) => {
+  const { hash } = event.currentTarget;
+  event.preventDefault();
   document.querySelector(".enlarged")?.close();
-  await new Promise((resume) => setTimeout(resume));
+  await pause(); // For page.js to note the place.
+  location.hash = hash;
+  await pause();
 };
 
-const toList = async (line) => {
-  await followed();
+const toList = async (event, line) => {
+  await follow(event);
   tip.remove();
   line.scrollIntoView({ block: "center" });
   line.querySelector("a")?.focus();
@@ -98,8 +103,8 @@ const toList = async (line) => {
 
 const spotOf = async (image, row) => (await spotsOf(image)).find((spot) => spot.row === row);
 
-const toPlot = async (image, row) => {
-  await followed();
+const toPlot = async (event, image, row) => {
+  await follow(event);
   await show(image, [await spotOf(image, row)], true);
   pinned?.scrollIntoView({ block: "nearest", inline: "center" });
   tip.querySelector("a")?.focus({ preventScroll: true });
@@ -112,7 +117,7 @@ forEvery("table.cases tbody tr", async (line) => {
   line.dataset.row = row;
   for (const image of [...document.querySelectorAll("#fig-scores img[data-spots]"), ...plots()]) {
     if (!(await spotOf(image, row))) continue;
-    const link = linkTo(image, cell.textContent, () => toPlot(image, row));
+    const link = linkTo(image, cell.textContent, (event) => toPlot(event, image, row));
     link.title = `Show row ${cell.textContent} in ${nameOf(image)}`;
     return cell.replaceChildren(link);
   }

@@ -58,7 +58,9 @@ def printed(table: Table) -> list[Printed]:
             cells = _without_repeats(cells)
         heading, group = _text(column.heading), _text(column.group)
         is_numeric = column.kind != "text"
-        columns.append(Printed(heading, group, cells, is_numeric, index < table.stub, column.shades))
+        columns.append(
+            Printed(heading, group, cells, is_numeric, index < table.stub, column.shades)
+        )
     return columns
 
 

@@ -42,6 +42,11 @@ class Comparer:
     def _remember(self, snapshot: Snapshot, fresh: RowSummary | None) -> None:
         self._snapshot, self._fresh = snapshot, fresh
 
+    @property
+    def saw_nothing_new(self) -> bool:
+        """A dead feed may go on exporting its rows, in another order or with another time stamp."""
+        return self._snapshot is not None and self._fresh is None
+
     def save(self, folder: Path, is_published: bool) -> None:
         if snapshot := self._snapshot:
             census.save(

@@ -195,10 +195,8 @@ class Attempt:
         draft = write_draft(inputs, scratch, [comparer.stage])
         if draft.failed:
             raise ReportError(" ".join(draft.failed.values()))
-        if _has_the_same_rows(draft) and (published := self.history.latest("published")):
-            self.status = replace(
-                self.status, data_changed=published.data_changed or published.started
-            )
+        if comparer.saw_nothing_new and (last := self.history.latest("published", "rejected")):
+            self.status = replace(self.status, data_changed=last.data_changed or last.started)
         found = gates.reasons(inputs.required, draft.results, draft.length, self.accept)
         run = Run(
             number,
@@ -229,14 +227,6 @@ class Attempt:
 
     def _refusal(self, run: Run, found: list[str]) -> CheckFailed:
         return gates.refusal(*found, f"The run is kept in {self.history.home(run)}.")
-
-
-def _has_the_same_rows(draft: Draft) -> bool:
-    """A dead feed may go on exporting its rows, in another order or with another time stamp."""
-    if not (draft.results and draft.results.changes):
-        return False
-    rows = draft.results.changes.rows
-    return (rows.new, rows.new_unlabelled, rows.new_unusable) == (0, 0, 0)
 
 
 def _drift_notice(draft: Draft) -> list[str]:

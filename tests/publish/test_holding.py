@@ -44,6 +44,13 @@ def test_by_default_bad_rows_are_held_however_many_good_ones_follow(deliver, kin
     deliver(old, good)
 
 
+def test_a_wrong_unit_in_too_many_rows_to_be_outliers_is_wild_too(deliver):
+    old, new = rows(600, 0, depth=20), rows(300, 1, depth=20)
+    deliver(old)
+    said = deliver(old, new.assign(depth=new.depth / 1000), expect=3)
+    assert "300 of the 300 new rows have a value of 'depth' far outside" in said
+
+
 def test_mending_the_bad_rows_of_a_delivery_frees_the_rest(deliver):
     old, new = rows(300, 0), rows(60, 1)
     deliver(old)

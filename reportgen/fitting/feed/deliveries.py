@@ -15,9 +15,11 @@ from reportgen.fitting.rows import complete, take
 from reportgen.fitting.study import Study
 from reportgen.model.stored import Model
 from reportgen.stats.fingerprints import TOP, Matcher, Seen, fingerprints
+from reportgen.stats.outliers import MOST_OUTLYING
 
 # How far from the middle of the published range a value is wild, in halves of that range.
-FAR_IF_GROSS, FAR_ANYWAY = 2, 10
+FAR_IF_GROSS, FAR_IF_MANY, FAR_ANYWAY = 2, 3, 10
+MANY = 5  # And too large a share to be outliers.
 MOST_NAMED = 5
 
 
@@ -123,8 +125,11 @@ class Sorter:
         traits = self.published.traits
         deviations = np.abs(batch.x - (traits.low + traits.high) / 2)
         is_gross = np.isin(batch.row, self.study.screening.gross_rows)
-        far = np.where(is_gross, FAR_IF_GROSS, FAR_ANYWAY)[:, None]
-        wild = deviations > far * (traits.high - traits.low) / 2
+        reach = (traits.high - traits.low) / 2
+        outside = (deviations > FAR_IF_MANY * reach).sum(axis=0)
+        are_many = outside >= max(MANY, MOST_OUTLYING * len(batch.y))
+        far = np.where(is_gross[:, None], FAR_IF_GROSS, np.where(are_many, FAR_IF_MANY, FAR_ANYWAY))
+        wild = deviations > far * reach
         rows = batch.row[wild.any(axis=1)]
         delivery.wild += len(rows)
         delivery.wild_squares += (np.where(wild, deviations, 0) ** 2).sum(axis=0)

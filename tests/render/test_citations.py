@@ -84,6 +84,20 @@ def test_a_citation_in_a_sentence_names_its_authors(cite, needs, style, text):
     assert cite("@anna and @one agree [@anna].", f"csl: {style}")[0] == text
 
 
+@pytest.mark.parametrize(
+    ("style", "text"),
+    [("apa", "Lee (2010, p. 3)"), ("ieee", "Lee [1, p. 3]"), ("harvard", "Lee (2010, p. 3)")],
+)
+def test_a_citation_in_a_sentence_takes_a_page(cite, needs, style, text):
+    needs("pandoc")
+    assert cite("@anna\n[p. 3] says", f"csl: {style}")[0] == f"{text} says"
+
+
+def test_other_brackets_after_a_citation_stay(cite):
+    body = "# A {#sec-a}\n@anna [sic] @anna [2](#sec-a) @sec-a [3] @anna [^1]\n\n[^1]: N."
+    assert cite(body)[0] == "Lee (2010) [sic] Lee (2010) 2 Section 1 [3] Lee (2010) 1"
+
+
 def test_a_style_file_numbers_a_note_where_it_is_called(cite, desk, needs):
     needs("pandoc")
     style = """<style xmlns="http://purl.org/net/xbiblio/csl" class="in-text" version="1.0">

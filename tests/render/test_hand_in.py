@@ -209,9 +209,9 @@ def test_a_footnote_is_on_the_page_that_calls_it(desk, margin):
     body = "".join(
         f"Call{n}.^[Note{n}.] " + "More words. " * 9 * (n % 4) + "\n\n" for n in range(40)
     )
-    body = "Alone.^[Single.]\n\n\\newpage\n\n" + body
+    body = "Alone.^[A single\nline.]\n\n\\newpage\n\n" + body
     folder = desk.build(body, f"fontsize: 12pt\nlinestretch: 1.5\nmargin: {margin}", "pdf")
     pages = [page.extract_text() for page in PdfReader(folder / "report.pdf").pages]
-    assert "Single" in pages[0]
+    assert "A single line." in pages[0]
     calls, notes = ([re.findall(rf"{it}(\d+)", page) for page in pages] for it in ("Call", "Note"))
     assert calls == notes and sum(map(len, calls)) == 40

@@ -47,9 +47,8 @@ class _Cited:
     def citation(self, citation: Citation) -> Markup:
         items = citation.items
         if citation.narrative:
-            key = items[0].key
-            names = self.names(self.works[key], self._language.term("and"))
-            return Markup("%s (%s)") % (names, link(f"ref-{key}", self.years[key]))
+            names = self.names(self.works[items[0].key], self._language.term("and"))
+            return Markup("%s (%s)") % (names, self._item(items[0], ""))
         if not any(item.prefix for item in items):
             items = sorted(items, key=lambda item: list(self.works).index(item.key))
         parts = [

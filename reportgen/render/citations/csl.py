@@ -126,8 +126,13 @@ def _typed(citation: Citation, names: Mapping[str, str]) -> str:
     def typed(item: Item) -> str:
         return f"{item.prefix} {'-' * (not item.named)}@{{{names[item.key]}}}{item.suffix}"
 
-    text = " ".join("; ".join(map(typed, citation.items)).split())
-    return text if citation.narrative else f"[{text}]"
+    first = citation.items[0]
+    if citation.narrative:
+        place = first.suffix and f" [{first.suffix.removeprefix(', ')}]"
+        text = typed(replace(first, suffix=place))
+    else:
+        text = f"[{'; '.join(map(typed, citation.items)).strip()}]"
+    return " ".join(text.split())
 
 
 def _record(work: Work) -> dict[str, Any]:

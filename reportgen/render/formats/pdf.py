@@ -57,7 +57,8 @@ class _WeasyWriter(Writer):
         if node.meta.get("subId"):
             return f"<sup>{node.meta['id'] + 1}</sup>"
         lines = [self.children(each) for each in note.walk() if each.type == "inline"]
-        return f'<span class="footnote">{"<br>".join(lines)}</span>'
+        text = re.sub(r"[ \n]+", " ", "<br>".join(lines))  # WeasyPrint keeps a note's white space.
+        return f'<span class="footnote">{text}</span>'
 
     def on_footnote_block(self, node: Node) -> str:
         return ""

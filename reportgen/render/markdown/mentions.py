@@ -92,7 +92,8 @@ class Mentions:
             reading = self._targets.get(key)
             return [Markup() if reading is None else Markup(" (%s)") % link(key, reading)]
         if form == "bare" and key in self._works:
-            return [Citation([Item(self._works[key].key)], narrative=True)]
+            item = Item(self._works[key].key, suffix=items[0].get("suffix", ""))
+            return [Citation([item], narrative=True)]
         if form == "bare":
             return [self._pointer(key)]
         parts: list[Citation | Markup] = []

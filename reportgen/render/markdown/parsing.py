@@ -22,6 +22,7 @@ from reportgen.render.markdown.extensions import (
     tables,
 )
 from reportgen.render.markdown.extensions.edition import BRACES, Edition, attributes
+from reportgen.render.markdown.extensions.pointers import LABEL
 
 _MARKER = re.compile(r"<!--reportgen (\w+) ?(\d*)-->\s*")
 _ATTRIBUTES = re.compile(rf"\s*(?:(?<!\])|(?=\{{#)){BRACES}\s*$")  # Not those of a [span]{.x}.
@@ -29,6 +30,7 @@ _CAPTION = re.compile(r"(Table)?:(\s|$)")
 _IMAGE = re.compile(r"!\[(?P<caption>.*)\]\([^\n]*\)", re.DOTALL)
 _KEY = r"\w(?:\w|[:.+/-](?=\w))*"
 _BARE = re.compile(rf"@({_KEY})|\{{@([\w:.-]+)\}}")
+_LOCATED = re.compile(rf"@({_KEY})\s\[(?!\^)(?=[^\]]*\d)([^\[\]@]+)\](?![(\[{{])")
 _BRACKETED = re.compile(r"\[([^\[\]]*@[^\[\]]*)\](?![(\[])")
 _CITED = re.compile(
     rf"\s*(?P<prefix>[^@]*?)\s*(?<!\w)(?P<year>-)?@(?P<key>{_KEY})(?P<suffix>[^@]*)"
@@ -185,7 +187,7 @@ def _images(done: list[Token], line_by_line: bool) -> None:
 
 
 def _mention(state: StateInline, silent: bool) -> bool:
-    """`@key`, `[see @a, p. 3; @b]`, and the `{@label}` that `see` leaves."""
+    """`@key`, `@key [p. 3]`, `[see @a, p. 3; @b]`, and the `{@label}` that `see` leaves."""
     if state.src[state.pos] not in "@[{" or state.linkLevel:
         return False
     if match := _BRACKETED.match(state.src, state.pos, state.posMax):
@@ -196,7 +198,11 @@ def _mention(state: StateInline, silent: bool) -> bool:
     elif match := _BARE.match(state.src, state.pos, state.posMax):
         if match[1] and re.match(r"[\w./]", state.src[state.pos - 1 : state.pos]):
             return False
-        meta = {"form": "bare" if match[1] else "see", "items": [{"key": match[1] or match[2]}]}
+        item = {"key": match[1] or match[2]}
+        meta = {"form": "bare" if match[1] else "see", "items": [item]}
+        located = _LOCATED.match(state.src, state.pos, state.posMax)
+        if located and not LABEL.match(item["key"]):
+            match, item["suffix"] = located, f", {located[2]}"
     else:
         return False
     if not silent:

@@ -11,7 +11,7 @@ from reportgen.render.markdown.extensions.edition import Edition
 from reportgen.settings import Settings
 
 _OURS = ("sec", "eq", *EXHIBITS)
-_LABEL = re.compile(rf"({'|'.join([*_OURS, *CALLOUTS, *STATEMENTS])})-", re.IGNORECASE)
+LABEL = re.compile(rf"({'|'.join([*_OURS, *CALLOUTS, *STATEMENTS])})-", re.IGNORECASE)
 
 
 def set_apart(tokens: Iterable[Token], edition: Edition, settings: Settings) -> list[Token]:
@@ -39,7 +39,7 @@ def _is_pointer(token: Token, edition: Edition) -> bool:
     if token.type != "mention" or token.meta["form"] == "see":
         return token.type == "reference"
     items = token.meta["items"]
-    kinds = [_LABEL.match(item["key"]) for item in items]
+    kinds = [LABEL.match(item["key"]) for item in items]
     if not all(kinds):
         return False
     if any(kind and kind[1].lower() not in _OURS for kind in kinds):

@@ -215,3 +215,12 @@ def test_a_footnote_is_on_the_page_that_calls_it(desk, margin):
     assert "A single line." in pages[0]
     calls, notes = ([re.findall(rf"{it}(\d+)", page) for page in pages] for it in ("Call", "Note"))
     assert calls == notes and sum(map(len, calls)) == 40
+
+
+def test_the_reference_list_has_the_size_that_was_asked_for(desk, engine, needs):
+    path = desk.build("Fisher, in [@fisher1936].", "fontsize: 12pt", "pdf") / "report.pdf"
+    command = [needs("pdftotext"), "-bbox", path, "-"]
+    boxes = subprocess.run(command, capture_output=True, encoding="utf-8").stdout
+    found = re.findall(r'xMin="([\d.]+)".*xMax="([\d.]+)".*>Fisher,<', boxes)
+    in_text, in_list = (float(right) - float(left) for left, right in found)
+    assert in_list == pytest.approx(in_text, rel=0.02)

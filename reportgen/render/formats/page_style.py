@@ -30,6 +30,8 @@ def _type(settings: Settings) -> Iterator[str]:
         yield f"table {{ font-size: {table:.2f}pt; }}"
         yield f".crowded {{ font-size: {table * 0.85:.2f}pt; }}"
         yield f"img {{ max-height: {0.78 * (page.height - page.margin - page.foot):.0f}pt; }}"
+    if settings.fontsize:
+        yield ".references { font-size: 1em; }"
     if settings.linestretch:
         yield f"html {{ line-height: {_SINGLE * settings.linestretch:g}; }}"
     if settings.lang != Settings.lang:

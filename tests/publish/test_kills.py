@@ -26,10 +26,15 @@ KILLS = int(os.environ.get("REPORTGEN_TEST_KILLS", "4"))
 FLAGS = ("--keep", "1")
 
 
+def built(out):
+    """Without the notes that SIGTERM leaves in the history."""
+    return [run for run in runs(out) if set(names(run)) - {"run.json"}]
+
+
 def assert_whole(out, earlier):
     """Each published file is the earlier one, or that of a complete run in the history."""
     # A kill may find an old run half pruned.
-    kept = [run for run in runs(out) if run == runs(out)[-1] or len(names(run)) == 6]
+    kept = [run for run in built(out) if run == built(out)[-1] or len(names(run)) == 6]
     for run in kept:
         assert read(run / "run.json")["outcome"] == "published"
         assert_matches_manifest(run)
@@ -45,7 +50,7 @@ def assert_recovers(cli, out, expected):
     assert_matches_manifest(out)
     results = read(out / "results.json")
     assert (results["data"]["rows_used"], results["changes"]["rows"]["new"]) == (expected, 3)
-    (run,) = runs(out)
+    (run,) = built(out)
     assert run.name.encode() in (out / "index.html").read_bytes()
     assert read(out / "status.json")["published_run"] == run.name
     assert len(names(out)) == 7, names(out)
@@ -90,12 +95,12 @@ def test_real_kills_at_random_moments(cli, here):
     while killed < KILLS:
         earlier, size = contents(out), size + 3
         save(here / "data.csv", rows(size, 0))
-        started = time.monotonic()
+        newest, started = max(runs(out)), time.monotonic()
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
             if killed % 2 and duration:
                 time.sleep(chance.uniform(0, 1.2 * duration))
             else:
-                while process.poll() is None and len(runs(out)) == 1:
+                while process.poll() is None and max(runs(out)) <= newest:
                     time.sleep(0.0005)
                 duration = time.monotonic() - started
                 time.sleep(chance.expovariate(1 / 0.01))

@@ -8,7 +8,9 @@ LEVELS = 100  # Of one text predictor.
 COLUMNS = 50_000
 LINE_LENGTH = 4_000_000
 PREDICTORS = 1_000  # On any number of rows.
-COVARIANCE_CELLS = 64_000_000  # Classes × predictors².
+MEAN_CELLS = 500_000  # Classes × predictors.
+STORED_PREDICTORS = 300  # Past these, results.json has no p × p matrix.
+STORED_COMPONENTS = 10  # With loadings, then and for wide data.
 WIDE_PREDICTORS = 25_000
 WIDE_ROWS = 2_000
 WIDE_CELLS = 25_000_000
@@ -53,11 +55,10 @@ def check_size(rows: int, predictors: int) -> None:
         )
 
 
-def check_covariances(classes: int, predictors: int) -> None:
-    """Refuse a covariance matrix per class where they would not fit in memory together."""
-    if classes * predictors**2 > COVARIANCE_CELLS:
-        most = int((COVARIANCE_CELLS / classes) ** 0.5)
+def check_means(classes: int, predictors: int) -> None:
+    """Refuse more class means, and weights of functions, than the folds and results can hold."""
+    if classes * predictors > MEAN_CELLS:
         raise InputError(
-            f"With {classes} classes the limit is {most:,} predictors, and the data has "
-            f"{predictors:,}. Choose fewer with --predictors."
+            f"With {classes} classes the limit is {MEAN_CELLS // classes:,} predictors, and the "
+            f"data has {predictors:,}. Choose fewer with --predictors."
         )

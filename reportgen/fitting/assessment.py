@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 
 import numpy as np
@@ -10,9 +10,15 @@ import numpy as np
 from reportgen.data.batches import Batch
 from reportgen.fitting.fit import Fit, Recipe, fit_rule
 from reportgen.fitting.problem import Problem
-from reportgen.fitting.rows import pieces
+from reportgen.fitting.rows import pieces, with_class_matrices
 from reportgen.fitting.thresholds import with_cutoff, with_fold_cutoffs
-from reportgen.fitting.validation import MOST_REPEATS, Validation, most_repeats, plan_validation
+from reportgen.fitting.validation import (
+    FOLDS,
+    MOST_REPEATS,
+    Validation,
+    most_repeats,
+    plan_validation,
+)
 from reportgen.stats.accuracy import (
     Performance,
     confusion_matrix,
@@ -30,6 +36,8 @@ from reportgen.stats.rules import allocate, linear_rule, log_scores
 LEAST_REPEATS = 5
 STEADY = 0.005
 """Folds are dealt again until the mean accuracy has a standard error as small as this."""
+KEPT_CELLS = 20_000_000
+"""Dealings are kept while they hold about this many numbers. One that is not is made again."""
 
 
 @dataclass(frozen=True)
@@ -166,20 +174,27 @@ def assess(problem: Problem, recipe: Recipe, plan: Planner = plan_validation) ->
     """Raises `Unsupported` if the rule cannot be fitted, to all rows or to those of some fold."""
     fit, moments = fit_rule(problem.rows, problem.summary, recipe)
     fit = with_cutoff(problem, recipe, fit)
-    dealings: list[Assessment] = []
-    most = min(most_repeats(problem), LEAST_REPEATS if recipe.chooses_threshold else MOST_REPEATS)
-    for repeat in range(recipe.repeats or most):
+    moments = with_class_matrices(problem.rows, moments, fit.columns)
+    cells = FOLDS * fit.cells + problem.span + len(fit.counts) * len(problem.sample.y)
+
+    @lru_cache(max(KEPT_CELLS // cells, 1))
+    def dealt(repeat: int) -> Assessment:
         validation = plan(problem, recipe, fit, repeat)
         validation = with_fold_cutoffs(problem, recipe, validation)
         tables, (actual, predicted) = _classify_all(problem, fit, validation)
         apparent, confusion = tables[:2].astype(np.intp)
         found = validation, apparent, confusion, tables[-2:], actual, predicted
-        dealings.append(Assessment(problem, recipe, fit, moments, *found, []))
-        accuracies = [it.weighted[1].trace() / it.weighted[1].sum() for it in dealings]
-        if not validation.is_random or (not recipe.repeats and _is_steady(accuracies)):
+        return Assessment(problem, recipe, fit, moments, *found, [])
+
+    accuracies: list[float] = []
+    most = min(most_repeats(problem), LEAST_REPEATS if recipe.chooses_threshold else MOST_REPEATS)
+    for repeat in range(recipe.repeats or most):
+        dealing = dealt(repeat)
+        accuracies.append(dealing.weighted[1].trace() / dealing.weighted[1].sum())
+        if not dealing.validation.is_random or (not recipe.repeats and _is_steady(accuracies)):
             break
     typical = np.abs(np.array(accuracies) - np.mean(accuracies)).round(12).argmin()
-    return replace(dealings[typical], accuracies=accuracies)
+    return replace(dealt(int(typical)), accuracies=accuracies)
 
 
 def apparent_confusion(problem: Problem, fit: Fit) -> np.ndarray:

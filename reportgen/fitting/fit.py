@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.data.batches import Batch
-from reportgen.fitting.rows import Rows
+from reportgen.fitting.rows import Rows, with_class_matrices
 from reportgen.stats.canonical import Canonical
 from reportgen.stats.factors import Factors, Terms
 from reportgen.stats.incomplete import marginal
@@ -56,6 +56,13 @@ class Fit:
     wide_functions: Canonical | None = None
     cutoff: Cutoff | None = None
 
+    @property
+    def cells(self) -> int:
+        """About how many numbers it holds."""
+        rule = self.rule
+        whiteners = rule.whitener if isinstance(rule, LinearRule) else rule.whiteners
+        return whiteners.size + 4 * rule.means.size
+
     def narrow(self, x: np.ndarray) -> np.ndarray:
         return x if len(self.columns) == x.shape[1] else x[:, self.columns]
 
@@ -90,6 +97,9 @@ def fit_rule(rows: Rows, summary: Marginals, recipe: Recipe) -> tuple[Fit, Margi
         lda = LinearRule(summary.means, functions.centre, functions.raw)
         return chosen(shrinkage, lda, functions), summary
 
+    if recipe.method != "lda":
+        summary = with_class_matrices(rows, summary, columns)
+    assert isinstance(summary, Moments)
     auto = recipe.shrinkage == "auto" and len(columns) > 0
     shrinkage = _choose_shrinkage(rows, summary, columns) if auto else given or 0.0
     return chosen(shrinkage, _rule(summary, recipe, shrinkage)), summary

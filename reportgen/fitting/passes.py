@@ -132,7 +132,7 @@ def _assessed(
     except Unsupported as error:
         linear, _ = fit_rule(problem.rows, problem.summary, replace(recipe, method="lda"))
         predictors = dataset.schema.select(linear.columns.tolist()).predictors
-        remedy = "--stepwise" if error.cause == "wide" else "--shrinkage auto"
+        remedy = "--stepwise" if error.cause in ("wide", "large") else "--shrinkage auto"
         raise InputError(
             f"QDA cannot be fitted and cross-validated: {error.reason(names, predictors)}. "
             f"Use --method lda, fewer --predictors, or {remedy}."

@@ -11,7 +11,7 @@ from reportgen.data.batches import Batch
 from reportgen.errors import SettingError
 from reportgen.stats.clusters import by_first_appearance
 from reportgen.stats.incomplete import condensed, em_moments
-from reportgen.stats.moments import Marginals, Moments, marginals_of, merge, moments_of
+from reportgen.stats.moments import Marginals, Moments, has_room, marginals_of, merge, moments_of
 
 T = TypeVar("T")
 
@@ -121,6 +121,27 @@ def first_pass(rows: Rows, counts: np.ndarray, p: int, seed: int) -> tuple[Rows,
     if np.isnan(moments.means).any():
         moments = estimate_moments(rows, g)
     return rows, moments, thin(candidates, quota, seed)
+
+
+def sum_moments(
+    rows: Rows, g: int, view: Callable[[np.ndarray], np.ndarray] = np.asarray, pool: bool = False
+) -> Moments:
+    """One pass for the moments of complete rows, or of a `view` of their predictors."""
+    return reduce(merge, rows.map(partial(_viewed_moments, g, view, pool), "Summing classes"))
+
+
+def _viewed_moments(
+    g: int, view: Callable[[np.ndarray], np.ndarray], pool: bool, batch: Batch
+) -> Moments:
+    return moments_of(view(batch.x), batch.y, g, batch.weight, pool)
+
+
+def with_class_matrices(rows: Rows, summary: Marginals, columns: np.ndarray) -> Marginals:
+    """The few `columns` that were kept may have room for the matrices that all had not."""
+    g, lacks = len(summary.counts), isinstance(summary, Moments) and summary.only_pooled
+    if not lacks or summary.imputed or not has_room(g, len(columns)):
+        return summary
+    return sum_moments(rows, g, partial(np.take, indices=columns, axis=1))
 
 
 def estimate_moments(rows: Rows, g: int) -> Moments:

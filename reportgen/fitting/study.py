@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from reportgen.data.dataset import Dataset
 from reportgen.fitting.assessment import Assessment, assess
 from reportgen.fitting.fit import Fit, Recipe
 from reportgen.fitting.means import MeansTest, means_test
-from reportgen.fitting.rows import complete, thin
+from reportgen.fitting.rows import complete, sum_moments, thin
 from reportgen.fitting.screening import Screening, screen_rows
 from reportgen.fitting.tally import Tally
 from reportgen.model.stored import Model
@@ -180,6 +180,11 @@ class Study:
         """Every row that the model was fitted to, in memory. This takes a pass over the data."""
         return self._narrow(self.rule.problem.rows.gather())
 
+    def score_moments(self) -> Moments:
+        """Of the discriminant scores of every fitted row. This takes a pass over the data."""
+        scores = partial(_scores, self.fit.columns, self.functions)
+        return sum_moments(self.rule.problem.rows, self.marginals.g, scores, pool=True)
+
     def _narrow(self, rows: Batch) -> Batch:
         return replace(rows, x=self.fit.narrow(rows.x))
 
@@ -209,3 +214,7 @@ class Study:
         columns = self.dataset.schema.target, *self.dataset.schema.predictors, *self.term_names
         labels = (self.dataset.labels.get(name, name) for name in columns)
         return short_names([*self.whole_class_names, *labels])
+
+
+def _scores(columns: np.ndarray, functions: Canonical, x: np.ndarray) -> np.ndarray:
+    return (x[:, columns] - functions.centre) @ functions.raw

@@ -10,20 +10,22 @@ import numpy as np
 from reportgen.data.batches import Batch
 from reportgen.fitting.fit import Fit, Recipe, fit_rule
 from reportgen.fitting.problem import Problem
-from reportgen.fitting.rows import Rows, estimate_moments
+from reportgen.fitting.rows import Rows, estimate_moments, sum_moments
 from reportgen.progress import track
 from reportgen.stats.distances import squared_gaps
 from reportgen.stats.leave_one_out import linear_leave_one_out, quadratic_leave_one_out
 from reportgen.stats.moments import Marginals, Moments, marginals_of, merge, moments_of, split
 from reportgen.stats.rules import QuadraticRule
-from reportgen.stats.support import InFold, Unsupported, require_rows
+from reportgen.stats.support import InFold, TooLarge, Unsupported, require_rows
 from reportgen.stats.thresholds import Cutoff
 
 FOLDS = 10
 MOST_SUBJECTS = 500
 MOST_CELLS = 4_000_000
-"""Subjects are left out one at a time while their SSCP matrices hold no more numbers than this."""
+"""Subjects are left out one at a time while their SSCP matrices hold no more numbers than this.
 
+Past it, folds are summed one by one, and a rule with a matrix for each class is not refitted.
+"""
 
 MOST_REPEATS, MOST_EM_REPEATS = 30, 5
 MOST_WORK = 5e9
@@ -122,7 +124,10 @@ def plan_validation(problem: Problem, recipe: Recipe, fit: Fit, repeat: int = 0)
     k = count if not chooses and count <= most else min(recipe.folds or FOLDS, count)
     scheme: Scheme = "subjects" if k == count else "subject_folds"
     fold = units.folds(k, problem.seed, repeat)
-    parts = track(enumerate(_training_summaries(rows, summary, fold, k)), "Refitting", k)
+    if isinstance(fit.rule, QuadraticRule) and fit.rule.whiteners.size > MOST_CELLS:
+        raise TooLarge(summary.g, MOST_CELLS)
+    summaries = _training_summaries(rows, summary, fold, k, recipe.method == "lda")
+    parts = track(enumerate(summaries), "Refitting", k)
     try:
         fits = tuple(fit_rule(rows.where(fold != at), part, recipe)[0] for at, part in parts)
     except Unsupported as error:
@@ -132,7 +137,7 @@ def plan_validation(problem: Problem, recipe: Recipe, fit: Fit, repeat: int = 0)
 
 
 def _training_summaries(
-    rows: Rows, summary: Marginals, fold: np.ndarray, k: int
+    rows: Rows, summary: Marginals, fold: np.ndarray, k: int, linear: bool
 ) -> Iterator[Marginals]:
     """The moments of all rows outside each fold in turn."""
     g = summary.g
@@ -144,8 +149,12 @@ def _training_summaries(
             held = rows.where(fold != number).gather()
             yield marginals_of(held.x, held.y, g)
         return
-    keyed = reduce(merge, rows.map(partial(_keyed_moments, fold, k, g), "Summing folds"))
-    parts = list(split(keyed, k))
+    if k * (cells := g * summary.p**2) <= MOST_CELLS:
+        keyed = reduce(merge, rows.map(partial(_keyed_moments, fold, k, g), "Summing folds"))
+        parts = list(split(keyed, k))
+    else:
+        pool = linear or cells > MOST_CELLS
+        parts = [sum_moments(rows.where(fold == number), g, pool=pool) for number in range(k)]
     yield from _leaving_each_out(parts, None)
 
 

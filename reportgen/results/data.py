@@ -153,12 +153,12 @@ class Pca(Record):
 class Matrices(Record):
     """The classes' own have up to a million numbers. `strongest` and `high_pairs` are pooled."""
 
-    total_covariance: Matrix
-    total_correlation: Matrix
-    pooled_covariance: Matrix
-    pooled_correlation: Matrix
-    between_covariance: Matrix
-    canonical_correlation: Matrix
+    total_covariance: Matrix | None
+    total_correlation: Matrix | None
+    pooled_covariance: Matrix | None
+    pooled_correlation: Matrix | None
+    between_covariance: Matrix | None
+    canonical_correlation: Matrix | None
     class_covariance: list[PartialMatrix] | None = None
     class_correlation: list[PartialMatrix] | None = None
     strongest: Correlation | None

@@ -13,9 +13,9 @@ class MostBetween(Record):
 class Sscp(Record):
     """`traces`, `ranks` and `log_dets` are in the order between, within, total."""
 
-    between: Matrix
-    within: Matrix
-    total: Matrix
+    between: Matrix | None
+    within: Matrix | None
+    total: Matrix | None
     traces: Vector
     ranks: list[int]
     log_dets: PartialVector

@@ -26,7 +26,7 @@ from reportgen.stages.presentation import (
 from reportgen.stages.spectrum import axis_of
 from reportgen.stats.canonical import canonical, discriminants
 from reportgen.stats.manova import SequentialTests, sequential_tests
-from reportgen.stats.moments import Marginals, Moments, total, within
+from reportgen.stats.moments import Moments, class_sds, total, within
 from reportgen.stats.shrinkage import wide_functions
 from reportgen.stats.stepwise import removal_tests
 
@@ -57,7 +57,7 @@ def run(study: Study, results: Results) -> Section:
         shares=shares,
         correlations=None if moments.wide else np.sqrt(eigenvalues / (1 + eigenvalues)).tolist(),
         constants=-functions.centre @ functions.raw,
-        score_sds=_score_sds(moments, functions.raw),
+        score_sds=_score_sds(study),
         notable=NOTABLE,
         readings=readings,
         bootstrap=_bootstrap(study, readings[0]),
@@ -121,9 +121,12 @@ def _sure(study: Study, found: Stability) -> np.ndarray:
     return np.asarray(sure)
 
 
-def _score_sds(moments: Marginals, raw: np.ndarray) -> PartialMatrix | None:
+def _score_sds(study: Study) -> PartialMatrix | None:
+    moments, raw = study.marginals, study.functions.raw
     if not isinstance(moments, Moments) or moments.wide:
         return None
+    if moments.only_pooled:
+        return None if moments.imputed else list(class_sds(study.score_moments()))
     squares = np.maximum((moments.sscp @ raw * raw).sum(axis=1), 0)
     df = np.where(moments.counts > 1, moments.counts - 1, np.nan)
     return list(np.sqrt(squares / df[:, None]))

@@ -17,6 +17,7 @@ from reportgen.stages.presentation import (
     matrix_names,
     named,
     predictor_matrix,
+    stored,
     with_stub,
 )
 from reportgen.stats.correlations import canonical_correlation_matrix
@@ -48,7 +49,7 @@ def run(study: Study, results: Results) -> Section:
         name: predictor_matrix(study, matrix, sources.get(name, ()), *_style(name), APPENDIX_MATRIX)
         for name, matrix in found.items()
     }
-    if moments.sscp.size <= MOST_CELLS:
+    if not moments.only_pooled and moments.sscp.size <= MOST_CELLS:
         df = np.where(moments.counts > 1, moments.counts - 1, np.nan)
         varies = moments.squares[:, :, None] * moments.squares[:, None, :] > 0
         found["class_covariance"] = moments.sscp / df[:, None, None]
@@ -63,7 +64,10 @@ def run(study: Study, results: Results) -> Section:
     a, b = np.unravel_index(sizes.argmax(), sizes.shape)
     pair = Correlation(predictors=named(study.predictors, [int(a), int(b)]), r=correlations[a, b])
     facts = Matrices(
-        **found, strongest=pair if a != b else None, high=HIGH, high_pairs=(sizes > HIGH).sum()
+        **stored(study, found),
+        strongest=pair if a != b else None,
+        high=HIGH,
+        high_pairs=(sizes > HIGH).sum(),
     )
     return Section({"matrices": facts}, tables)
 

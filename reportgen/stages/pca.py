@@ -3,6 +3,7 @@
 import numpy as np
 
 from reportgen.blocks import Column, Figure, Section, Table
+from reportgen.data import limits
 from reportgen.figures import curves, scatter
 from reportgen.fitting.study import Study
 from reportgen.results import Results
@@ -19,22 +20,21 @@ from reportgen.stats.moments import total
 from reportgen.stats.pca import principal_components, wide_components
 
 ENOUGH = 0.8
-WIDE_LOADINGS = 10
-"""Wide data keeps the loadings of this many components."""
 
 
 def run(study: Study, results: Results) -> Section:
     moments = study.marginals
     z = (study.sample.x - moments.grand_mean) / moments.total_sd
     found = wide_components(z) if moments.wide else principal_components(total(study.moments))
-    loadings = found.loadings[:, :WIDE_LOADINGS] if moments.wide else found.loadings
+    leading = found.loadings[:, : limits.STORED_COMPONENTS]
+    loadings = leading if moments.wide else found.loadings
     variances = found.sdev**2
     shares = variances / moments.p
     cumulative = np.minimum(shares.cumsum().round(12), 1)
     between = ((moments.offsets / moments.total_sd @ loadings[:, 0]) ** 2).sum()
     facts = Pca(
         sdev=found.sdev.tolist(),
-        loadings=loadings.tolist(),
+        loadings=(loadings if moments.p <= limits.STORED_PREDICTORS else leading).tolist(),
         shares=shares,
         cumulative=cumulative,
         above_one=(variances > 1 + 1e-9).sum(),

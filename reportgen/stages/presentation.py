@@ -1,6 +1,6 @@
 """The shapes of table and figure that several stages share, and how much of each a page shows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reportgen.blocks import Column, Kind, Name, Table
+from reportgen.data import limits
 from reportgen.figures.points import Points
 from reportgen.fitting.study import Study
 
@@ -171,3 +172,9 @@ def sample_points(study: Study, x: np.ndarray, axes: Sequence[str]) -> Points:
 def plotted_points(study: Study, x: np.ndarray, axes: Sequence[str]) -> Points:
     """Columns computed from the sample, thinned for a figure that draws each row."""
     return replace(sample_points(study, x, axes).rows(study.plotted), cases=study.plotted_cases)
+
+
+def stored(study: Study, matrices: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    """As facts, which are kept for every run. Large ones are only in their tables."""
+    fits = study.marginals.p <= limits.STORED_PREDICTORS
+    return {name: matrix if fits else None for name, matrix in matrices.items()}

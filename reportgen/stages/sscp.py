@@ -15,6 +15,7 @@ from reportgen.stages.presentation import (
     columns_of,
     predictor_matrix,
     predictor_table,
+    stored,
     unit_steps,
 )
 from reportgen.stats.moments import between, total, within
@@ -31,9 +32,7 @@ def run(study: Study, results: Results) -> Section:
     ranks, traces = [rank, moments.p, moments.p], np.array([m.trace() for m in (b, w, t)])
     shares = np.diag(b) / np.diag(t)
     facts = Sscp(
-        between=b.tolist(),
-        within=w.tolist(),
-        total=t.tolist(),
+        **stored(study, {"between": b, "within": w, "total": t}),
         traces=traces.tolist(),
         ranks=ranks,
         log_dets=log_dets.tolist(),

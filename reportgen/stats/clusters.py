@@ -39,8 +39,8 @@ def effective_moments(
     squares = np.tile(squares, (moments.g, 1))
     if moments.p > df or moments.wide:
         return Marginals(counts, moments.means, squares)
-    sscp = each * (apart.T @ apart - together.T @ together + np.diag(floor))
-    return Moments(counts, moments.means, squares, np.broadcast_to(sscp, (moments.g, *sscp.shape)))
+    w = moments.g * each * (apart.T @ apart - together.T @ together + np.diag(floor))
+    return Moments(counts, moments.means, squares, w)
 
 
 def obuchowski(leads: np.ndarray) -> float:

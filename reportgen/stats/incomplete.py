@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.stats.moments import Moments, centre
+from reportgen.stats.moments import Moments, centre, has_room
 from reportgen.stats.rules import LinearRule, Rule
 
 SETTLED, MOST_STEPS = 1e-7, 3_000
@@ -55,29 +55,43 @@ def em_moments(x: np.ndarray, y: np.ndarray, g: int, counts: np.ndarray) -> Mome
     origin, sd = _available(x, y, g, counts)
     z = (x - origin[y]) / np.where(sd > 0, sd, 1)
     means, covariance = np.zeros((g, p)), np.eye(p)
-    cells = [(y[at, None, None] * p + it[:, :, None]) * p + it[:, None, :] for at, it in gaps]
     for _ in range(MOST_STEPS):
         precision = np.linalg.inv(covariance + _RIDGE * np.eye(p))
         filled, unsure = expected(z - means[y], gaps, precision)
         step = _class_sums(filled * shares[:, None], y, g)
         deviations = (filled - step[y]) * np.sqrt(counts)[:, None]
-        sscp = np.zeros((g, p, p))
-        for (rows, _), cell, each in zip(gaps, cells, unsure, strict=True):
-            amounts = (counts[rows, None, None] * each).ravel()
-            sscp += np.bincount(cell.ravel(), amounts, sscp.size).reshape(sscp.shape)
-        before, covariance = covariance, (deviations.T @ deviations + sscp.sum(0)) / sizes.sum()
+        w = deviations.T @ deviations + _gap_sums(gaps, unsure, counts, np.zeros_like(y), 1, p)[0]
+        before, covariance = covariance, w / sizes.sum()
         means += step
         if max(np.abs(step).max(), np.abs(covariance - before).max()) < SETTLED:
             break
     else:
         return None
-    sscp += [deviations[y == k].T @ deviations[y == k] for k in range(g)]
-    sscp *= np.outer(sd, sd)
+    if has_room(g, p):
+        sscp = _gap_sums(gaps, unsure, counts, y, g, p)
+        sscp += [deviations[y == k].T @ deviations[y == k] for k in range(g)]
+        sscp *= np.outer(sd, sd)
+        squares = np.diagonal(sscp, axis1=1, axis2=2)
+    else:
+        spread = deviations**2
+        for (rows, columns), each in zip(gaps, unsure, strict=True):
+            spread[rows[:, None], columns] += counts[rows, None] * each.diagonal(0, 1, 2)
+        sscp, squares = w * np.outer(sd, sd), _class_sums(spread, y, g) * sd**2
     complete = np.bincount(y, counts * ~np.isnan(x).any(axis=1), g).round()
-    squares = np.diagonal(sscp, axis1=1, axis2=2)
     return Moments(
         sizes.round().astype(int), origin + means * sd, squares, sscp, effective=complete
     )
+
+
+def _gap_sums(
+    gaps: list[Gaps], unsure: list[np.ndarray], counts: np.ndarray, y: np.ndarray, g: int, p: int
+) -> np.ndarray:
+    """What the uncertainty of the gaps adds to each class's SSCP matrix."""
+    sums = np.zeros(g * p * p)
+    for (rows, columns), each in zip(gaps, unsure, strict=True):
+        cells = (y[rows, None, None] * p + columns[:, :, None]) * p + columns[:, None, :]
+        np.add.at(sums, cells.ravel(), (counts[rows, None, None] * each).ravel())
+    return sums.reshape(g, p, p)
 
 
 def _class_sums(values: np.ndarray, y: np.ndarray, g: int) -> np.ndarray:
@@ -165,6 +179,7 @@ def _by_class(
 ) -> Iterator[tuple[int, np.ndarray, np.ndarray, list[np.ndarray]]]:
     for k, mean in enumerate(rule.means):
         whitener = rule.whitener if isinstance(rule, LinearRule) else rule.whiteners[k]
-        # A class that a fold lacks has no covariance matrix, and its distances are not used.
-        precision = whitener @ whitener.T if whitener.any() else np.eye(len(mean))
+        if k == 0 or not isinstance(rule, LinearRule):
+            # A class that a fold lacks has no covariance matrix, and its distances are not used.
+            precision = whitener @ whitener.T if whitener.any() else np.eye(len(mean))
         yield k, whitener, *expected(x - mean, gaps, precision)

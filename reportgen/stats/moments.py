@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+CLASS_CELLS = 16_000_000
+"""Classes keep their own SSCP matrices while classes × predictors² is no more than this."""
+
 
 @dataclass(frozen=True)
 class Marginals:
@@ -90,15 +93,29 @@ class Marginals:
 
 @dataclass(frozen=True)
 class Moments(Marginals):
-    """The marginals, and each class's p × p SSCP matrix. Every classical test follows from them."""
+    """The marginals, and each class's p × p SSCP matrix. Every classical test follows from them.
+
+    Where those would be too large, `sscp` is the one matrix W, which is all that LDA needs.
+    """
 
     sscp: np.ndarray
+
+    @property
+    def only_pooled(self) -> bool:
+        return self.sscp.ndim == 2
 
     def select(self, columns: np.ndarray) -> "Moments":
         if len(columns) == self.p and np.array_equal(columns, np.arange(self.p)):
             return self
-        sscp = self.sscp[:, columns][:, :, columns]
-        return _moments(self.counts, self.means[:, columns], sscp, self.effective, self.weights)
+        sscp = self.sscp[..., columns, :][..., columns]
+        return replace(
+            self, means=self.means[:, columns], squares=self.squares[:, columns], sscp=sscp
+        )
+
+
+def has_room(g: int, p: int) -> bool:
+    """Whether each of g classes can have a p × p matrix of its own."""
+    return g * p**2 <= CLASS_CELLS
 
 
 def _moments(
@@ -140,30 +157,36 @@ def marginals_of(x: np.ndarray, y: np.ndarray, g: int) -> Marginals:
     return Marginals(np.bincount(y, minlength=g), means, squares)
 
 
-def moments_of(x: np.ndarray, y: np.ndarray, g: int, weights: np.ndarray | None = None) -> Moments:
-    """Each class's count nₖ, mean x̄ₖ and SSCP matrix Σ (x − x̄ₖ)(x − x̄ₖ)′."""
+def moments_of(
+    x: np.ndarray, y: np.ndarray, g: int, weights: np.ndarray | None = None, pool: bool = False
+) -> Moments:
+    """Each class's count nₖ, mean x̄ₖ and SSCP matrix Σ (x − x̄ₖ)(x − x̄ₖ)′.
+
+    With weights w, a class is worth (Σw)² / Σw² plain rows (Kish, 1965). With `pool`, or without
+    room for the classes' matrices, only W is formed.
+    """
+    counts, p = np.bincount(y, minlength=g), x.shape[1]
+    means, deviations = np.zeros((g, p)), by_class(x, y, g)
+    shares = None if weights is None else by_class(weights, y, g)
+    for k in np.flatnonzero(counts):
+        w = None if shares is None else shares[k]
+        means[k], deviations[k] = centre(deviations[k], w)
+        if w is not None:
+            deviations[k] *= np.sqrt(w / w.mean())[:, None]
+    effective = totals = None
     if weights is not None:
-        return weighted_moments(x, y, g, weights)
-    p = x.shape[1]
-    means, sscp = np.zeros((g, p)), np.zeros((g, p, p))
-    for k, rows in enumerate(by_class(x, y, g)):
-        if len(rows):
-            means[k], deviations = centre(rows)
-            sscp[k] = deviations.T @ deviations
-    return _moments(np.bincount(y, minlength=g), means, sscp)
-
-
-def weighted_moments(x: np.ndarray, y: np.ndarray, g: int, weights: np.ndarray) -> Moments:
-    """The same with weights w. A class is worth (Σw)² / Σw² plain rows (Kish, 1965)."""
-    p, totals = x.shape[1], np.bincount(y, weights, g).astype(float)
-    means, sscp = np.zeros((g, p)), np.zeros((g, p, p))
-    for k, (rows, w) in enumerate(zip(by_class(x, y, g), by_class(weights, y, g), strict=True)):
-        if len(rows):
-            means[k], deviations = centre(rows, w)
-            deviations *= np.sqrt(w / w.mean())[:, None]
-            sscp[k] = deviations.T @ deviations
-    effective = _ratio(totals**2, np.bincount(y, weights**2, g))
-    return _moments(np.bincount(y, minlength=g), means, sscp, effective, totals)
+        totals = np.bincount(y, weights, g).astype(float)
+        effective = _ratio(totals**2, np.bincount(y, weights**2, g))
+    if has_room(g, p) and not pool:
+        sscp = np.zeros((g, p, p))
+        for k in np.flatnonzero(counts):
+            sscp[k] = deviations[k].T @ deviations[k]
+        return _moments(counts, means, sscp, effective, totals)
+    squares = np.array([(it**2).sum(axis=0) for it in deviations], dtype=float)
+    rows = np.concatenate(deviations, dtype=float)
+    if totals is not None and len(rows):
+        rows *= np.sqrt(_ratio(totals, counts) * len(rows) / totals.sum()).repeat(counts)[:, None]
+    return Moments(counts, means, squares, rows.T @ rows, effective=effective, weights=totals)
 
 
 def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
@@ -181,6 +204,12 @@ def for_tests(moments: Moments) -> Moments:
     if moments.effective is None:
         return moments
     thinning = moments.effective / moments.counts
+    if moments.only_pooled:  # Each sum of squares is thinned by class, and the correlations stay.
+        squares = moments.squares * thinning[:, None]
+        scale = np.sqrt(_ratio(squares.sum(axis=0), moments.sscp.diagonal()))
+        return Moments(
+            moments.effective, moments.means, squares, moments.sscp * np.outer(scale, scale)
+        )
     return _moments(moments.effective, moments.means, moments.sscp * thinning[:, None, None])
 
 
@@ -201,6 +230,9 @@ def merge(a: Moments, b: Moments) -> Moments:
     if a.weights is not None:
         return _merge_weighted(a, b)
     counts, means, gaps = join_means(a.counts, a.means, b.counts, b.means)
+    if a.only_pooled:
+        squares = a.squares + b.squares + gaps**2
+        return Moments(counts, means, squares, a.sscp + b.sscp + gaps.T @ gaps)
     sscp = gaps[:, :, None] * gaps[:, None, :]
     sscp += a.sscp
     sscp += b.sscp
@@ -209,17 +241,19 @@ def merge(a: Moments, b: Moments) -> Moments:
 
 def _merge_weighted(a: Moments, b: Moments) -> Moments:
     """With total weights in place of counts, the plain formula holds."""
-
-    def by_weight(it: Moments) -> Moments:
-        assert it.weights is not None
-        return _moments(
-            it.weights, it.means, it.sscp * _ratio(it.weights, it.counts)[:, None, None]
-        )
-
-    both, counts = merge(by_weight(a), by_weight(b)), a.counts + b.counts
-    sscp = both.sscp * _ratio(counts, both.counts)[:, None, None]
+    assert a.weights is not None and b.weights is not None
+    both = merge(_recounted(a, a.weights), _recounted(b, b.weights))
     effective = _ratio(both.counts**2, _squared_weights(a) + _squared_weights(b))
-    return _moments(counts, both.means, sscp, effective, both.counts)
+    return replace(_recounted(both, a.counts + b.counts), effective=effective, weights=both.counts)
+
+
+def _recounted(moments: Moments, counts: np.ndarray) -> Moments:
+    """With each class's weights scaled to add up to its entry of `counts`."""
+    scale = _ratio(counts, moments.counts)
+    if not moments.only_pooled:
+        return _moments(counts, moments.means, moments.sscp * scale[:, None, None])
+    w = moments.sscp * _ratio(counts.sum(), moments.counts.sum())
+    return Moments(counts, moments.means, moments.squares * scale[:, None], w)
 
 
 def merge_marginals(a: Marginals, b: Marginals) -> Marginals:
@@ -243,7 +277,7 @@ def between(moments: Marginals) -> np.ndarray:
 
 def within(moments: Moments) -> np.ndarray:
     """W: how the rows scatter around their own class mean, summed over the classes."""
-    return moments.over_classes(moments.sscp)
+    return moments.sscp if moments.only_pooled else moments.over_classes(moments.sscp)
 
 
 def total(moments: Moments) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.stats.moments import Moments, pooled
 from reportgen.stats.rank import log_det, whitener
 from reportgen.stats.shrinkage import shrink
-from reportgen.stats.support import require_class_ranks, require_rows
+from reportgen.stats.support import require_class_matrices, require_class_ranks, require_rows
 from reportgen.stats.thresholds import Cutoff, evidence
 
 Method = Literal["lda", "qda", "rda"]
@@ -93,6 +93,7 @@ def _class_matrices(
     moments: Moments, pooling: float, shrinkage: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Whiteners and log determinants. A class of one row takes the pooled matrix for its own."""
+    require_class_matrices(moments)
     whiteners, log_dets = np.zeros_like(moments.sscp), np.zeros(len(moments.counts))
     shared = pooled(moments)
     for k in np.flatnonzero(moments.counts):

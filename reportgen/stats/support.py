@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.stats.moments import Moments
+from reportgen.stats.moments import CLASS_CELLS, Moments
 from reportgen.stats.rank import independent_columns
 
 
@@ -60,6 +60,20 @@ class SingularClass(Unsupported):
 
 
 @dataclass
+class TooLarge(Unsupported):
+    classes: int
+    cells: int
+    cause = "large"
+
+    def reason(self, classes: Sequence[str], predictors: Sequence[str] = ()) -> str:
+        most = int((self.cells / self.classes) ** 0.5)
+        return (
+            f"there are more than {most:,} predictors, too many to hold a covariance matrix for "
+            f"each of {self.classes} classes"
+        )
+
+
+@dataclass
 class InFold(Unsupported):
     """All rows together support the statistic, but those outside one fold do not."""
 
@@ -77,9 +91,15 @@ def require_rows(counts: np.ndarray, needed: int) -> None:
         raise SmallClass(smallest, int(counts[smallest]), needed)
 
 
+def require_class_matrices(moments: Moments) -> None:
+    if moments.only_pooled:
+        raise TooLarge(len(moments.counts), CLASS_CELLS)
+
+
 def require_class_ranks(moments: Moments) -> None:
     """Every class that has rows must have an invertible covariance matrix."""
     require_rows(moments.counts, moments.p + 1)
+    require_class_matrices(moments)
     for k in np.flatnonzero(moments.counts):
         kept = independent_columns(moments.sscp[k])
         if others := np.setdiff1d(np.arange(moments.p), kept).tolist():

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from reportgen.data import limits
+
 FIRST = "0.1.0"
 
 _REPLACED = {
@@ -28,6 +30,11 @@ _REPLACED_WITH_SUBJECTS = {
     "pairwise": "predictors contrasts significant split_all largest",
 }
 _REPLACED_AFTER_CHUNKS = {"data": "rows_read checksum", "lda": "example"}  # By row number.
+_NO_LONGER_STORED = {
+    "sscp": "between within total",
+    "matrices": "total_covariance total_correlation pooled_covariance pooled_correlation "
+    "between_covariance class_covariance class_correlation",
+}
 _PERFORMANCES = (
     *(("classification", "apparent"), ("classification", "validated"), ("test", "performance")),
     *(("comparison", "lda"), ("comparison", "qda")),
@@ -56,6 +63,10 @@ def comparable(results: dict[str, Any]) -> dict[str, Any]:
     by_subject = results["classification"]["scheme"].startswith("subject")
     tables = [_REPLACED, _REPLACED_WITH_SUBJECTS if by_subject else {}]
     tables.append({"canonical": "structure readings"} if results["data"]["wide"] else {})
+    if results["data"]["p"] > limits.STORED_PREDICTORS:
+        tables.append(_NO_LONGER_STORED)
+        pca = results["pca"]
+        pca["loadings"] = [row[: limits.STORED_COMPONENTS] for row in pca["loadings"]]
     if results["data"]["name"].endswith(" (as prepared)"):
         tables.append(_REPLACED_AFTER_CHUNKS)
         for block in "cases", "test":

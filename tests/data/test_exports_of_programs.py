@@ -232,6 +232,16 @@ def test_far_stray_cells_are_never_laid_out(tmp_path):
     assert_says(refusal(path), "'Data'", "row 1,048,576")
 
 
+def test_sheets_with_stray_cells_count_together(tmp_path):
+    notes = {f"Notes{at}": [["a", "b"], *[[1, 2]] * 12] for at in range(6)}
+    book = openpyxl.load_workbook(path := workbook(tmp_path, Data=typed(), **notes))
+    for name in notes:
+        book[name]["I1048576"] = 1
+    book.save(path)
+    assert_says(refusal(path), "'Notes0'", "one of 6 such sheets", "--sheet")
+    assert_iris(load(path, sheet="Data"))
+
+
 def test_opendocument_has_hidden_columns_and_stray_cells_too(tmp_path):
     book, data, notes = OpenDocumentSpreadsheet(), Table(name="Data"), Table(name="Notes")
     data.addElement(TableColumn(numbercolumnsrepeated=5))

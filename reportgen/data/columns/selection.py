@@ -153,5 +153,4 @@ def _check_rows(schema: Schema, df: int) -> None:
             f"No class of {quoted(schema.target)} has two complete rows, so the variation within "
             "classes cannot be estimated. Add rows."
         )
-    if len(schema.predictors) <= df:
-        limits.check_covariances(len(schema.classes), len(schema.predictors))
+    limits.check_means(len(schema.classes), len(schema.predictors))

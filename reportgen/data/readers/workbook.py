@@ -1,8 +1,10 @@
 """Read a sheet of an Excel or OpenDocument workbook."""
 
+import math
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -27,38 +29,49 @@ from reportgen.settings import Settings
 
 _FEW_NUMBERS = 20  # A sheet with fewer is not worth laying out up to a far stray cell.
 _WIDE_AREA, _LARGEST_AREA = 100_000, 10_000_000  # Of a nearly empty sheet, in cells.
+_ALL_AREAS = 50_000_000  # Of those that are read one after another.
 
 
 def open_workbook(path: Path, settings: Settings, wanted: Sequence[str]) -> RawTable:
-    """The sheet that `--sheet` names, or else the only one that holds the data."""
-    grids = {name: grid for name, grid in _grids(path, settings.sheet).items() if grid.rows}
-    if not grids:
+    """The sheet that `--sheet` names, or else the only one that holds the data.
+
+    Only the best sheet so far stays in memory while the next is read.
+    """
+    best, merits = None, dict[str, tuple[bool, bool]]()
+    with closing(_grids(path, settings.sheet)) as grids:
+        for name, grid in grids:
+            if grid.rows:
+                table = grid_table(path.name, grid, settings, wanted)
+                merits[name] = _merit(name, table, grid, wanted)
+                best = table if merits[name] == max(merits.values()) else best
+                del table
+            del grid
+    if best is None:
         raise InputError(f"{path.name} is empty{' on that sheet' * bool(settings.sheet)}.")
-    tables = {name: grid_table(path.name, grid, settings, wanted) for name, grid in grids.items()}
-
-    def merit(name: str) -> tuple[bool, bool]:
-        columns, rows = Columns(tables[name].names, name), grids[name].rows
-        holds_wanted = all(columns.find(column) is not None for column in wanted)
-        numeric = sum(any(type(cell) in (int, float) for cell in row) for row in rows[:50])
-        return holds_wanted, numeric > 2 and len(tables[name].names) > 1
-
-    best = max(map(merit, tables))
-    fitting = [name for name in tables if merit(name) == best]
+    fitting = [name for name in merits if merits[name] == max(merits.values())]
     if len(fitting) > 1:
         raise SheetError(f"{path.name} has the sheets {listed(fitting)}. Choose one with --sheet.")
-    return tables[fitting[0]]
+    return best
 
 
-def _grids(path: Path, typed: str | None) -> dict[str, CellGrid]:
+def _merit(name: str, table: RawTable, grid: CellGrid, wanted: Sequence[str]) -> tuple[bool, bool]:
+    columns = Columns(table.names, name)
+    holds_wanted = all(columns.find(column) is not None for column in wanted)
+    numeric = sum(any(type(cell) in (int, float) for cell in row) for row in grid.rows[:50])
+    return holds_wanted, numeric > 2 and len(table.names) > 1
+
+
+def _grids(path: Path, typed: str | None) -> Generator[tuple[str, CellGrid], None, None]:
     try:
         with uncompressed(path) as plain, plain.open("rb") as stream:
             known = open_document_outlines(plain)
-            _check_strays(known, path.name, avoidable=False)  # calamine lays out all its sheets.
+            # calamine lays out all the sheets of OpenDocument at once.
+            _check_strays(known, path.name, _LARGEST_AREA, avoidable=False)
             with CalamineWorkbook.from_filelike(stream) as book:
                 found = excel_outlines(plain, _sheet_names(book, path.name, typed))
                 sheets = _without_notes({name: known.get(name, it) for name, it in found.items()})
-                _check_strays(sheets, path.name, avoidable=len(sheets) > 1)
-                return {name: _grid(book, name, outline) for name, outline in sheets.items()}
+                _check_strays(sheets, path.name, _ALL_AREAS, avoidable=len(sheets) > 1)
+                yield from ((name, _grid(book, name, outline)) for name, outline in sheets.items())
     except PasswordError:
         raise InputError(f"{path.name} has a password. Save a copy without one.") from None
     except (CalamineError, ParseError, zipfile.BadZipFile, zlib.error) as error:
@@ -71,15 +84,18 @@ def _without_notes(sheets: dict[str, Outline]) -> dict[str, Outline]:
     return {name: it for name, it in sheets.items() if name not in notes} or sheets
 
 
-def _check_strays(sheets: dict[str, Outline], file: str, avoidable: bool) -> None:
-    for name, outline in sheets.items():
-        if outline.sprawls(_LARGEST_AREA):
-            other = ", or choose another sheet with --sheet" * avoidable
-            raise SheetError(
-                f"The sheet {name!r} of {file} has stray cells as far as row "
-                f"{max(outline.rows) + 1:,} and column {max(outline.columns) + 1:,}. "
-                f"Delete the rows and columns beyond its table{other}."
-            )
+def _check_strays(sheets: dict[str, Outline], file: str, most: int, avoidable: bool) -> None:
+    """Nearly empty sheets count together, or many of them would take minutes and gigabytes."""
+    areas = {name: math.prod(it.size) for name, it in sheets.items() if it.sprawls(_WIDE_AREA)}
+    name = max(areas, key=areas.__getitem__, default="")
+    if areas and (areas[name] > _LARGEST_AREA or sum(areas.values()) > most):
+        others = f", and is one of {len(areas)} such sheets" * (len(areas) > 1)
+        other = ", or choose another sheet with --sheet" * avoidable
+        raise SheetError(
+            f"The sheet {name!r} of {file} has stray cells as far as row "
+            f"{max(sheets[name].rows) + 1:,} and column {max(sheets[name].columns) + 1:,}{others}. "
+            f"Delete the rows and columns beyond its table{other}."
+        )
 
 
 def _sheet_names(book: CalamineWorkbook, file: str, typed: str | None) -> list[str]:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, partial
-from itertools import groupby
+from functools import cache
+from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from reportgen.render.renderer import Rendering
 from reportgen.render.tables.cells import is_missing
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_NAME = 1_048_576, 16_384, 31
+_HELD_CELLS = 500_000  # Past these, each row goes to a temporary file once it is written.
 _TYPED_NUMBER = re.compile(r"[-−]?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.(\d+))?(%?)")
 
 
@@ -41,7 +42,10 @@ def write(rendering: Rendering, folder: Path) -> None:
     for sheet in sheets:
         names.append(free_name(sheet.name, names, _LONGEST_NAME))
     content = io.BytesIO()
-    with Workbook(content, {"in_memory": True}) as book:
+    cells = sum(len(column.values) for sheet in sheets for column in sheet.table.columns)
+    with Workbook(
+        content, {"constant_memory" if cells > _HELD_CELLS else "in_memory": True}
+    ) as book:
         book.set_properties({"title": rendering.manuscript.title, "created": datetime(2000, 1, 1)})
         style = cache(lambda **traits: book.add_format(traits))
         contents = book.add_worksheet("Contents")
@@ -98,29 +102,43 @@ def _typed(node: SyntaxTreeNode) -> Table:
 
 
 def _fill(sheet: Any, table: Table, style: Any) -> None:
+    """Row by row, which is the order that a large workbook needs. Too many columns become rows."""
     columns = table.columns
     top = 2 if any(column.group for column in columns) else 1
-    write = partial(_write, sheet, turned=len(columns) > _MOST_COLUMNS)
-    for group, run in groupby(enumerate(columns), lambda entry: entry[1].group):
-        if group:
-            write(0, next(run)[0], group, style(bold=True, left=1))
-    for index, column in enumerate(columns):
-        side = "left" if column.kind == "text" else "right"
-        write(top - 1, index, column.heading, style(bold=True, bottom=1, align=side))
-        shape = style(num_format=_number_format(column))
-        for row, value in enumerate(column.values, top):
-            if not is_missing(value):
-                is_text = column.kind == "text" or not math.isfinite(value)
-                write(row, index, str(value) if is_text else float(value), shape)
+    starts = {next(run)[0] for _, run in groupby(enumerate(columns), lambda it: it[1].group)}
+    lines = [_cells(it, at in starts, style)[2 - top :] for at, it in enumerate(columns)]
+    for index, column in enumerate(columns[:_MOST_COLUMNS]):
         texts = [column.heading, *(column.values if column.kind == "text" else ())]
-        if index < _MOST_COLUMNS:
-            sheet.set_column(index, index, min(max(11, *(len(str(t)) for t in texts)) + 2, 60))
+        sheet.set_column(index, index, min(max(11, *(len(str(t)) for t in texts)) + 2, 60))
+    rows = lines if len(columns) > _MOST_COLUMNS else zip_longest(*lines)
+    for row, cells in enumerate(rows):
+        for index, cell in enumerate(cells):
+            if cell:
+                _write(sheet, row, index, *cell)
     sheet.freeze_panes(top, table.stub)
 
 
-def _write(sheet: Any, row: int, column: int, value: Any, shape: Any, turned: bool) -> None:
-    """Text is written as text, so that =1+1 is no formula. Too many columns become rows."""
-    row, column = (column, row) if turned else (row, column)
+def _cells(column: Column, starts_group: bool, style: Any) -> list[tuple[Any, Any] | None]:
+    """Its group, its heading and its values, each with a format. An empty cell is None."""
+    side, shape = (
+        "left" if column.kind == "text" else "right",
+        style(num_format=_number_format(column)),
+    )
+    cells: list[tuple[Any, Any] | None] = [
+        (column.group, style(bold=True, left=1)) if starts_group and column.group else None,
+        (column.heading, style(bold=True, bottom=1, align=side)),
+    ]
+    for value in column.values:
+        if is_missing(value):
+            cells.append(None)
+        else:
+            is_text = column.kind == "text" or not math.isfinite(value)
+            cells.append((str(value) if is_text else float(value), shape))
+    return cells
+
+
+def _write(sheet: Any, row: int, column: int, value: Any, shape: Any) -> None:
+    """Text is written as text, so that =1+1 is no formula."""
     if row >= _MOST_ROWS or column >= _MOST_COLUMNS:
         raise ReportError(
             f"No workbook was written: the table {sheet.name} is larger than a sheet can be. "

@@ -261,10 +261,10 @@ class Writer:
         """A long list is cut in two here, since WeasyPrint takes a second to balance columns."""
         if self.medium == "screen":
             return ""
-        headings = self.manuscript.outline
+        headings = self.manuscript.listed(node.meta)
         starts = [at for at, heading in enumerate(headings) if heading.depth == 1]
         lists = self.outline(headings)
-        if 24 < len(headings) <= 80:
+        if (len(starts) > 14 or len(headings) > 24) and len(headings) <= 80:
             cut = min(starts, key=lambda at: abs(at - len(headings) / 2))
             halves = self.outline(headings[:cut]) + self.outline(headings[cut:])
             lists = f'<div class="halves">{halves}</div>'

@@ -152,7 +152,7 @@ class _WordWriter(Writer):
 
     def on_contents(self, node: Node) -> str:
         """One field, whose page numbers Word finds when it opens the file."""
-        fields, outline = self.fields, self.manuscript.outline
+        fields, outline = self.fields, self.manuscript.listed(node.meta)
         lines = [
             f'<a href="#{each.id}">{_numbered(each.number, self.write(each.title))}'
             f"{fields.tab()}{fields.field(f'PAGEREF {each.id}', '')}</a>"

@@ -191,7 +191,7 @@ class _Writer:
         return "\n".join(
             f"{'  ' * (each.depth - 1)}- [{f'{each.number} {self.line(each.title)}'.strip()}]"
             f"(#{each.id})"
-            for each in self.manuscript.outline
+            for each in self.manuscript.listed(node.meta)
         )
 
 

@@ -40,6 +40,11 @@ class Manuscript:
     references: Mapping[str, Token]
     flavour: Flavour
 
+    def listed(self, marker: Mapping[str, int]) -> list[Heading]:
+        """The headings for one table of contents, whose marker may give a lesser depth."""
+        depth = marker.get("index")
+        return [heading for heading in self.outline if not depth or heading.depth <= depth]
+
     def inline(self, part: str) -> list[Token]:
         """The title or subtitle, without the paragraph around it."""
         return [token for token in self.parts[part] if token.type == "inline"]

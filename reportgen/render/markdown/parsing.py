@@ -96,7 +96,8 @@ def _structure(state: StateCore) -> None:
         done.append(token)
         if token.type == "html_block" and (marker := _MARKER.fullmatch(token.content)):
             token.type, token.meta = marker[1], {"index": int(marker[2] or 0)}
-            if token.type == "deferred" or (marker[2] and int(marker[2]) in edition.hidden):
+            is_hidden = token.type == "placed" and token.meta["index"] in edition.hidden
+            if token.type == "deferred" or is_hidden:
                 done.pop()
         elif token.type == "heading_close":
             done[-3].meta = _take_attributes(done[-2])

@@ -87,7 +87,7 @@ class Expander:
             compare=self._compare,
             compared=self._compared,
             see=lambda label: Markup("{@%s}") % Markup(re.sub(r"[^\w:.-]", "", label)),
-            contents=lambda: _marker("contents"),
+            contents=lambda depth=0: _marker(f"contents {depth:d}"),
             references=lambda: _marker("references"),
             _chunk=self._chunk,
             _inline=self._inline,

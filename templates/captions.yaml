@@ -16,7 +16,7 @@ tables:
   eigenvalues: Eigenvalues of **W**<sup>−1</sup>**B**, and each function’s share of their sum.
   sequential_tests: Bartlett’s tests that the listed functions carry no separation.
   distances: >-
-    Mahalanobis distances between class means, tested {% if audit.subject %}by subject{% else %}by *F*({{ distances.df1 }}, {{ distances.df2 }}){% endif %}{{ " with Bonferroni adjustment" if data.g > 2 else "" }}.
+    Mahalanobis distances between class means, tested {% if audit.subject %}by subject{% else %}by *F*({{ distances.df1 }}, {{ distances.df2 }}){% endif %} with Bonferroni adjustment for the number of pairs.
     {{ "The closest pairs and the farthest are shown." if tables.distances.shown_rows | length < distances.pairs else "" }}
   stepwise: The steps of the selection.
   stepwise_left_out: The predictors that stayed out, with the *F* that each would have on entering.

@@ -29,7 +29,7 @@ SLIPS = {
 def read(tmp_path_factory):
     """The reader, and each situation's results, its text at all lengths, and that of each."""
     provenance = Provenance(
-        "reportgen build data.csv", {"alpha": "0.05"}, {"reportgen": "1", "B": "2"}
+        "reportgen build data.csv", {"alpha": "0.05", "seed": "0"}, {"reportgen": "1", "B": "2"}
     )
     with pytest.MonkeyPatch.context() as monkeypatch:
         reader = Reader(tmp_path_factory.mktemp("wording"), monkeypatch)

@@ -16,6 +16,9 @@ from reportgen.stages.presentation import (
 )
 from reportgen.stats.rules import classification_functions, linear_rule
 
+PAGE_CELLS = 130
+"""A rule with no more coefficients than this is shown for every class."""
+
 
 def run(study: Study, results: Results) -> Section:
     linear = study.variant(method="lda")
@@ -43,7 +46,7 @@ def run(study: Study, results: Results) -> Section:
     table = Table(
         columns,
         shown_rows=[*first(study.ranking, PAGE_PREDICTORS), study.marginals.p],
-        shown_columns=with_stub(column_classes(study)),
+        shown_columns=None if coefficients.size <= PAGE_CELLS else with_stub(column_classes(study)),
         computed_by=(linear_rule, classification_functions),
     )
     return Section({"lda": facts}, {"classification_functions": table})

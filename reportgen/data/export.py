@@ -57,7 +57,7 @@ def lines(columns: Sequence[pa.Array]) -> pa.Buffer:
     options = {"null_handling": "replace"}
     cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "", **options)
     joined = pc.binary_join_element_wise(*cells, ",", **options)
-    return joined.buffers()[2].slice(0, pc.sum(pc.binary_length(joined)).as_py())
+    return joined.buffers()[2].slice(0, pc.sum(pc.binary_length(joined), min_count=0).as_py())
 
 
 def _cells(column: pa.Array) -> pa.Array:

@@ -102,8 +102,7 @@ def write_cases(
     added = list(model.classify(np.zeros((1, len(model.schema.predictors)))))
     added += ["meets_where"] * bool(rows.conditions)
     added += validated.names if validated else []
-    slices = _slices(rows, max(200, _CELLS // len(added)))
-    jobs = ((raw, validated.take(len(raw)) if validated else {}) for raw in slices)
+    jobs = _jobs(rows, max(200, _CELLS // len(added)), validated, source.left_out)
     tally: Counter[str] = Counter()
     with export.opened(path, source.files) as sink, one_blas_thread():
         pieces = in_order(lambda job: _as_csv(model, rows, kept, *job), jobs)
@@ -117,19 +116,34 @@ def write_cases(
     return Summary(tally["rows"], tally["classified"], tally["atypical"])
 
 
-def _slices(rows: NewRows, size: int) -> Iterator[RawRows]:
-    for raw in in_order(operator.call, rows.table.blocks()):
-        yield from (raw.slice(start, size) for start in range(0, len(raw), size))
+def _jobs(
+    rows: NewRows, size: int, validated: ValidatedRows | None, left_out: np.ndarray | None
+) -> Iterator[tuple[RawRows, dict[str, pa.Array], np.ndarray | None]]:
+    """Slices of the rows, each with its validated columns and its part of `left_out`."""
+    end = 0
+    for block in in_order(operator.call, rows.table.blocks()):
+        for raw in (block.slice(start, size) for start in range(0, len(block), size)):
+            start, end = end, end + len(raw)
+            more = validated.take(len(raw)) if validated else {}
+            yield raw, more, None if left_out is None else left_out[start:end]
 
 
 def _as_csv(
-    model: FittedModel, rows: NewRows, kept: list[int], raw: RawRows, more: dict[str, pa.Array]
+    model: FittedModel,
+    rows: NewRows,
+    kept: list[int],
+    raw: RawRows,
+    more: dict[str, pa.Array],
+    left_out: np.ndarray | None,
 ) -> tuple[pa.Buffer, dict[str, int]]:
     added = _classify(model, rows, raw) | more
     flags = added["atypical"]
     classified = len(raw) - flags.null_count
     counts = {"rows": len(raw), "classified": classified, "atypical": flags.true_count}
-    return export.lines([*raw.select(kept).columns, *added.values()]), counts
+    columns = [*raw.select(kept).columns, *added.values()]
+    if left_out is not None:
+        columns = [column.filter(pa.array(~left_out)) for column in columns]
+    return export.lines(columns), counts
 
 
 def _classify(model: FittedModel, rows: NewRows, raw: RawRows) -> dict[str, pa.Array]:

@@ -19,7 +19,7 @@ MODULES = sorted(PACKAGE.rglob("*.py"))
 LAYERS = """
     __init__ __main__ cli flags refresh preview verify api publish render document pipeline stages
     results fitting model data figures stats parallel short_names spreadsheets blocks options
-    settings errors progress
+    settings parsers errors progress
 """.split()  # noqa: SIM905
 LIBRARIES_NOT_USED = {
     "stats": {"matplotlib", "seaborn", "jinja2", "pathlib", "io", "os"},

@@ -14,8 +14,9 @@ import pytest
 
 import reportgen
 from reportgen.cli import cli as commands
+from reportgen.parsers import FORMATS
 from reportgen.publish.metrics import METRICS
-from reportgen.settings import FORMATS, Settings, flag
+from reportgen.settings import Settings, flag
 
 DOCS = Path(__file__).parents[1] / "docs"
 HEAVY = {"numpy", "pandas", "pyarrow", "scipy", "matplotlib", "jinja2", "markdown_it"}

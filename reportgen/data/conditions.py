@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from reportgen import parsers
 from reportgen.data.arrays import to_arrow
 from reportgen.data.columns.cells import as_text, coded, numbers
 from reportgen.data.columns.labels import as_numbers
@@ -15,7 +16,6 @@ from reportgen.data.columns.names import Columns, quoted, tidy
 from reportgen.data.columns.notation import is_mark
 from reportgen.data.readers.table import RawRows, RawTable
 from reportgen.errors import SettingError
-from reportgen.settings import split_names
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _OPERATOR = re.compile(r"[<>=!]=|[<>=]|\s(not\s+)?in\s")
@@ -88,7 +88,7 @@ def _condition(typed: str, table: RawTable, strict: bool) -> Condition | None:
         return None
     sign, rest = " ".join(found[0].split()), typed[found.end() :].strip()
     listed = sign.endswith("in")
-    values = split_names(re.sub(r"^[(\[](.*)[)\]]$", r"\1", rest)) if listed else (rest,)
+    values = parsers.names(re.sub(r"^[(\[](.*)[)\]]$", r"\1", rest)) if listed else (rest,)
     values = tuple(map(_bare, values))
     ordered = all(map(_DATE.fullmatch, values)) or as_numbers(values)
     if not (values and all(values)) or (sign in _ORDERS and not ordered):

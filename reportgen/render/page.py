@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from reportgen.settings import Settings, points
+from reportgen.parsers import points
+from reportgen.settings import Settings
 
 _PAPER = {"a4": (595.3, 841.9), "letter": (612.0, 792.0)}
 _MARGIN, _FOOT = points("22mm"), points("24mm")

@@ -8,9 +8,9 @@ from reportgen.fitting.choice.trials import Trial, try_alternatives
 from reportgen.fitting.choice.views import bounded_sample
 from reportgen.fitting.choice.yardsticks import try_yardsticks
 from reportgen.fitting.study import Study
+from reportgen.parsers import join_names
 from reportgen.results import Results
 from reportgen.results.choice import Alternative, Alternatives
-from reportgen.settings import join_names
 from reportgen.stats.accuracy import Performance
 
 GAIN, SMALL_GAIN, LARGE_CUT = 0.03, 0.01, 1 / 3

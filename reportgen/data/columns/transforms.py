@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.data.columns.names import Columns, quoted
 from reportgen.errors import SettingError
-from reportgen.settings import split_transform
+from reportgen.parsers import split_transform
 
 _ROUNDING = 1e-12
 

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Protocol, TypeVar
 
+import pyarrow as pa
+
 from reportgen.data.columns.profile import Profile
 from reportgen.data.readers.table import Block
 from reportgen.data.scan import Part, Plan, scan
@@ -61,4 +63,6 @@ def spooled(blocks: Iterable[Block], plan: Plan) -> Iterator[tuple[Parts, Profil
     """Scan the blocks on this machine."""
     with tempfile.SpooledTemporaryFile(_IN_MEMORY, prefix="reportgen-") as file:
         spool = Spool(file)
-        yield spool, scan(blocks, plan, spool.keep)
+        profile = scan(blocks, plan, spool.keep)
+        pa.default_memory_pool().release_unused()  # Or Arrow keeps what the parsing took.
+        yield spool, profile

@@ -1,6 +1,6 @@
 """From rows to rules. The full data and each fold go through the same choices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -64,7 +64,7 @@ class Fit:
         return whiteners.size + 4 * rule.means.size
 
     def narrow(self, x: np.ndarray) -> np.ndarray:
-        return x if len(self.columns) == x.shape[1] else x[:, self.columns]
+        return _narrow(x, self.columns)
 
     def distances(self, x: np.ndarray) -> np.ndarray:
         """Squared distances from each class, of rows with a column for every candidate.
@@ -93,7 +93,8 @@ def fit_rule(rows: Rows, summary: Marginals, recipe: Recipe) -> tuple[Fit, Margi
         if recipe.method != "lda":
             raise TooWide(summary.p, summary.df)
         held = rows.gather()
-        functions, shrinkage = wide_functions(held.x[:, columns], held.y, summary, given)
+        held = replace(held, x=_narrow(held.x, columns))
+        functions, shrinkage = wide_functions(held.x, held.y, summary, given)
         lda = LinearRule(summary.means, functions.centre, functions.raw)
         return chosen(shrinkage, lda, functions), summary
 
@@ -103,6 +104,10 @@ def fit_rule(rows: Rows, summary: Marginals, recipe: Recipe) -> tuple[Fit, Margi
     auto = recipe.shrinkage == "auto" and len(columns) > 0
     shrinkage = _choose_shrinkage(rows, summary, columns) if auto else given or 0.0
     return chosen(shrinkage, _rule(summary, recipe, shrinkage)), summary
+
+
+def _narrow(x: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return x if len(columns) == x.shape[1] else x[:, columns]
 
 
 def _rule(moments: Moments, recipe: Recipe, shrinkage: float) -> Rule:

@@ -92,7 +92,8 @@ class Rows:
         return self.map(_itself, "Gathering rows")
 
     def gather(self) -> Batch:
-        return join(self.batches())
+        batches = list(self.batches())
+        return batches[0] if len(batches) == 1 else join(batches)
 
 
 def _on_kept(fn: Callable[[Batch], T], keep: np.ndarray | None, batch: Batch) -> T:
@@ -137,7 +138,7 @@ def _viewed_moments(
 
 
 def with_class_matrices(rows: Rows, summary: Marginals, columns: np.ndarray) -> Marginals:
-    """The few `columns` that were kept may have room for the matrices that all had not."""
+    """Where only W was kept, one more pass, if the classes' matrices of `columns` have room."""
     g, lacks = len(summary.counts), isinstance(summary, Moments) and summary.only_pooled
     if not lacks or summary.imputed or not has_room(g, len(columns)):
         return summary

@@ -24,7 +24,7 @@ MOST_SUBJECTS = 500
 MOST_CELLS = 4_000_000
 """Subjects are left out one at a time while their SSCP matrices hold no more numbers than this.
 
-Past it, folds are summed one by one, and a rule with a matrix for each class is not refitted.
+Folds whose matrices would hold more are summed to W alone. A larger quadratic rule is not refitted.
 """
 
 MOST_REPEATS, MOST_EM_REPEATS = 30, 5
@@ -126,8 +126,7 @@ def plan_validation(problem: Problem, recipe: Recipe, fit: Fit, repeat: int = 0)
     fold = units.folds(k, problem.seed, repeat)
     if isinstance(fit.rule, QuadraticRule) and fit.rule.whiteners.size > MOST_CELLS:
         raise TooLarge(summary.g, MOST_CELLS)
-    summaries = _training_summaries(rows, summary, fold, k, recipe.method == "lda")
-    parts = track(enumerate(summaries), "Refitting", k)
+    parts = track(enumerate(_training_summaries(rows, summary, fold, k)), "Refitting", k)
     try:
         fits = tuple(fit_rule(rows.where(fold != at), part, recipe)[0] for at, part in parts)
     except Unsupported as error:
@@ -137,7 +136,7 @@ def plan_validation(problem: Problem, recipe: Recipe, fit: Fit, repeat: int = 0)
 
 
 def _training_summaries(
-    rows: Rows, summary: Marginals, fold: np.ndarray, k: int, linear: bool
+    rows: Rows, summary: Marginals, fold: np.ndarray, k: int
 ) -> Iterator[Marginals]:
     """The moments of all rows outside each fold in turn."""
     g = summary.g
@@ -145,17 +144,18 @@ def _training_summaries(
         yield from (estimate_moments(rows.where(fold != number), g) for number in range(k))
         return
     if not isinstance(summary, Moments):
-        for number in range(k):
-            held = rows.where(fold != number).gather()
-            yield marginals_of(held.x, held.y, g)
+        yield from (_marginals(rows.where(fold != number).gather(), g) for number in range(k))
         return
-    if k * (cells := g * summary.p**2) <= MOST_CELLS:
+    if k * g * summary.p**2 <= MOST_CELLS:
         keyed = reduce(merge, rows.map(partial(_keyed_moments, fold, k, g), "Summing folds"))
         parts = list(split(keyed, k))
     else:
-        pool = linear or cells > MOST_CELLS
-        parts = [sum_moments(rows.where(fold == number), g, pool=pool) for number in range(k)]
+        parts = [sum_moments(rows.where(fold == number), g, pool=True) for number in range(k)]
     yield from _leaving_each_out(parts, None)
+
+
+def _marginals(held: Batch, g: int) -> Marginals:
+    return marginals_of(held.x, held.y, g)
 
 
 def _keyed_moments(fold: np.ndarray, k: int, g: int, batch: Batch) -> Moments:

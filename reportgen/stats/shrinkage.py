@@ -40,16 +40,28 @@ def wide_functions(
 ) -> tuple[Canonical, float]:
     """Discriminant functions under a shrunk covariance, worked out in the span of the rows."""
     sd = moments.pooled_sd
-    basis, _ = row_span((x - moments.grand_mean) / sd)
-    residuals = (x - moments.means[y]) / sd @ basis
+    basis, _ = row_span(_divided(x - moments.grand_mean, sd))
+    residuals = _residuals(x, y, moments) @ basis
     correlations = residuals.T @ residuals / moments.df
     if intensity is None:
         intensity = ledoit_wolf(correlations, fourth_powers(residuals), moments)
     shrunk = shrink(correlations, np.ones(len(correlations)), max(intensity, LEAST))
-    eigenvalues, raw = discriminants(moments, basis @ whitener(shrunk) / sd[:, None])
+    eigenvalues, raw = discriminants(moments, _divided(basis @ whitener(shrunk), sd[:, None]))
     covariances = sd[:, None] * (basis @ (shrunk @ (basis.T @ (sd[:, None] * raw))))
     functions = canonical(moments, eigenvalues, raw, covariances)
     # The shrunk covariances fix the signs, but are not those between the rows and their scores.
     scores = residuals @ (basis.T @ (sd[:, None] * functions.raw))
     spread = np.sqrt((scores**2).sum(axis=0) * moments.df).clip(1e-300)
     return replace(functions, structure=basis @ (residuals.T @ scores) / spread), intensity
+
+
+def _residuals(x: np.ndarray, y: np.ndarray, moments: Marginals) -> np.ndarray:
+    """In pooled standard deviations."""
+    means = moments.means[y]
+    return _divided(np.subtract(x, means, out=means), moments.pooled_sd)
+
+
+def _divided(values: np.ndarray, by: np.ndarray) -> np.ndarray:
+    """In place, since each of these arrays is as large as the data."""
+    values /= by
+    return values

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from reportgen.data import limits
+from reportgen.fitting.validation import MOST_CELLS
+from reportgen.stats.moments import CLASS_CELLS
 
 FIRST = "0.1.0"
 
@@ -35,6 +37,7 @@ _NO_LONGER_STORED = {
     "matrices": "total_covariance total_correlation pooled_covariance pooled_correlation "
     "between_covariance class_covariance class_correlation",
 }
+_PAST_QDA = {"verdicts": "equal_covariances", "unavailable": "box_m qda comparison"}
 _PERFORMANCES = (
     *(("classification", "apparent"), ("classification", "validated"), ("test", "performance")),
     *(("comparison", "lda"), ("comparison", "qda")),
@@ -67,6 +70,10 @@ def comparable(results: dict[str, Any]) -> dict[str, Any]:
         tables.append(_NO_LONGER_STORED)
         pca = results["pca"]
         pca["loadings"] = [row[: limits.STORED_COMPONENTS] for row in pca["loadings"]]
+    if _is_past_qda(results):
+        tables.append(_PAST_QDA)
+        for block in "box_m", "qda", "comparison":
+            results.pop(block, None)
     if results["data"]["name"].endswith(" (as prepared)"):
         tables.append(_REPLACED_AFTER_CHUNKS)
         for block in "cases", "test":
@@ -79,3 +86,10 @@ def comparable(results: dict[str, Any]) -> dict[str, Any]:
     for block, name in _PERFORMANCES:
         ((results.get(block) or {}).get(name) or {}).pop("precision", None)
     return results
+
+
+def _is_past_qda(results: Mapping[str, Any]) -> bool:
+    """Whether it had a matrix for each class where there is now no room for them."""
+    data, in_folds = results["data"], results["classification"]["scheme"] != "leave_one_out"
+    most = MOST_CELLS if in_folds else CLASS_CELLS
+    return not data["wide"] and data["g"] * data["p"] ** 2 > most

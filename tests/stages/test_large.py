@@ -70,6 +70,11 @@ def test_lda_needs_no_matrix_per_class(monkeypatch, settings):
     assert pooled.classification.validated.accuracy == whole.classification.validated.accuracy
     for block in "lda", "descriptives", "sscp":
         assert not list(in_values(whole[block], pooled[block]))
+    if not settings:
+        monkeypatch.setattr(releases, "CLASS_CELLS", moments.CLASS_CELLS)
+        names = "box_m", "qda", "comparison", "verdicts"
+        earlier = releases.comparable(json.loads(whole.to_json()))
+        assert not list(in_values({it: earlier[it] for it in names if it in earlier}, pooled.facts))
     np.testing.assert_allclose(pooled.anova.f, whole.anova.f)
     assert pooled.manova.wilks.f == pytest.approx(whole.manova.wilks.f, rel=0.02)
     if "incomplete" not in settings:
@@ -111,7 +116,9 @@ def test_large_matrices_are_in_the_tables_but_not_in_the_json(monkeypatch):
     assert np.shape(stored["pca"]["loadings"]) == (PREDICTORS, 2)
     np.testing.assert_allclose(lean.tables["within"].to_frame(), whole.sscp.within)
     np.testing.assert_allclose(lean.tables["loadings"].to_frame(), whole.pca.loadings)
-    assert not list(in_values(releases.comparable(json.loads(whole.to_json())), stored))
+    first_release = json.loads(whole.to_json())
+    del first_release["matrices"]["canonical_correlation"]  # It had no such name.
+    assert not list(in_values(releases.comparable(first_release), stored))
 
 
 def test_a_large_workbook_is_streamed_with_the_same_cells(monkeypatch, tmp_path):

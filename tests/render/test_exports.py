@@ -90,7 +90,7 @@ def test_the_workbook_has_every_table_with_numbers_as_numbers(odd):
 
 def test_a_table_that_the_page_abridges_is_whole_in_the_workbook(desk):
     desk.build("```{python}\ndf\n```", "data: iris.csv", "html,xlsx")
-    assert "Showing 20 of 150 rows." in (desk.out / "report.html").read_text("utf-8")
+    assert "Showing 10 of 150 rows." in (desk.out / "report.html").read_text("utf-8")
     assert openpyxl.load_workbook(desk.out / "tables.xlsx")["table"].max_row == 151
 
 

@@ -133,7 +133,7 @@ def run_r(needs, script):
         ("holdout: 0.3\ncosts: costs.csv\nmethod: qda", 11),
         ("predictors: [Petal.Width]", 9),
         ("stepwise: true", 9),
-        ("shrinkage: 0.2", 7),
+        ("shrinkage: 0.2", 8),
     ],
 )
 def test_r_confirms_the_numbers(desk, needs, settings, checks):

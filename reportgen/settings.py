@@ -103,7 +103,7 @@ class Settings:
     method: str = _analysis(
         parsers.one_of("lda", "qda", "rda", "best"),
         "lda|qda|rda|best",
-        "The rule. best also chooses logs and text columns, by cross-validation.",
+        "The rule. best also chooses logs, squares and text columns, by cross-validation.",
         "lda",
     )
     compare: bool = _analysis(

@@ -45,6 +45,7 @@ class Encoder:
     transforms: tuple[tuple[str, np.ndarray], ...] = ()  # Each one's kind and columns.
     incomplete: bool = False
     every_row: bool = False  # Batches hold the unusable rows too.
+    squares: tuple[tuple[int, float], ...] = ()  # The position and the centre of each.
 
     @classmethod
     def of(cls, schema: Schema, plan: Plan, indices: Mapping[int, Mapping[str, int]]) -> "Encoder":
@@ -55,7 +56,13 @@ class Encoder:
         transforms = tuple(
             (it.kind, np.array([position[name] for name in it.columns])) for it in schema.transforms
         )
-        return cls(columns, levels, plan.target, indices, None, transforms, schema.incomplete)
+        squares = tuple(
+            (at, schema.squares[schema.square_names[name]])
+            for at, name in enumerate(schema.predictors)
+            if name in schema.square_names
+        )
+        encoder = cls(columns, levels, plan.target, indices, None, transforms, schema.incomplete)
+        return replace(encoder, squares=squares)
 
     def transformed(self, part: Part) -> tuple[Part, list[Step]]:
         """The part with its numbers transformed, and what each transform met."""
@@ -84,12 +91,14 @@ class Encoder:
     def values(self, part: Part) -> np.ndarray:
         """A row per predictor, with NaN where it is missing."""
         part = self.transformed(part)[0]
-        if np.array_equal(self.columns, part.columns):
+        if np.array_equal(self.columns, part.columns) and not self.squares:
             return part.values
         values = part.numbers(self.columns)
         for column in np.unique(self.columns[self.levels >= 0]).tolist():
             rows, found = np.flatnonzero(self.columns == column), self.positions(part, column)
             values[rows] = np.where(found < 0, np.nan, found == self.levels[rows, None])
+        for at, centre in self.squares:
+            values[at] = np.square(values[at] - centre)
         return values
 
     def unusable(self, values: np.ndarray) -> np.ndarray:

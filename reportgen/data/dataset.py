@@ -1,6 +1,6 @@
 """Read a source for analysis: its classes, its predictors, and what was left out."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,7 +13,7 @@ from reportgen.data.audit.giveaways import Giveaway, find_giveaways
 from reportgen.data.audit.sample import RowSample, sample_rows, sample_size
 from reportgen.data.audit.spare import Spare
 from reportgen.data.audit.subjects import find_subject
-from reportgen.data.batches import ScannedData
+from reportgen.data.batches import Encoder, ScannedData
 from reportgen.data.cases.counts import Expanded, cases_by_text
 from reportgen.data.cases.weights import check_weights, has_weight
 from reportgen.data.columns.candidates import Candidates, Dropped
@@ -93,6 +93,13 @@ class Dataset(ScannedData):
         encoder = replace(self._encoder, transforms=transforms)
         schema = self.schema.transformed(transform)
         return replace(self, schema=schema, labels=schema.labelled(self.labels), _encoder=encoder)
+
+    def squared(self, centres: Mapping[str, float]) -> "Dataset":
+        """The same rows, with the squares of these columns about these centres added."""
+        schema, old = self.schema.squared(centres), self._encoder
+        new = Encoder.of(schema, self.spare.columns.plan, old.indices)
+        encoder = replace(old, columns=new.columns, levels=new.levels, squares=new.squares)
+        return replace(self, schema=schema, _encoder=encoder)
 
     def including(self, columns: Sequence[str]) -> "Dataset":
         """Read again with these text columns. Raises InputError if that changes the rows."""

@@ -44,4 +44,5 @@ class Choice(Record):
     shrinkage: float
     logs: list[str]
     texts: list[str]
+    squares: list[str]
     agreeing: int

@@ -4,6 +4,7 @@ import numpy as np
 
 from reportgen.blocks import Column, Section, Table
 from reportgen.fitting.choice.search import Candidate, Nested
+from reportgen.fitting.choice.views import View
 from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.choice import Choice
@@ -31,9 +32,14 @@ def run(study: Study, results: Results) -> Section:
         shrinkage=chosen.shrinkage,
         logs=view.logged,
         texts=list(view.texts),
+        squares=list(view.squares),
         agreeing=sum(_family(it) == _family(chosen) for it in nested.dealing.without),
     )
     return Section({"choice": facts}, {"choice": _table(nested, nested.search.costs is not None)})
+
+
+def _described(view: View) -> str:
+    return VIEWS[bool(view.logs), bool(view.texts)] + ", plus squares" * bool(view.squares)
 
 
 def _family(candidate: Candidate) -> tuple[int, bool]:
@@ -49,7 +55,7 @@ def _table(nested: Nested, has_costs: bool) -> Table:
     views = [nested.search.views[it.view] for it in rules]
     loss = [losses[it] for it in rules]
     columns = [
-        Column("Predictors", [VIEWS[bool(it.logs), bool(it.texts)] for it in views], "text"),
+        Column("Predictors", [_described(it) for it in views], "text"),
         Column(
             "Rule",
             [it.method.upper() + ", chosen" * (it == dealing.chosen) for it in rules],

@@ -55,7 +55,9 @@ def _outliers(study: Study) -> Outliers | None:
 
 
 def _curvature(study: Study) -> CurvatureFacts | None:
-    sample, g, columns = study.complete_sample, study.marginals.g, study.telling(20)
+    """A square bends against its own column by construction."""
+    sample, g, squares = study.complete_sample, study.marginals.g, study.model.schema.square_names
+    columns = [it for it in study.telling(20) if study.predictors[it] not in squares]
     if len(columns) < 2 or len(sample.y) - g < ENOUGH_ROWS:
         return None
     found = strongest_curvature(sample.x[:, columns], sample.y, g)

@@ -30,7 +30,7 @@ SETS = [
     ("modeldata", "credit_data", "Status", []),
     ("dslabs", "olive", "area", ["region"]),
 ]
-# Other grids and tolerances were tried on these afterwards, and none did clearly better.
+# Changes to the search are developed on these, so that the ten stay a fair test.
 MORE_SETS = [
     ("MASS", "Pima.te", "type", []),
     ("AER", "SwissLabor", "participation", []),
@@ -46,7 +46,7 @@ MORE_SETS = [
     ("dslabs", "brca", "y", []),
     ("Ecdat", "Fishing", "mode", ["price", "catch"]),
 ]
-SPLITS, TEST_SHARE, NOISE_RUNS = 3, 0.3, 200
+SPLITS, TEST_SHARE, NOISE_RUNS = 3, 0.3, 100
 
 
 def one_split(frame, target, seed):
@@ -75,7 +75,7 @@ def on_public_data(sets):
     table = pd.DataFrame(rows).T
     gap = (table["Its estimate"] - table["Best"]).abs().mean()
     table.loc["Mean"] = table.mean()
-    print(table.round(2).to_string(), f"\nMean absolute error of the estimate: {gap:.1f} points")
+    print(table.round(2).to_string(), f"\nMean absolute error of the estimate: {gap:.2f} points")
 
 
 def on_noise():

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from made_up import arrays, normal_classes, refitted_confusion, residuals, scattered_classes
-from other_rules import skewed, with_text
+from other_rules import bent, skewed, with_text
 
 import reportgen
 from reportgen.data.batches import Batch
@@ -103,6 +103,44 @@ def test_best_takes_logs_and_texts_and_its_estimate_holds_on_new_rows(monkeypatc
     new = with_text(skewed(2_000, seed=1), seed=1)
     accuracy = (results.model.predict(new).predicted == new.group).mean()
     assert results.classification.validated.accuracy == pytest.approx(accuracy, abs=0.04)
+
+
+def test_best_adds_squares_that_the_stored_model_computes_from_raw_values(tmp_path):
+    def measured(size, seed):
+        frame = with_text(bent(size, seed), seed + 1)
+        return frame.assign(x0=np.exp(2 * frame.x0 - 1))
+
+    def by_hand(frame):
+        numbers = frame[["x0", "x1", "x2", "age"]].assign(x0=np.log(frame.x0))
+        squares = (numbers - pd.Series(schema["squares"])) ** 2
+        return np.column_stack([numbers, frame.colour == "red", squares])
+
+    frame, new = measured(4_000, 0), measured(1_000, 2)
+    options = {"target": "group", "method": "best", "format": "json", "out": tmp_path}
+    results = reportgen.build(frame, **options).results
+    assert results.diagnostics.curvature.predictors == 5
+    choice, stored = results.choice, json.loads((tmp_path / "model.json").read_bytes())
+    schema = stored["schema"]
+    assert (stored["format"], choice.logs, choice.texts) == (2, ["x0"], ["colour"])
+    assert schema["squares"]["age"] == round(frame.age.mean())
+    assert schema["predictors"][-4].startswith("(log(x0) + ")
+    y = (frame.group == "c01").to_numpy(int)
+    slow = slow_deviances(by_hand(frame), y, by_hand(new), choice.pooling, choice.shrinkage)
+    expected = posteriors(np.log(np.bincount(y))[:, None] - slow / 2)
+    found = reportgen.load_model(tmp_path).predict(new[new.columns[::-1]])
+    np.testing.assert_allclose(found.filter(like="posterior_").T, expected, atol=1e-9)
+    plain = analyze(frame, transform="log:x0", include="colour").model.predict(new)
+    assert (found.predicted == new.group).mean() > (plain.predicted == new.group).mean() + 0.02
+
+    schema["squares"]["age"] = "forty"
+    (tmp_path / "model.json").write_text(json.dumps(stored))
+    with pytest.raises(InputError):
+        reportgen.load_model(tmp_path)
+
+
+@pytest.mark.parametrize(("rows", "candidates"), [(79, 20), (80, 40)])
+def test_squares_are_tried_with_ten_rows_for_each_predictor(rows, candidates):
+    assert analyze(bent(rows), method="best").choice.candidates == candidates
 
 
 def test_held_out_rows_have_no_say_in_the_choice():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
+from math import isfinite
 from typing import Any
 
 from reportgen.data.columns.transforms import KINDS, Transform, renamed
@@ -18,7 +19,8 @@ def dummy_name(column: str, level: str) -> str:
 class Schema:
     """`levels` has the reference level first. `missing` has the marks that `--missing` gave for
     all columns, if it gave any, and `column_marks` those that it gave for one. A transformed
-    predictor is named for what was done, as in log(mass).
+    predictor is named for what was done, as in log(mass). `squares` has the centre of each
+    column whose squared distance from it, after any transform, is a predictor too.
     """
 
     target: str
@@ -32,17 +34,27 @@ class Schema:
     pooled: dict[str, tuple[str, ...]] = field(default_factory=dict)  # Into the last level.
     incomplete: bool = False  # A row is classified on the predictors that it has.
     prepared: tuple[str, ...] = ()  # Columns whose values a document's chunks changed.
+    squares: dict[str, float] = field(default_factory=dict)
 
     @property
     def plain(self) -> bool:
         """Whether it uses nothing that model format 1 lacks."""
         extras = self.column_marks, self.transforms, self.where, self.incomplete, self.prepared
-        return not (any(extras) or self.pooled)
+        return not (any(extras) or self.pooled or self.squares)
 
     @cached_property
     def transformed_names(self) -> dict[str, str]:
         """The predictor that each transformed column gives."""
         return reduce(renamed, self.transforms, dict[str, str]())
+
+    @cached_property
+    def square_names(self) -> dict[str, str]:
+        """The column of each predictor that is a square, such as (age − 42)²."""
+        return {
+            f"({self.transformed_names.get(column, column)} "
+            f"{'+' if centre < 0 else '−'} {abs(centre):.15g})²": column
+            for column, centre in self.squares.items()
+        }
 
     @cached_property
     def terms(self) -> list[tuple[str, int | None]]:
@@ -53,6 +65,7 @@ class Schema:
             for position, level in enumerate(levels)
         }
         sources = {name: column for column, name in self.transformed_names.items()}
+        sources |= self.square_names
         return [dummies.get(name, (sources.get(name, name), None)) for name in self.predictors]
 
     @property
@@ -91,6 +104,11 @@ class Schema:
         predictors = tuple(names.get(column, name) for name, (column, _) in pairs)
         return replace(self, predictors=predictors, transforms=(*self.transforms, transform))
 
+    def squared(self, centres: Mapping[str, float]) -> "Schema":
+        """With the squares of these columns as the last predictors. No transform may follow."""
+        schema = replace(self, squares=dict(centres))
+        return replace(schema, predictors=(*self.predictors, *schema.square_names))
+
     def labelled(self, labels: Mapping[str, str]) -> dict[str, str]:
         """The labels of columns, and those that follow for their transforms."""
         found = {column: labels[column] for column in self.transformed_names if column in labels}
@@ -111,6 +129,7 @@ class Schema:
             transforms=tuple(transforms),
             prepared=tuple(column for column in self.prepared if column in used),
             levels={key: it for key, it in self.levels.items() if key in used},
+            squares={key: it for key, it in self.squares.items() if key in used},
             pooled={key: it for key, it in self.pooled.items() if key in used},
             column_marks={
                 key: it for key, it in self.column_marks.items() if key in (*used, self.target)
@@ -135,6 +154,7 @@ class Schema:
             {name: _names(it, "pooled", 2) for name, it in dict(data.get("pooled", {})).items()},
             incomplete=data.get("incomplete") is True,
             prepared=_names(data.get("prepared", []), "prepared", 0),
+            squares={name: _centre(it) for name, it in dict(data.get("squares", {})).items()},
         )
 
 
@@ -143,6 +163,12 @@ def _transform(data: Mapping[str, Any]) -> Transform:
         raise ValueError("a transform is unknown")
     least = KINDS[data["kind"]].least_columns
     return Transform(data["kind"], _names(data["columns"], "transforms", least))
+
+
+def _centre(value: Any) -> float:
+    if not isfinite(value):
+        raise ValueError("the centre of a square is not a number")
+    return float(value)
 
 
 def _names(value: Any, key: str, least: int) -> tuple[str, ...]:

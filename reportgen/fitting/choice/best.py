@@ -7,7 +7,7 @@ from reportgen.errors import InputError
 from reportgen.fitting.assessment import LEAST_REPEATS, Assessment, assess
 from reportgen.fitting.choice.grid import SHRINKAGES
 from reportgen.fitting.choice.search import Dealing, Nested, Search
-from reportgen.fitting.choice.views import View, bounded_sample, views_of
+from reportgen.fitting.choice.views import View, bounded_sample, views_of, with_squares
 from reportgen.fitting.fit import Fit, Recipe
 from reportgen.fitting.problem import Problem
 from reportgen.fitting.validation import FOLDS, Folds, plan_validation
@@ -21,7 +21,7 @@ FEW_ROWS, FEW_CELLS = 500, 20_000
 
 @dataclass(frozen=True)
 class Chosen:
-    """`dataset` has the logs and the text columns of the rule that the `first` dealing chose."""
+    """`dataset` has the logs, texts and squares of the rule that the `first` dealing chose."""
 
     dataset: Dataset
     search: Search
@@ -58,7 +58,9 @@ class Chosen:
 def choose(dataset: Dataset, problem: Problem, settings: Settings) -> Chosen:
     """Text columns give way if the whole file does not bear out what its first rows promised."""
     sample = bounded_sample(problem)
-    views = views_of(dataset, sample) if settings.method == "best" else [View(sample.x)]
+    views = [View(sample.x)]
+    if settings.method == "best":
+        views = with_squares(dataset, views_of(dataset, sample))
     given = settings.shrinkage
     shrinkages = (given,) if isinstance(given, float) else SHRINKAGES
     try:
@@ -77,4 +79,6 @@ def _choose(dataset: Dataset, problem: Problem, search: Search) -> Chosen:
         dataset = dataset.including(view.texts)
     for transform in view.logs:
         dataset = dataset.transformed(transform)
+    if view.squares:
+        dataset = dataset.squared(view.squares)
     return Chosen(dataset, search, dealing, k)

@@ -1,6 +1,6 @@
-"""One bounded sample, with its predictors as they are, in logs, and beside the text columns."""
+"""One bounded sample, with its predictors as they are, in logs, and beside texts and squares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -17,23 +17,27 @@ MOST_ROWS = 5_000
 SKEWED = 1.0
 MOST_DUMMIES = 100
 ROWS_PER_LEVEL = 5
+MOST_SQUARES, ROWS_PER_PREDICTOR = 100, 10
+SQUARABLE = 1e-30, 1e30
+"""Outside these standard deviations, the moments of a square could leave the range of floats."""
 
 
 @dataclass(frozen=True)
 class View:
     """The sample's predictors after these `logs`, followed by the dummies of these `texts`.
 
-    `factors` has the positions of each text's dummies.
+    `factors` has the positions of each text's dummies. The `squares`, by their centres, come last.
     """
 
     x: np.ndarray
     logs: tuple[Transform, ...] = ()
     texts: tuple[str, ...] = ()
     factors: Factors = ()
+    squares: dict[str, float] = field(default_factory=dict)
 
     @property
     def extras(self) -> int:
-        return bool(self.logs) + bool(self.texts)
+        return bool(self.logs) + bool(self.texts) + bool(self.squares)
 
     @property
     def logged(self) -> list[str]:
@@ -59,6 +63,25 @@ def views_of(dataset: Dataset, sample: Batch) -> list[View]:
         factors = tuple(tuple(range(*pair)) for pair in pairwise(ends))
         views += [View(np.hstack([it.x, *added]), it.logs, texts, factors) for it in views]
     return views
+
+
+def with_squares(dataset: Dataset, views: list[View]) -> list[View]:
+    """The views, and those with the most logs again, with each measurement's square added.
+
+    A square lets a predictor's effect bend for one more coefficient, where QDA needs a matrix for
+    each class. It is taken about a round number near the mean, so the classes have no say.
+    """
+    last, centres, added = views[-1], {}, []
+    for (column, level), values in zip(dataset.schema.terms, last.x.T, strict=False):
+        sd = values.std()
+        if level is None and SQUARABLE[0] < sd < SQUARABLE[1] and len(np.unique(values)) > 2:
+            centres[column] = round(float(values.mean()), -int(np.floor(np.log10(sd / 2))))
+            added.append(np.square(values - centres[column]))
+    room = min(MOST_SQUARES, len(last.x) // ROWS_PER_PREDICTOR - last.x.shape[1])
+    if not 0 < len(added) <= room:
+        return views
+    bent = [it for it in views if it.logs == last.logs]
+    return views + [replace(it, x=np.column_stack([it.x, *added]), squares=centres) for it in bent]
 
 
 def _logged(dataset: Dataset, x: np.ndarray) -> View:

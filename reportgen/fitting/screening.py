@@ -3,13 +3,13 @@
 The sample sets the fences. A file that is larger than its sample takes one pass.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
 from reportgen.data.batches import Batch
-from reportgen.fitting.rows import Held, Rows, complete
+from reportgen.fitting.rows import Held, Rows, complete, take
 from reportgen.stats.missingness import placeholder_columns
 from reportgen.stats.moments import by_class
 from reportgen.stats.outliers import (
@@ -66,7 +66,8 @@ def screen_rows(rows: Rows, sample: Batch, counts: np.ndarray) -> Screening:
     x = _without_zeros(sample, placeholders, g)
     values = value_screen(x, sample.y, g, growth)
     sound = ~values.gross(x).any(axis=1) & sample.x[:, placeholders].all(axis=1)
-    combinations = combination_screen(x[sound], sample.y[sound], g, growth)
+    kept = take(replace(sample, x=x), np.asarray(sound))
+    combinations = combination_screen(kept.x, kept.y, g, growth)
     screen = _Screen(values, combinations, placeholders)
     source = Held(sample) if growth == 1 else rows
     return reduce(Screening.__add__, source.map(screen, "Screening"))

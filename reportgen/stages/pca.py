@@ -25,16 +25,19 @@ ENOUGH = 0.8
 def run(study: Study, results: Results) -> Section:
     moments = study.marginals
     z = (study.sample.x - moments.grand_mean) / moments.total_sd
-    found = wide_components(z) if moments.wide else principal_components(total(study.moments))
-    leading = found.loadings[:, : limits.STORED_COMPONENTS]
-    loadings = leading if moments.wide else found.loadings
+    if moments.wide:
+        found = wide_components(z, limits.STORED_COMPONENTS)
+    else:
+        found = principal_components(total(study.moments))
+    loadings = found.loadings
+    kept = None if moments.p <= limits.STORED_PREDICTORS else limits.STORED_COMPONENTS
     variances = found.sdev**2
     shares = variances / moments.p
     cumulative = np.minimum(shares.cumsum().round(12), 1)
     between = ((moments.offsets / moments.total_sd @ loadings[:, 0]) ** 2).sum()
     facts = Pca(
         sdev=found.sdev.tolist(),
-        loadings=(loadings if moments.p <= limits.STORED_PREDICTORS else leading).tolist(),
+        loadings=loadings[:, :kept].tolist(),
         shares=shares,
         cumulative=cumulative,
         above_one=(variances > 1 + 1e-9).sum(),

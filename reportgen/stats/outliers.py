@@ -168,13 +168,13 @@ def combination_screen(
     if not np.bincount(y, minlength=g).all():
         return None
     centres = class_medians(x, y, g)
-    deviations = x - centres[y]
-    scale = np.abs(deviations).mean(axis=0)
-    columns = np.flatnonzero(scale < MOST_UNEVEN * np.median(np.abs(deviations), axis=0))
+    sizes = x - centres[y]
+    scale = np.abs(sizes, out=sizes).mean(axis=0)
+    columns = np.flatnonzero(scale < MOST_UNEVEN * np.median(sizes, axis=0, overwrite_input=True))
     if not 2 <= len(columns) <= min((len(y) - g) / ROWS_PER_COLUMN, MOST_COLUMNS):
         return None
     x, scale = x[:, columns], scale[columns]
-    if (found := _concentrate(deviations[:, columns] / scale, y, g)) is None:
+    if (found := _concentrate((x - centres[:, columns][y]) / scale, y, g)) is None:
         return None
     shifts, precision = found
     centres, root = centres[:, columns] + shifts * scale, np.sqrt(np.diag(precision))

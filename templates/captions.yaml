@@ -20,7 +20,7 @@ tables:
     {{ "The closest pairs and the farthest are shown." if tables.distances.shown_rows | length < distances.pairs else "" }}
   stepwise: The steps of the selection.
   stepwise_left_out: The predictors that stayed out, with the *F* that each would have on entering.
-  standardized_coefficients: Standardized and structure coefficients of the discriminant functions.
+  standardized_coefficients: Standardized and structure coefficients of the discriminant functions.{% if canonical.bootstrap %} From and To bound the bootstrap interval of the weight, and Leads is how often it is the largest.{% endif %}
   raw_coefficients: Raw coefficients and constants of the discriminant functions.
   centroids: Each class’s mean score on the discriminant functions{{ "" if data.wide else ", and the spread of its scores" }}.
   classification_functions: Linear classification functions, one column per class.
@@ -41,7 +41,7 @@ tables:
   ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit{% if tables.ld1_rule.shown_rows | length < data.g %}, for the most confused classes{% endif %}.
   test_confusion: Confusion matrix on the test rows{% if tables.test_confusion.shown_rows | length < data.g %}, for the most confused classes{% endif %}.
   test_allocation: The classes that the test rows were given.
-  anova: One-way analyses of variance{% if not anova.factors %}, each with *F*({{ anova.df1 }}, {{ anova.df2 }}){% endif %}. Λ is Wilks’ statistic. The *p*-values are not adjusted; Sig. is judged at the Bonferroni level{% if anova.q %}, and *q* is the least false discovery rate that admits the predictor{% endif %}.
+  anova: One-way analyses of variance{% if not anova.factors %}, each with *F*({{ anova.df1 }}, {{ anova.df2 }}){% endif %}. {% if audit.subject %}The sums of squares describe the rows, but *F* and *p* allow for subjects. {% endif %}Λ is Wilks’ statistic. The *p*-values are not adjusted; Sig. is judged at the Bonferroni level{% if anova.q %}, and *q* is the least false discovery rate that admits the predictor{% endif %}.
   f_to_remove: What each predictor adds to all the others{% if not anova.factors %}, tested by *F*({{ anova.df1 }}, {{ anova.df2_to_remove }}){% endif %}. The *p*-values are not adjusted.
   pairwise: >-
     Differences between class means, and *d*, the difference in pooled standard deviations.
@@ -74,7 +74,7 @@ figures:
     caption: >-
       {% if canonical.count > 1 %}The rows on the first two discriminant functions, with each function’s share of the separation.
       Large markers are class centroids, and each ellipse would hold 90% of a normal class.
-      {% else %}The rows on the discriminant function, by class, with the centroids and a cut-off midway between neighbours.{% endif %}
+      {% else %}The rows on the discriminant function, by class, with the centroids{% if data.g > 2 %} and a cut-off midway between neighbours, which ignores the priors{% elif figures.scores.arguments[2] %} and the cut-off of the linear rule{% endif %}.{% endif %}
     alt: Discriminant scores by class. Along LD1 the classes lie in the order {{ separation.order | cls }}.
   qq:
     caption: >-

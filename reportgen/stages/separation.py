@@ -66,11 +66,18 @@ def run(study: Study, results: Results) -> Section:
     if drawn == 1:
         line = centroids[:, 0]
         points = plotted_points(study, scores, names)
-        figures["scores"] = _main_figure(distributions.strip, points, line, midpoints(line))
+        cutoffs = _rule_cutoff(results, scores) if len(line) == 2 else midpoints(line)
+        figures["scores"] = _main_figure(distributions.strip, points, line, cutoffs)
     else:
         axes = [f"{name} ({share:.1%})" for name, share in zip(names, shares, strict=False)]
         figures |= _plane_figures(study, plotted_points(study, scores, axes), centroids)
     return Section({"separation": facts}, figures=figures)
+
+
+def _rule_cutoff(results: Results, scores: np.ndarray) -> list[float]:
+    """Where the linear rule cuts LD1, unless that is beyond the rows and would squeeze them."""
+    cutoff = results.two_classes.ld1_cutoff if results.two_classes else None
+    return [cutoff] if cutoff is not None and scores.min() <= cutoff <= scores.max() else []
 
 
 def _main_figure(draw: Callable[..., object], *arguments: object) -> Figure:

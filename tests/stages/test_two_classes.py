@@ -29,6 +29,17 @@ def test_the_cut_off_is_the_rule_in_use(two_species):
     assert not np.array_equal(sums > results.two_classes.cutoff, predicted)
 
 
+def test_the_main_figure_draws_the_cut_off_that_classifies(two_species):
+    results = reportgen.analyze(
+        two_species, target="Species", priors="versicolor=0.95,virginica=0.05"
+    )
+    scores = two_species.iloc[:, :4].to_numpy() @ results.canonical.raw
+    scores += results.canonical.constants
+    (drawn,) = results.figures["scores"].arguments[2]
+    predicted = results.model.predict(two_species).predicted == "virginica"
+    assert np.array_equal(scores[:, 0] > drawn, predicted)
+
+
 @pytest.mark.parametrize(
     ("labels", "sizes", "given", "positive"),
     [

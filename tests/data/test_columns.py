@@ -227,7 +227,7 @@ def test_the_stated_sizes_are_accepted(tmp_path, rows, predictors, classes):
         (3000, 2, 300, "250"),
         (2100, 1001, 2, "1,000"),
         (4, 50_001, 2, "50,000"),
-        (1200, 600, 250, "505"),
+        (500, 2001, 250, "2,000"),
     ],
 )
 def test_past_a_limit_the_message_states_it(rows, predictors, classes, limit):

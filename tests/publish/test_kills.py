@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from feeds import (
     assert_matches_manifest,
@@ -66,7 +67,7 @@ def test_every_state_that_a_kill_can_leave(cli, here, monkeypatch):
 
     def watched(rename):
         def call(source, target):
-            if out in target.parents:
+            if out in Path(target).parents:
                 states.append(shutil.copytree(out, here / f"state{len(states)}"))
             return rename(source, target)
 

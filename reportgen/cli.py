@@ -14,7 +14,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reportgen import __version__
-from reportgen.errors import FAILURES, CheckFailed, InputError, explained, suggestion
+from reportgen.errors import (
+    FAILURES,
+    CheckFailed,
+    InputError,
+    explained,
+    plain_interrupts,
+    suggestion,
+)
 from reportgen.flags import READING, SettingsCommand, settings_flags
 
 if TYPE_CHECKING:
@@ -33,7 +40,8 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with plain_interrupts():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly, as a program piped into `head` should.
         except FAILURES as error:

@@ -1,6 +1,7 @@
 """Failures that a user can act on. Each is shown as its message, without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -37,6 +38,20 @@ class FolderBusy(ReportError):
 
 
 FAILURES = (ReportError, OSError, MemoryError, KeyboardInterrupt)
+
+
+@contextmanager
+def plain_interrupts() -> Iterator[None]:
+    """An extension module that is interrupted as it loads raises an ImportError instead."""
+    try:
+        yield
+    except Exception as error:
+        cause = error.__cause__
+        while isinstance(cause, Exception):
+            cause = cause.__cause__
+        if isinstance(cause, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise
 
 
 def explained(error: BaseException) -> tuple[int, str]:

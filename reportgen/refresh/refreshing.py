@@ -13,7 +13,7 @@ from typing import Any
 from reportgen.api import Draft, Report, write_draft
 from reportgen.data.sources.source import expanded
 from reportgen.document import Document, load
-from reportgen.errors import FAILURES, CheckFailed, ReportError, explained
+from reportgen.errors import FAILURES, CheckFailed, ReportError, explained, plain_interrupts
 from reportgen.publish import files, gates
 from reportgen.publish.folder import OutputFolder, held
 from reportgen.publish.inputs import Inputs, destination, opened, unchanged_data
@@ -40,12 +40,14 @@ def refresh(source: str, options: Mapping[str, Any], force: bool, accept: bool) 
             notes = attempt.restore()
             document = load(source, options)
             attempt.take_settings(document)
-            with attempt.opened(document) as inputs:
-                report = attempt.run(inputs, notes)
-            attempt.check_age(inputs)
-            attempt.close("published" if report.files else "unchanged", 0)
+            with plain_interrupts():
+                with attempt.opened(document) as inputs:
+                    report = attempt.run(inputs, notes)
+                attempt.check_age(inputs)
+                attempt.close("published" if report.files else "unchanged", 0)
         except BaseException as error:
-            with suppress(OSError, ReportError):  # A full disk must not hide the first cause.
+            # Neither a full disk nor a half-loaded library may hide the first cause.
+            with suppress(Exception):
                 attempt.fail(error)
             raise
     return report

@@ -115,3 +115,13 @@ def test_real_kills_at_random_moments(cli, here):
             assert not (is_polite and (out / SCRATCH).exists())
         assert_whole(out, earlier)
         assert_recovers(cli, out, size)
+
+
+def test_an_interrupt_that_a_loading_library_disguises_is_still_one(cli, here, monkeypatch):
+    def load(*_):
+        raise ImportError("initialization failed") from KeyboardInterrupt()
+
+    project(here)
+    monkeypatch.setattr("reportgen.refresh.trends.measures", load)
+    cli("refresh", "report.md", "--out", "out", expect=130)
+    assert read(here / "out/status.json")["reason"] == "Interrupted."

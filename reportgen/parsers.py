@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 FORMATS = ("html", "pdf", "docx", "md", "xlsx", "figures", "cases", "r", "json")
-CITATION_STYLES = ("apa", "ieee", "vancouver", "harvard", "chicago")
+CITATION_STYLES = ("apa", "ieee", "vancouver", "harvard", "chicago", "chicago-notes", "oscola")
 POINTS = {"pt": 1.0, "mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72.0}
 TRANSFORMS = ("log", "log1p", "sqrt", "clr", "snv", "derivative")
 

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 
 from reportgen.render.citations import apa_entries
 from reportgen.render.citations.bibliography import OTHERS, Person, Work, folded
-from reportgen.render.citations.cited import Citation, Item, Styled, link
+from reportgen.render.citations.cited import Citation, Item, Styled, Written, link
 from reportgen.render.language import Language
 from reportgen.render.markup import Markup
 from reportgen.render.template.filters import join
@@ -16,7 +16,7 @@ from reportgen.render.template.filters import join
 def styled(works: Sequence[Work], citations: Sequence[Citation], language: Language) -> Styled:
     cited = _Cited(works, language)
     return Styled(
-        [*map(cited.citation, citations)],
+        [Written(cited.citation(citation)) for citation in citations],
         {
             key: apa_entries.reference(work, cited.years[key], language)
             for key, work in cited.works.items()

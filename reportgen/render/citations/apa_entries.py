@@ -91,7 +91,7 @@ def _source(work: Work, language: Language) -> Markup:
         volume = _italic(work.get("volume")) + (f"({issue})" if issue else "")
         journal = _italic(work.get("journal", "journaltitle"))
         return join(filter(None, [journal, volume, work.pages]), ", ")
-    publisher = work.get("publisher", "organization", "howpublished")
+    publisher = work.get("publisher", "organization") or work.how_published
     if "thesis" not in work.kind:
         publisher = publisher or work.get("institution") or work.get("note")
     if work.kind not in _IN_A_BOOK or not work.get("booktitle"):

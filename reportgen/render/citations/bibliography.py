@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from reportgen.document.files import Text, where
@@ -16,7 +16,10 @@ from reportgen.render.markup import Markup
 RICH_TEXT = re.compile(r"(</?(?:i|b|sub|sup)>)")
 """The tags that reference managers keep in a title."""
 
-_VERBATIM = ("doi", "url")
+_VERBATIM = ("doi", "url", "eprint")
+_GROUP = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
+_COMMANDS = {"i": "emph|textit|mkbibemph", "sub": "textsubscript", "sup": "textsuperscript"}
+_SCRIPT = re.compile(r"([_^])(\{[^{}]*\}|\w)")
 _SPELT_OUT = {"textless": "<", "textgreater": ">", "textunderscore": "_", "textasciitilde": "~"}
 
 
@@ -46,13 +49,17 @@ OTHERS = Person("others")
 
 @dataclass(frozen=True)
 class Work:
-    """Fields are Unicode text, plain but for `RICH_TEXT`, under their BibTeX names."""
+    """Fields are Unicode text, plain but for `RICH_TEXT`, under their BibTeX names.
+
+    `braced` has the words of the title whose case the file protects.
+    """
 
     key: str
     kind: str
     authors: tuple[Person, ...]
     editors: tuple[Person, ...]
     fields: Mapping[str, str]
+    braced: tuple[str, ...]
 
     def get(self, *names: str) -> str:
         """The first of these fields that the work has."""
@@ -77,7 +84,18 @@ class Work:
     @property
     def url(self) -> str:
         found = re.search(r"https?://[^\s<>]+", self.get("url", "howpublished"))
+        if not found and self.get("archiveprefix", "eprinttype").lower() == "arxiv":
+            return self.get("eprint") and f"https://arxiv.org/abs/{self.get('eprint')}"
         return found[0] if found else ""
+
+    @property
+    def how_published(self) -> str:
+        """That field, less the address that it often holds."""
+        return self.get("howpublished").replace(self.url, "").strip(" <>")
+
+    @property
+    def is_english(self) -> bool:
+        return bool(re.match("$|en|american|british", self.get("langid", "language").lower()))
 
     def is_same(self, other: "Work") -> bool:
         """Whether two entries, under whatever keys, describe one work."""
@@ -105,15 +123,21 @@ def web_link(url: str, text: str) -> Markup:
     return Markup("[%s](<%s>)") % (text, Markup(quote(url, safe="%/:?#=&;()+,@~")))
 
 
+class _File(NamedTuple):
+    """Entries by key, not yet decoded: most of a large library is never cited."""
+
+    entries: Mapping[str, list[Any]]
+    strings: Mapping[str, str]
+
+
 @lru_cache(maxsize=8)
-def _entries(text: Text) -> dict[str, list[Any]]:
-    """The file's entries by key, not yet decoded: most of a large library is never cited."""
+def _parsed(text: Text) -> _File:
     from bibtexparser.entrypoint import parse_string
     from bibtexparser.model import DuplicateBlockKeyBlock, Entry
 
     logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
-    library = parse_string(text.content)
-    found: dict[str, list[Any]] = {entry.key: [entry] for entry in library.entries}
+    library = parse_string(text.content, parse_stack=[])
+    entries: dict[str, list[Any]] = {entry.key: [entry] for entry in library.entries}
     for block in library.failed_blocks:
         if not isinstance(block, DuplicateBlockKeyBlock):
             place = where(text.name, (block.start_line or 0) + 1)
@@ -121,42 +145,81 @@ def _entries(text: Text) -> dict[str, list[Any]]:
                 f"{place}: cannot read this entry. Check its braces, commas and fields."
             )
         if isinstance(block.ignore_error_block, Entry):
-            found[block.key].append(block.ignore_error_block)
-    return found
+            entries[block.key].append(block.ignore_error_block)
+    strings: dict[str, str] = {}
+    for string in library.strings:
+        strings[string.key.lower()] = _value(string.value, strings)
+    return _File(entries, strings)
+
+
+def _value(typed: str, strings: Mapping[str, str]) -> str:
+    """BibTeX joins with # what is in braces or quotes, numbers, and the names of strings."""
+    pieces, depth, is_quoted = [""], 0, False
+    for token in re.findall(r"\\.|.", typed, re.DOTALL):
+        depth += (token == "{") - (token == "}")
+        is_quoted ^= token == '"' and not depth
+        if token == "#" and not depth and not is_quoted:
+            pieces.append("")
+        else:
+            pieces[-1] += token
+    return "".join(
+        piece[1:-1] if piece.startswith(("{", '"')) else strings.get(piece.lower(), piece)
+        for piece in map(str.strip, pieces)
+    )
 
 
 class Library:
     """The works of several files. Where two files have a key, the later one wins."""
 
     def __init__(self, texts: Sequence[Text]) -> None:
-        self.files = {key: text for text in texts for key in _entries(text)}
+        self.files = {key: text for text in texts for key in _parsed(text).entries}
 
     def work(self, key: str) -> Work:
         text = self.files[key]
-        first, *others = _entries(text)[key]
+        file = _parsed(text)
+        first, *others = file.entries[key]
+        work = _work(first, file)
         for other in others:
-            if not _work(other).is_same(_work(first)):
+            if not _work(other, file).is_same(work):
                 place = where(text.name, (other.start_line or 0) + 1)
                 raise InputError(
                     f"{place}: an earlier entry has the same key. Rename or remove one."
                 )
-        return _work(first)
+        return work
 
 
-def _work(entry: Any) -> Work:
-    raw = {field.key.lower(): " ".join(str(field.value).split()) for field in entry.fields}
+def _work(entry: Any, file: _File) -> Work:
+    raw = _fields(entry, file)
+    if parents := file.entries.get(raw.get("crossref", "")):
+        whole = _fields(parents[0], file)
+        raw = (
+            {"booktitle": whole.get("title", "")}
+            | {name: value for name, value in whole.items() if name not in ("subtitle", "doi")}
+            | raw
+        )
+    raw["title"] = ": ".join(filter(None, [raw.get("title"), raw.get("subtitle")]))
     authors, editors = _people(raw.pop("author", "")), _people(raw.pop("editor", ""))
     fields = {
         name: _address(value) if name in _VERBATIM else _unicode(value)
         for name, value in raw.items()
     }
-    return Work(entry.key, entry.entry_type.lower(), authors, editors, fields)
+    braced = tuple(filter(None, map(_unicode, re.findall(_GROUP, raw["title"]))))
+    return Work(entry.key, entry.entry_type.lower(), authors, editors, fields, braced)
+
+
+def _fields(entry: Any, file: _File) -> dict[str, str]:
+    return {it.key.lower(): " ".join(_value(it.value, file.strings).split()) for it in entry.fields}
 
 
 def _address(latex: str) -> str:
     """A DOI or URL, without the escapes that Zotero and Mendeley put into it."""
     bare = re.sub(r"\\url\b|\\(?=[_%&#~$])", "", _spelt_in(latex))
     return re.sub("[{}]", "", bare)
+
+
+def _script(match: re.Match[str]) -> str:
+    tag = "sub" if match[1] == "_" else "sup"
+    return f"<{tag}>{match[2]}</{tag}>"
 
 
 def _spelt_in(latex: str) -> str:
@@ -183,8 +246,10 @@ def _unicode(latex: str) -> str:
         return latex
     from pylatexenc.latex2text import LatexNodes2Text
 
-    latex = re.sub(r"\\href\s*\{([^{}]*)\}\s*(\{(?:[^{}]|\{[^{}]*\})*\})", r"\2 \\url{\1}", latex)
-    latex = re.sub(r"\\(?:emph|textit|mkbibemph)\{((?:[^{}]|\{[^{}]*\})*)\}", r"<i>\1</i>", latex)
+    latex = re.sub(rf"\\href\s*\{{([^{{}}]*)\}}\s*{_GROUP}", r"{\2} \\url{\1}", latex)
+    latex = re.sub(r"(?<!\\)\$[^$]+\$", lambda maths: _SCRIPT.sub(_script, maths[0]), latex)
+    for tag, commands in _COMMANDS.items():
+        latex = re.sub(rf"\\(?:{commands}){_GROUP}", rf"<{tag}>\1</{tag}>", latex)
     pieces = re.split(r"\\url\{([^{}]*)\}", latex)
     # Exported libraries hold bare ampersands and percent signs, which TeX would drop.
     texts = [re.sub(r"(?<!\\)[&%]", r"\\\g<0>", _spelt_in(text)) for text in pieces[::2]]

@@ -18,17 +18,30 @@ class Item:
 
 @dataclass(frozen=True)
 class Citation:
-    """A `narrative` one is part of its sentence, as in "Fisher (1936) showed"."""
+    """A `narrative` one is part of its sentence, as in "Fisher (1936) showed".
+
+    `notes_called` counts the author's footnotes so far. If it is `in_note`, the last one holds it.
+    """
 
     items: Sequence[Item]
     narrative: bool = False
+    notes_called: int = 0
+    in_note: bool = False
+
+
+@dataclass(frozen=True)
+class Written:
+    """The Markdown that stands for a citation, and that of its footnote, if it gets one."""
+
+    text: Markup
+    note: Markup | None = None
 
 
 @dataclass(frozen=True)
 class Styled:
-    """Markdown for each citation, and by key for each entry of the list, in its order."""
+    """Each citation, and by key the Markdown of each entry of the list, in its order."""
 
-    citations: Sequence[Markup]
+    citations: Sequence[Written]
     references: Mapping[str, Markup]
 
 

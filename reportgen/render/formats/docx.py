@@ -128,6 +128,9 @@ class _WordWriter(Writer):
         return f"<table>{tables.colgroup([0.08, 0.84, 0.08])}<tr>{cells}</tr></table>\n"
 
     def on_footnote_ref(self, node: Node) -> str:
+        """A second call gives the first one's number, where pandoc would add the note again."""
+        if node.meta.get("subId"):
+            return f"<sup>{node.meta['id'] + 1}</sup>"
         return f'<a epub:type="noteref" href="#fn{node.meta["id"]}">*</a>'
 
     def on_footnote_block(self, node: Node) -> str:

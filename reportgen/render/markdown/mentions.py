@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -12,9 +13,10 @@ from reportgen.document.files import Files, Text, read_text
 from reportgen.errors import suggestion
 from reportgen.render.citations import apa, csl
 from reportgen.render.citations.bibliography import Library, Work
-from reportgen.render.citations.cited import Citation, Item, Styled, link
+from reportgen.render.citations.cited import Citation, Item, Styled, Written, link
 from reportgen.render.language import language
-from reportgen.render.markdown.parsing import parser, walk
+from reportgen.render.markdown import footnotes
+from reportgen.render.markdown.parsing import parser
 from reportgen.render.markup import Markup
 from reportgen.render.template.filters import join
 from reportgen.settings import Settings
@@ -32,22 +34,37 @@ def cited_keys(token: Token) -> list[str]:
 
 
 class Mentions:
-    """Gives each mention its `children`. `references` holds one inline token per work."""
+    """Gives each mention its `children`, and adds the footnotes that the style asks for.
+
+    `references` holds one inline token per work.
+    """
 
     def __init__(
-        self, tokens: Sequence[Token], targets: Mapping[str, str], files: Files, settings: Settings
+        self, tokens: list[Token], targets: Mapping[str, str], files: Files, settings: Settings
     ) -> None:
         self._targets, self._files, self._settings = targets, files, settings
-        mentions = _in_reading_order(tokens)
-        self._works = self._distinct(key for token in mentions for key in cited_keys(token))
-        parts = [self._parts(token) for token in mentions]
-        styled = self._styled([it for each in parts for it in each if isinstance(it, Citation)])
+        mentions = [*footnotes.in_reading_order(tokens, "mention")]
+        self._works = self._distinct(key for it in mentions for key in cited_keys(it.token))
+        parts = [self._parts(it.token) for it in mentions]
+        styled = self._styled(
+            [
+                replace(part, notes_called=it.notes_called, in_note=it.in_note)
+                for it, each in zip(mentions, parts, strict=True)
+                for part in each
+                if isinstance(part, Citation)
+            ]
+        )
         written = iter(styled.citations)
-        for token, each in zip(mentions, parts, strict=True):
-            texts = [next(written) if isinstance(part, Citation) else part for part in each]
+        for (token, *_), each in zip(mentions, parts, strict=True):
+            done = [next(written) if isinstance(it, Citation) else Written(it) for it in each]
+            text = done[0].text
             if token.meta["form"] == "bracketed" and [*map(type, each)] != [Citation]:
-                texts = [Markup("(%s)") % join(map(_unbracketed, texts), "; ")]
-            token.children = _inline(texts[0]).children
+                text = Markup("(%s)") % join(
+                    [_unbracketed(it.text) for it in done if it.text], "; "
+                )
+            token.children = _inline(text).children
+            token.meta["notes"] = [_inline(it.note) for it in done if it.note]
+        footnotes.add(tokens)
         self.references = {f"ref-{key}": _inline(it) for key, it in styled.references.items()}
 
     @cached_property
@@ -120,20 +137,6 @@ class Mentions:
             return Markup(f"the omitted {_LEFT_OUT[key.partition('-')[0].lower()]}")
         hint = suggestion(key, self._targets)
         raise self._files.fault(f"@{typed}", f"nothing in the document is labelled {key!r}.{hint}")
-
-
-def _in_reading_order(tokens: Sequence[Token]) -> list[Token]:
-    """The mentions. Those of a note count where it is called, as numbered styles need."""
-    calls: dict[int, int] = {}
-    placed, note = [], None
-    for at, token in enumerate(walk(tokens)):
-        if token.type == "footnote_ref":
-            calls.setdefault(token.meta["id"], at)
-        elif token.type == "footnote_open":
-            note = token.meta["id"]
-        elif token.type == "mention":
-            placed.append((at if note is None else calls.get(note, at), token))
-    return [token for _, token in sorted(placed, key=lambda pair: pair[0])]
 
 
 def _unbracketed(text: Markup) -> Markup:

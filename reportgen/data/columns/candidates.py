@@ -32,7 +32,7 @@ from reportgen.settings import Settings
 
 @dataclass(frozen=True)
 class Dropped:
-    """`reason` is one of those in docs/data.md."""
+    """`reason` is one of those in docs/columns.md."""
 
     column: str
     reason: str

@@ -24,7 +24,7 @@ from reportgen.fitting.fit import Recipe, fit_rule
 from reportgen.fitting.problem import Problem, check_effective_rows, check_plain_only
 from reportgen.fitting.rows import Rows, complete
 from reportgen.fitting.splits import read_units
-from reportgen.fitting.study import OUTLIER_LEVEL, Study, TestFile
+from reportgen.fitting.study import OUTLIER_LEVEL, PlainData, Study, TestFile
 from reportgen.fitting.tally import Classifier, OutlierScreen, Tally, classify_new
 from reportgen.fitting.thresholds import at_threshold
 from reportgen.fitting.validation import Folds
@@ -79,13 +79,14 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
     recipe = Recipe(settings.method, settings.shrinkage, settings.stepwise, settings.repeats)
     recipe = replace(recipe, threshold=resolve_threshold(settings, positive, problem, names))
     validate: Callable[[Problem, Recipe], Assessment] = assess
+    plain = PlainData(dataset, dataset.schema.predictors, problem.sample)
     if settings.chooses_rule:
         chosen = choose(dataset, at_threshold(problem, recipe), settings)
         if chosen.dataset is not dataset:
             dataset, p = chosen.dataset, len(chosen.dataset.schema.predictors)
             rows, stakes = replace(rows, source=dataset), (priors, costs, settings.seed)
             problem = Problem.of(rows, dataset.span, counts, p, *stakes)
-        validate = chosen.assess
+        validate, plain = chosen.assess, replace(plain, dataset=chosen.plain)
     if settings.factors != "levels":
         recipe = replace(recipe, factors=dataset.schema.factors)
     rule = _assessed(validate, problem, recipe, dataset, names)
@@ -106,7 +107,9 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
     if settings.test:
         test_file, test_tally = _classify_test_file(sources["test"], model, dataset, settings)
         tally += test_tally
-    return Study(dataset, settings, names, positive, rule, model, tally, test_file, held_units)
+    return Study(
+        dataset, settings, names, positive, rule, model, tally, test_file, held_units, plain
+    )
 
 
 def _check_problem(problem: Problem, settings: Settings, dataset: Dataset) -> None:

@@ -39,6 +39,18 @@ class TestFile:
 
 
 @dataclass(frozen=True)
+class PlainData:
+    """The data without the logs and squares that `--method best` chose.
+
+    `predictors` and `sample` lack the text columns that it chose, too.
+    """
+
+    dataset: Dataset
+    predictors: tuple[str, ...]
+    sample: Batch
+
+
+@dataclass(frozen=True)
 class Study:
     """Arrays here hold only the predictors of the final model, except `candidate_sample`.
 
@@ -55,6 +67,7 @@ class Study:
     tally: Tally
     test_file: TestFile | None
     held_units: int
+    plain: PlainData
     _assessed: dict[Recipe, Assessment | Unsupported] = field(default_factory=dict)
 
     def variant(self, **changes: Any) -> Assessment:

@@ -127,6 +127,8 @@ def _fault(fault: Fault) -> str:
             return f"{some} cannot be used, for lack of a value in {names}."
         case "repeated":
             return f"{some} repeat published rows in every predictor."
+        case "stuck":
+            return f"{some} have one and the same value of {names}. Check for a stuck sensor."
         case "wild":
             where = ", ".join(map(str, fault.first_rows)) + ", ..." * (rows > len(fault.first_rows))
             fact = f"{have} a value of {names} far outside the published range"

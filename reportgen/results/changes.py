@@ -98,7 +98,14 @@ class Drift(Record):
 
 class Fault(Record):
     kind: Literal[
-        "halved", "shrunk", "unusable", "repeated", "wild", "misclassified", "less_accurate"
+        "halved",
+        "shrunk",
+        "unusable",
+        "repeated",
+        "stuck",
+        "wild",
+        "misclassified",
+        "less_accurate",
     ]
     rows: int
     of: int

@@ -67,7 +67,7 @@ def stage(
             now = record(study, number, confusion, None)
             remember(now, now.rows)
             return Section({NAME: None})
-        predictors, sorter = study.dataset.schema.predictors, None
+        predictors, sorter = study.plain.predictors, None
         before = previous.snapshot.arranged(study.classes, predictors)
         if set(before.predictors) <= set(predictors):
             sorter = Sorter(study, before, previous.model, previous.waiting)
@@ -130,7 +130,8 @@ def _compare(
     predictors = _came_and_went(before.predictors, now.predictors)
     turns = _turns(previous, before, now, study, results)
     flipped = flips(previous.results, results.facts)
-    model = _previous_model(previous.snapshot, new.together, study.settings.alpha) if new else None
+    scored = new.together if new and new.were_scored else None
+    model = _previous_model(previous.snapshot, scored, study.settings.alpha) if scored else None
     broken = faults(study, before, now, new)
     news = (
         *(side.added or side.removed for side in (classes, predictors)),
@@ -154,7 +155,7 @@ def _compare(
         previous_model=model,
         drifts=moves,
         faults=broken,
-        deliveries=[_delivery(before, now, it) for it in apart],
+        deliveries=[_delivery(before, now, it, bool(scored)) for it in apart],
     )
 
 
@@ -174,9 +175,11 @@ def _row_counts(before: Snapshot, now: Snapshot, new: AddedRows | None) -> RowCo
     )
 
 
-def _delivery(before: Snapshot, now: Snapshot, delivery: Delivery) -> DeliveryFacts:
+def _delivery(
+    before: Snapshot, now: Snapshot, delivery: Delivery, was_scored: bool
+) -> DeliveryFacts:
     rows = delivery.rows
-    scored = rows.scored.sum()
+    scored = rows.scored.sum() if was_scored else 0
     return DeliveryFacts(
         brought_by=delivery.number,
         rows=rows.rows,
@@ -259,7 +262,7 @@ def _turns(
     kept = min(run["verdicts"].get("functions") or 0 for run in runs)
     designs = before.rows.designs(now.rows, before.traits.likeness.max())
     noise = designs[0] / previous.snapshot.rows.labelled.n + designs[1] / now.rows.labelled.n
-    roots, size = [np.array(run["canonical"]["eigenvalues"]) for run in runs], len(now.predictors)
+    roots, size = [np.array(run["canonical"]["eigenvalues"]) for run in runs], sample.x.shape[1]
     turns = []
     for k, angle in enumerate(angles):
         p = max(drift.turn_p(angle, k, own, size, noise) for own in roots) if k < kept else None

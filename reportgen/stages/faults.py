@@ -26,6 +26,7 @@ def faults(study: Study, published: Snapshot, now: Snapshot, new: AddedRows | No
         number, rows = delivery.number, delivery.rows
         found += _unusable(published, rows, now, number)
         found += _repeated(published, delivery)
+        found += _stuck(published, rows, now, number)
         found += list(_wild(study, published, delivery)) or _misclassified(published, delivery)
     if new is None or published.others is None:
         found += _unusable(published, _growth(published.rows, now.rows), now, None)
@@ -77,6 +78,31 @@ def _repeated(published: Snapshot, delivery: Delivery) -> Iterator[Fault]:
         yield Fault(kind="repeated", rows=delivery.repeats, of=rows, brought_by=delivery.number)
 
 
+def _stuck(
+    published: Snapshot, rows: RowSummary, now: Snapshot, number: int | None
+) -> Iterator[Fault]:
+    """One value in every row, where that is too long a run for how seldom values used to repeat.
+
+    A column that is set once per day or batch repeats often, and is spared.
+    """
+    n, traits = rows.pooled.n, published.traits
+    independent = n / rows.per_subject
+    if independent < drift.FEWEST_ROWS:
+        return
+
+    def is_constant(these: RowSummary) -> np.ndarray:
+        return np.asarray(these.pooled.squares[0] <= 1e-12 * (traits.high - traits.low) ** 2)
+
+    # The commonest value repeats more often than the average one, but at most the root as often.
+    chance = traits.persistence ** ((independent - 1) / 2)
+    stuck = is_constant(rows) & (chance < drift.LEVEL / len(chance)) & ~np.isnan(traits.kurtosis)
+    if published.baseline.accepted.pooled.n > 1:
+        stuck &= ~is_constant(published.baseline.accepted)
+    if stuck.any():
+        names = [now.predictors[j] for j in np.flatnonzero(stuck)]
+        yield Fault(kind="stuck", rows=n, of=rows.rows, brought_by=number, predictors=names)
+
+
 def _wild(study: Study, published: Snapshot, delivery: Delivery) -> Iterator[Fault]:
     harmed = delivery.wild_squares > WILD_VARIANCE * published.rows.labelled.squares.sum(axis=0)
     if harmed.any():
@@ -85,7 +111,7 @@ def _wild(study: Study, published: Snapshot, delivery: Delivery) -> Iterator[Fau
             rows=delivery.wild,
             of=delivery.rows.rows,
             brought_by=delivery.number,
-            predictors=[study.dataset.schema.predictors[j] for j in np.flatnonzero(harmed)],
+            predictors=[study.plain.predictors[j] for j in np.flatnonzero(harmed)],
             first_rows=(study.dataset.file_rows(np.array(delivery.wild_rows)) + 1).tolist(),
         )
 

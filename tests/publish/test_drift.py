@@ -60,7 +60,9 @@ def drift_rate(added, noise, change, trials=100):
     chance, found = np.random.default_rng(0), 0
     for _ in range(trials):
         first, old, new = (draw(chance, n, noise) for n in (1000, 1000, added))
-        traits = Traits.of(old, old.y == 0, old.x.min(axis=0), old.x.max(axis=0))
+        traits = Traits.of(old, old.x.min(axis=0), old.x.max(axis=0), np.zeros(5))
+        if old.subject is not None:
+            traits = traits.with_outcomes(old.y, old.y == 0, old.subject)
         start, seen = Baseline.starting(1, summary(first)), Seen.nothing()
         run = Snapshot(PREDICTORS, tuple("xyz"), summary(old), traits, seen, seen, start, {})
         found += bool(drifts(run, run, [(None, summary(CHANGES[change](new)))], True))

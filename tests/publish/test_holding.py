@@ -7,6 +7,8 @@ import pytest
 from daily_feed import BAD_ROWS, simulate
 from feeds import read, rows, runs, save, text
 
+import reportgen
+
 CALM = "--require", "drift == false"
 
 
@@ -165,3 +167,52 @@ def test_a_flip_or_a_turn_within_the_noise_is_not_notable(deliver, here):
             flipped += len(found["verdicts"])
             turned += found["turns"][0]["degrees"] > 20
     assert flipped and turned
+
+
+def test_a_stuck_sensor_is_held_until_it_is_accepted(deliver, here):
+    old, stuck = rows(300, 0).round(1), rows(24, 1).assign(depth=0.3)
+    deliver(old)
+    assert "the same value of 'depth'" in deliver(old, stuck.assign(grade=""), expect=3)
+    assert "came with run 2" in deliver(old, stuck, rows(300, 2), expect=3)
+    deliver(old, stuck, flags=["--accept"], kind="html")
+    assert "came with run 2, depth no longer varies." in text(here / "out/report.html")
+    deliver(old, stuck, rows(24, 3).assign(depth=0.3))
+
+
+def test_a_column_that_is_set_once_a_day_is_not_stuck(deliver):
+    weather = np.random.default_rng(0).normal(size=13).round(2)
+    days = [rows(24, day).assign(depth=value) for day, value in enumerate(weather)]
+    deliver(*days[:-1], flags=["--subject", ""])
+    deliver(*days, flags=["--subject", ""])
+
+
+def bent(n, seed, mass=0.0):
+    """The grade follows the width, the site, the square of the mass and the log of the depth."""
+    frame = rows(n, seed, "a", mass=mass)
+    site = np.random.default_rng([seed, 1]).choice(["north", "south"], n)
+    score = frame.width + 2 * (frame.depth + (site == "north"))
+    is_b = score > np.minimum((frame.mass - mass) ** 2, 4)
+    return frame.assign(depth=np.exp(frame.depth), site=site, grade=np.where(is_b, "b", "a"))
+
+
+def test_what_best_chooses_is_no_change_in_the_data(deliver, here):
+    best, parts, schemas = ["--method", "best"], [], []
+    for part, flags in (
+        (bent(300, 0), []),
+        (bent(200, 9, 0.2), []),
+        (bent(60, 2), ["--exclude", "site", "--accept"]),
+    ):
+        parts.append(part)
+        earlier = reportgen.load_model("out") if schemas else None
+        deliver(*parts, flags=best + flags)
+        schemas.append(reportgen.load_model("out").schema)
+        if len(schemas) == 2:
+            right = earlier.predict(part).predicted.to_numpy() == part.grade.to_numpy()
+            assert changes(here)["previous_model"]["accuracy"] == right.mean()
+    first, second, third = schemas
+    assert first.squares["mass"] != second.squares["mass"] and first.transforms
+    assert first.levels and not third.levels
+    assert changes(here)["predictors"] == {"added": [], "removed": []}
+    assert (changes(here)["rows"]["new"], changes(here)["previous_model"]) == (60, None)
+    wild = bent(24, 3).assign(width=lambda it: 1000 * it.width)
+    assert "Check the unit" in deliver(*parts, wild, flags=best, expect=3)

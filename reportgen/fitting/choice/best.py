@@ -21,9 +21,13 @@ FEW_ROWS, FEW_CELLS = 500, 20_000
 
 @dataclass(frozen=True)
 class Chosen:
-    """`dataset` has the logs, texts and squares of the rule that the `first` dealing chose."""
+    """`dataset` has the logs, texts and squares of the rule that the `first` dealing chose.
+
+    `plain` has only the texts.
+    """
 
     dataset: Dataset
+    plain: Dataset
     search: Search
     first: Dealing
     folds: int
@@ -75,10 +79,9 @@ def _choose(dataset: Dataset, problem: Problem, search: Search) -> Chosen:
     k = min(FOLDS if n * p * min(n, p) < HEAVY else FEW_FOLDS, units.count)
     dealing = search.run(units.folds(k, problem.seed)[search.sample.row])
     view = search.views[dealing.chosen.view]
-    if view.texts:
-        dataset = dataset.including(view.texts)
+    dataset = plain = dataset.including(view.texts) if view.texts else dataset
     for transform in view.logs:
         dataset = dataset.transformed(transform)
     if view.squares:
         dataset = dataset.squared(view.squares)
-    return Chosen(dataset, search, dealing, k)
+    return Chosen(dataset, plain, search, dealing, k)

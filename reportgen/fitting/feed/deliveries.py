@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.data.batches import Batch
+from reportgen.fitting.feed.features import can_score, predicted
 from reportgen.fitting.feed.snapshot import Snapshot
 from reportgen.fitting.feed.summary import RowSummary, positions
 from reportgen.fitting.rows import complete, take
@@ -31,7 +32,7 @@ class Delivery:
     """
 
     def __init__(self, number: int | None, study: Study) -> None:
-        g, p = len(study.classes), len(study.dataset.schema.predictors)
+        g, p = len(study.classes), len(study.plain.predictors)
         self.number, self.seen, self.repeats = number, Seen.nothing(), 0
         self.previous_right = np.zeros(g, np.intp)
         self.wild, self.wild_squares, self.wild_rows = 0, np.zeros(p), list[int]()
@@ -51,12 +52,16 @@ class Delivery:
 
 @dataclass(frozen=True)
 class AddedRows:
-    """The rows that the published run lacked, or a random `share` of them, and how many it lost."""
+    """The rows that the published run lacked, or a random `share` of them, and how many it lost.
+
+    They `were_scored` unless the published model needs a text column that this run left out.
+    """
 
     together: Delivery
     deliveries: list[Delivery]
     gone: int
     share: float
+    were_scored: bool
 
 
 class Sorter:
@@ -65,16 +70,17 @@ class Sorter:
     def __init__(
         self, study: Study, published: Snapshot, model: Model, waiting: Mapping[int, Seen]
     ) -> None:
-        predictors, others = study.dataset.schema.predictors, published.others
+        self._schema, others = study.plain.dataset.schema, published.others
         self.study, self.model, self.published = study, model, published
         self.ceiling = min(published.seen.ceiling, others.ceiling if others else TOP)
-        self.columns = positions(published.predictors, predictors)
+        self.columns = positions(published.predictors, self._schema.predictors)
+        self._plain_columns = positions(study.plain.predictors, self._schema.predictors)
         self._matcher = Matcher(published.seen.under(self.ceiling))
         self._others = others and Matcher(others.under(self.ceiling))
         self._waiting = {number: Matcher(seen) for number, seen in waiting.items()}
         self._deliveries = {number: Delivery(number, study) for number in (*waiting, None)}
         self._together = Delivery(None, study)
-        self._model_columns = positions(model.schema.predictors, predictors)
+        self._can_score = can_score(model, self._schema)
         self._to_earlier = positions(study.classes, model.schema.classes)
 
     def add(self, batch: Batch, prints: np.ndarray, used: np.ndarray) -> None:
@@ -102,23 +108,24 @@ class Sorter:
         if not self._matcher.trustworthy:
             return None
         deliveries = [it for it in self._deliveries.values() if it.rows.rows]
-        return AddedRows(self._together, deliveries, self._matcher.gone, self.ceiling / TOP)
+        gone, share = self._matcher.gone, self.ceiling / TOP
+        return AddedRows(self._together, deliveries, gone, share, self._can_score)
 
     def _count(self, delivery: Delivery, batch: Batch, prints: np.ndarray) -> None:
-        study, g = self.study, len(self.study.classes)
-        rows = RowSummary.of(batch, g, study.dataset.schema.incomplete)
+        g, plain = len(self.study.classes), replace(batch, x=batch.x[:, self._plain_columns])
+        rows = RowSummary.of(plain, g, self._schema.incomplete)
         whole = complete(take(batch, batch.y >= 0))
         known, previous_right = take(whole, self._to_earlier[whole.y] >= 0), np.zeros(g, np.intp)
-        if len(known.y):
-            then = self.model.allocate(known.x[:, self._model_columns])[0]
-            now = study.model.allocate(study.fit.narrow(known.x))[0]
+        if self._can_score:
+            then = predicted(self.model, self._schema, known.x)
             previous_right = np.bincount(known.y[then == self._to_earlier[known.y]], minlength=g)
-            right = np.bincount(known.y[now == known.y], minlength=g)
-            rows = replace(rows, scored=np.bincount(known.y, minlength=g), right=right)
+        now = predicted(self.study.model, self._schema, known.x)
+        right = np.bincount(known.y[now == known.y], minlength=g)
+        rows = replace(rows, scored=np.bincount(known.y, minlength=g), right=right)
         for tally in delivery, self._together:
             tally.add(batch, prints, rows)
             tally.previous_right += previous_right
-        self._screen(delivery, whole)
+        self._screen(delivery, complete(take(plain, plain.y >= 0)))
 
     def _screen(self, delivery: Delivery, batch: Batch) -> None:
         """The screen for gross outliers cannot see a fault that many rows share."""

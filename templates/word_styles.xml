@@ -114,9 +114,17 @@
     <w:name w:val="Equation Number"/><w:basedOn w:val="Normal"/>
     <w:pPr><w:spacing w:before="0" w:after="0"/><w:jc w:val="right"/></w:pPr>
   </w:style>
-  <w:style w:type="table" w:customStyle="1" w:styleId="EquationTable">
-    <w:name w:val="Equation Table"/>
-    <w:tblPr><w:tblCellMar><w:left w:w="0" w:type="dxa"/><w:right w:w="0" w:type="dxa"/></w:tblCellMar></w:tblPr>
+  <w:style w:type="table" w:customStyle="1" w:styleId="Layout">
+    <w:name w:val="Layout"/>
+    <w:tblPr><w:tblCellMar><w:left w:w="100" w:type="dxa"/><w:right w:w="100" w:type="dxa"/></w:tblCellMar></w:tblPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Sliver">
+    <w:name w:val="Sliver"/><w:basedOn w:val="Normal"/>
+    <w:pPr><w:keepNext/><w:spacing w:before="0" w:after="0" w:line="20" w:lineRule="exact"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Subcaption">
+    <w:name w:val="Subcaption"/><w:basedOn w:val="ImageCaption"/>
+    <w:pPr><w:spacing w:before="60" w:after="60"/><w:jc w:val="center"/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableCaption">
     <w:name w:val="Table Caption"/><w:basedOn w:val="Normal"/><w:qFormat/>

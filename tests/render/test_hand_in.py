@@ -3,10 +3,12 @@
 import re
 import subprocess
 import sys
+from xml.etree import ElementTree
 from zipfile import ZipFile
 
 import pytest
 from authoring import IRIS, squeezed
+from PIL import Image
 from pypdf import PdfReader
 
 from reportgen.render.formats import weasy
@@ -172,10 +174,57 @@ def test_word_has_fields_and_tells_code_from_output(desk, needs):
     body = "{{ contents() }}\n# A\nSee @tbl-a.\n\n|x|\n|-|\n|1|\n\n: T {#tbl-a}\n\n$$x$$ {#eq-x}\n"
     xml = part(desk.build(body + "\n```{python}\nprint(6 * 7)\n```", format="docx"), "document")
     fields = re.findall(r"<w:instrText[^>]*> (\w+ \S+)", xml)
-    assert fields == ["TOC \\o", "PAGEREF a", "REF tbl-a", "SEQ Table", "SEQ Equation"]
+    heading, table = re.findall(r'w:name="(_Ref\d+)"', xml)
+    assert fields == ["TOC \\o", f"PAGEREF {heading}", f"REF {table}", "SEQ Table", "SEQ Equation"]
     assert xml.count('"begin"') == xml.count('"end"') == 5
     assert re.search(r'"SourceCode".*print.*"CodeOutput".*>42<', xml, re.DOTALL)
-    assert not re.search("[\ufdd0-\ufdd2]", xml)
+    assert not re.search("[\ufdd0-\ufdd3]", xml)
+
+
+def test_without_the_field_that_only_word_sees_the_contents_are_page_references(desk, needs):
+    """LibreOffice computes those on opening, where no TOC field is around them."""
+    needs("pandoc")
+    xml = part(desk.build("{{ contents() }}\n# 1st\n# " + "Long " * 12, format="docx"), "document")
+    seen = re.sub(r'<mc:Choice Requires="w15">.*?</mc:Choice>', "", xml)
+    fields = re.findall(r"<w:instrText[^>]*> (\w+ \S+)", seen)
+    assert fields == [f"PAGEREF {name}" for name in re.findall(r'w:name="(_Ref\d+)"', xml)]
+    assert len(fields) == seen.count('"begin"') == seen.count('"end"') == 2
+
+
+def test_word_sets_a_layout_side_by_side_and_fits_each_picture(desk, needs):
+    needs("pandoc")
+    Image.new("RGB", (2000, 1000)).save(desk.folder / "a.webp")
+    desk.put("b.svg", '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 900 300"/>')
+    body = """
+        ::: {#fig-two layout="[1, 2]"}
+        ![Left](a.webp)
+
+        ![Right](b.svg)
+
+        Both
+        :::
+
+        ![Narrow](a.webp){width=25%}
+
+        ![Wide](a.webp)
+        """
+    xml = part(desk.build(body, "paper: letter\nmargin: 2in", "docx"), "document")
+    cells = ElementTree.fromstring(xml).findall(".//{*}tr/{*}tc")
+    assert ["".join(cell.itertext()) for cell in cells] == ["(a) Left", "(b) Right"]
+    sizes = [
+        int(emus) / 12700
+        for pair in re.findall(r'extent cx="(\d+)" cy="(\d+)"', xml)
+        for emus in pair
+    ]
+    # The line has 324 points, and each cell gives 10 to the gutter.
+    assert sizes == pytest.approx([98, 49, 206, 68.7, 81, 40.5, 324, 162], abs=0.5)
+    assert xml.count("<a:blip r:embed") == 4
+
+
+def test_word_does_not_repeat_a_note_that_is_called_twice(desk, needs):
+    needs("pandoc")
+    folder = desk.build("A[^n] and B[^n].\n\n[^n]: Once.", format="docx")
+    assert part(folder, "footnotes").count("Once.") == 1
 
 
 def test_a_reference_document_gives_its_styles_and_its_page(desk, needs):

@@ -8,52 +8,63 @@ from pathlib import Path
 
 from markdown_it.token import Token
 
-from reportgen.blocks import Picture, Table
-from reportgen.errors import InputError
+from reportgen.blocks import Interactive, Picture, Table
 from reportgen.render import pandoc
-from reportgen.render.formats import word_styles
 from reportgen.render.formats.body import Node, Writer, in_order, name_of
-from reportgen.render.formats.word_fields import Fields
+from reportgen.render.formats.word import pictures, styles
+from reportgen.render.formats.word.fields import Fields
 from reportgen.render.listings import Listing
 from reportgen.render.markdown import maths
-from reportgen.render.markdown.parsing import columns_of
+from reportgen.render.markdown.parsing import as_text, columns_of
+from reportgen.render.page import Page
 from reportgen.render.renderer import Rendering
 from reportgen.render.tables import html as tables
 from reportgen.render.tables import widths
 from reportgen.render.tables.cells import abridgement, printed
 
-_BOOKMARK = re.compile(r"[A-Za-z][\w-]{0,39}")  # The labels that pandoc keeps as they are.
+_GUTTER = 10  # Between the cells of a row, in points, as word_styles.xml has it.
 
 
 class _WordWriter(Writer):
     """Paragraphs name their Word style. Notes take the form that pandoc reads as notes."""
 
-    def __init__(self, rendering: Rendering, scratch: Path) -> None:
+    def __init__(self, rendering: Rendering, scratch: Path, page: Page) -> None:
         super().__init__(rendering.manuscript, rendering.drawings, "print")
-        self._scratch = scratch
+        self._scratch, self._page = scratch, page
+        self._line = page.line  # Less in a cell.
         self.fields = Fields()
         self._exhibits = {
             token.meta["id"]: token.meta["name"]
             for token in self.manuscript.parts["body"]
-            if token.type == "exhibit_open" and _BOOKMARK.fullmatch(token.meta["id"])
+            if token.type == "exhibit_open"
         }
 
-    def address(self, picture: Picture) -> str:
+    def picture(self, picture: Picture, attributes: str = "") -> str:
+        return self._image(picture, "")
+
+    def on_image(self, node: Node) -> str:
+        return self._image(node.meta["picture"], node.meta["width"])
+
+    def _image(self, picture: Picture, typed_width: str) -> str:
         """A file, since pandoc takes seconds and gigabytes to read the same as data URLs."""
-        suffix, content = self.drawings.file(picture, "png")
-        name = f"{super().address(picture).replace(':', '-')}.{suffix}"
+        if isinstance(picture, Interactive):
+            return self.interactive(picture)
+        suffix, content = pictures.readable(*self.drawings.file(picture, "png"))
+        name = f"{self.address(picture).replace(':', '-')}.{suffix}"
         (self._scratch / name).write_bytes(content)
-        return name
+        size = pictures.fitted(suffix, content, typed_width, self._line, self._page)
+        return f'<img src="{name}" alt="{escape(as_text(picture.alt))}" {size}>'
 
     def on_heading(self, node: Node) -> str:
         tag = f"h{int(node.tag[1]) - 1}"
         text = _numbered(node.meta["number"], self.children(node))
+        text = self.fields.bookmark(node.meta["id"], text)
         return f'<{tag} id="{node.meta["id"]}">{text}</{tag}>\n'
 
     def on_exhibit(self, node: Node) -> str:
         caption, body = node.children
         word = node.meta["name"].rpartition("\xa0")[0]
-        name = f"{word}\xa0{self._sequence(word, node)}"
+        name = self.fields.bookmark(node.meta["id"], f"{word}\xa0{self._sequence(word, node)}")
         text = f'<b><span id="{node.meta["id"]}">{name}</span>.</b> '
         text += self.children(caption)
         if node.meta["kind"] == "Table":
@@ -71,14 +82,14 @@ class _WordWriter(Writer):
         label, text = str(node.attrs["href"]).removeprefix("#"), self.children(node)
         if self._exhibits.get(label) != text:
             return self.other(node)
-        field = self.fields.field(rf"REF {label} \h \* MERGEFORMAT", text)
+        field = self.fields.field(rf"REF {self.fields.name(label)} \h \* MERGEFORMAT", text)
         return f'<a href="#{label}">{field}</a>'
 
     def on_placed(self, node: Node) -> str:
         block = self.manuscript.placed[node.meta["index"]]
         if isinstance(block, Table):
             parts = widths.split(printed(block))
-            pieces = [_table(tables.rows(part), widths.of_columns(part)) for part in parts if part]
+            pieces = [self._table(tables.rows(it), widths.of_columns(it)) for it in parts if it]
             note = escape(abridgement(block))
             again = f"<i>{name_of(node)}, {self.manuscript.language.term('continued')}</i>"
             return _styled("Table Caption", again).join(pieces) + (
@@ -89,20 +100,46 @@ class _WordWriter(Writer):
         return _styled("Figure", self.picture(block))
 
     def on_div(self, node: Node) -> str:
-        """What stands side by side on the page follows in turn."""
+        cells = node.children
+        if node.meta["class"] == "row" and cells and all(map(_is_cell, cells)):
+            return self._row(cells)
         content = "".join(
-            _styled("Figure", self.node(each)) if each.meta.get("is_image") else self.node(each)
+            _styled("Figure", self.children(each)) if _is_image(each) else self.node(each)
             for each in in_order(node)
         )
         label = f' id="{escape(node.meta["id"])}"' if node.meta.get("id") else ""
         style = ' custom-style="Callout"' * node.meta["class"].startswith("callout")
         return f"<div{label}{style}>{content}</div>\n"
 
+    def _row(self, cells: Sequence[Node]) -> str:
+        """The cells that give no width share what the others leave."""
+        line = self._line
+        given = [pictures.points(cell.meta["width"], line) for cell in cells]
+        rest = max(line - sum(given), line / 10) / max(given.count(0), 1)
+        wanted = [width or rest for width in given]
+        points = [width * min(line / sum(wanted), 1) for width in wanted]
+        contents = []
+        for cell, width in zip(cells, points, strict=True):
+            self._line = max(width - _GUTTER, 1)
+            contents.append(self.node(cell))
+        self._line = line
+        is_kept = all(
+            "<img " in each or not cell.children for cell, each in zip(cells, contents, strict=True)
+        )
+        return self.fields.row(contents, points, "top", is_kept)
+
+    def _table(self, rows: str, needs: Sequence[widths.Need]) -> str:
+        """Pandoc takes the widths of columns as shares of the line, not of the table."""
+        share = widths.share_of_line(needs)
+        filled = share if self._line == self._page.line else 1
+        columns = tables.colgroup([part * filled for part in widths.shared_out(needs, share)])
+        return f"<table>{columns}{rows}</table>\n".replace("<wbr>", "\u200b")
+
     def on_legend(self, node: Node) -> str:
         if node.attrs["class"] == "title":
             return f"<p><b>{self.children(node)}</b></p>\n"
         is_table = node.parent is not None and node.parent.meta["kind"] == "Table"
-        return _styled("Table Caption" if is_table else "Image Caption", self.children(node))
+        return _styled("Table Caption" if is_table else "Subcaption", self.children(node))
 
     def formula(self, latex: str, display: bool) -> str:
         return maths.for_pandoc(latex, display)
@@ -111,21 +148,21 @@ class _WordWriter(Writer):
         return _styled("Page Break", "&nbsp;")
 
     def on_table(self, node: Node) -> str:
-        return _table(self.children(node), [*map(widths.of_sentences, columns_of(node))])
+        return self._table(self.children(node), [*map(widths.of_sentences, columns_of(node))])
 
     def code(self, code: str, language: str) -> str:
-        text = word_styles.OUTPUT * (language == "output") + escape(code.rstrip())
+        text = styles.OUTPUT * (language == "output") + escape(code.rstrip())
         return f'<pre class="{escape(language)}"><code>{text}</code></pre>\n'
 
     def on_math_block_label(self, node: Node) -> str:
-        """A table without rules, since beside a tab Word would shrink the formula to the line."""
+        """A row of cells, since beside a tab Word would shrink the formula to the line."""
         number = self._sequence(self.manuscript.language.term("Equation"), node)
         label = _styled(
             "Equation Number", f'(<span id="{escape(node.meta["id"])}">{number}</span>)'
         )
         formula = self.formula(node.content, display=True)
-        cells = f'<td></td><td>{formula}</td><td align="right">{label}</td>'
-        return f"<table>{tables.colgroup([0.08, 0.84, 0.08])}<tr>{cells}</tr></table>\n"
+        points = [share * self._line for share in (0.09, 0.82, 0.09)]
+        return self.fields.row(["", f"<p>{formula}</p>", label], points, "center", is_kept=True)
 
     def on_footnote_ref(self, node: Node) -> str:
         """A second call gives the first one's number, where pandoc would add the note again."""
@@ -154,17 +191,14 @@ class _WordWriter(Writer):
         return re.sub(label, lambda number: number[1] + self.fields.tab(), self.write([entry]))
 
     def on_contents(self, node: Node) -> str:
-        """One field, whose page numbers Word finds when it opens the file."""
+        """The page numbers are left blank, for only the word processor can know them."""
         fields, outline = self.fields, self.manuscript.listed(node.meta)
         lines = [
             f'<a href="#{each.id}">{_numbered(each.number, self.write(each.title))}'
-            f"{fields.tab()}{fields.field(f'PAGEREF {each.id}', '')}</a>"
+            f"{fields.tab()}{fields.field(f'PAGEREF {fields.name(each.id)}', '')}</a>"
             for each in outline
         ]
-        if lines:
-            depth = max(each.depth for each in outline)
-            lines[0] = fields.begin(rf'TOC \o "1-{depth}" \h \z') + lines[0]
-            lines[-1] += fields.end()
+        lines = fields.contents(max((each.depth for each in outline), default=1), lines)
         return _styled("TOC Heading", self.manuscript.language.term("Contents")) + "".join(
             _styled(f"TOC{min(each.depth, 3)}", line)
             for each, line in zip(outline, lines, strict=True)
@@ -184,28 +218,32 @@ class _WordWriter(Writer):
 
 
 def write(rendering: Rendering, folder: Path) -> None:
-    manuscript, theirs = rendering.manuscript, set()
+    manuscript, reference = rendering.manuscript, None
+    page = Page.of(manuscript.settings)
     arguments = ["--from=html+epub_html_exts-auto_identifiers", "--to=docx", "--output=-"]
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        if manuscript.settings.reference_doc:
-            path = Path(manuscript.settings.reference_doc)
-            if not path.is_file():
-                raise InputError(f"--reference-doc: there is no file {path}.")
-            manuscript.files.used[path] = None
-            theirs = word_styles.styles_of(path.read_bytes(), path.name)
-            arguments.append(f"--reference-doc={path.absolute()}")
-        writer = _WordWriter(rendering, scratch)
-        docx = pandoc.convert(writer.document(), arguments, scratch, "No Word file was written")
-    restyled = word_styles.restyled(docx, manuscript, writer.fields, theirs)
+    arguments.append("--data-dir=.")  # Not the user's, which may hold a reference document.
+    if manuscript.settings.reference_doc:
+        path = Path(manuscript.settings.reference_doc)
+        manuscript.files.used[path] = None
+        reference = styles.reference(path)
+        page = reference.page or page
+        arguments.append(f"--reference-doc={path.absolute()}")
+    with tempfile.TemporaryDirectory() as scratch:
+        writer = _WordWriter(rendering, Path(scratch), page)
+        html = writer.document()
+        docx = pandoc.convert(html, arguments, Path(scratch), "No Word file was written")
+    restyled = styles.restyled(docx, manuscript, writer.fields, page, reference)
     (folder / "report.docx").write_bytes(restyled)
 
 
-def _table(rows: str, needs: Sequence[widths.Need]) -> str:
-    """Pandoc takes the widths of columns as shares of the line, not of the table."""
-    share = widths.share_of_line(needs)
-    columns = tables.colgroup([part * share for part in widths.shared_out(needs, share)])
-    return f"<table>{columns}{rows}</table>\n".replace("<wbr>", "\u200b")
+def _is_cell(node: Node) -> bool:
+    return node.type == "div" and node.meta["class"] == "cell"
+
+
+def _is_image(node: Node) -> bool:
+    """Whether it is an image alone, in its paragraph or in none."""
+    inline = node.children[0] if node.type == "paragraph" else node
+    return bool(inline.meta.get("is_image"))
 
 
 def _numbered(number: str, title: str) -> str:

@@ -3,13 +3,15 @@
 import io
 import re
 from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
 from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from reportgen.document.files import STOCK
 from reportgen.errors import InputError
 from reportgen.figures.characters import printable
-from reportgen.render.formats.word_fields import Fields
+from reportgen.render.formats.word.fields import Fields, twips
 from reportgen.render.markdown.manuscript import Manuscript
 from reportgen.render.page import Page
 from reportgen.render.tables.html import SHORT
@@ -20,45 +22,56 @@ OUTPUT = "\ufdd2"
 
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _STYLE = re.compile(r'<w:style\b[^>]*w:styleId="([^"]+)".*?</w:style>', re.DOTALL)
+_SECTION = re.compile(r"<w:sectPr\s*/>|<w:sectPr>.*?</w:sectPr>", re.DOTALL)
+_BARE_SVG = re.compile(r'<a:blip>((?:(?!</a:blip>).)*?)(r:embed="\w+")')
+"""An SVG with no PNG to stand in for it, which pandoc makes only with rsvg-convert."""
 _NAME = re.compile(r'<w:name w:val="([^"]*)"')
 _TEXT = 11  # The size of the text in word_styles.xml, in points.
 _FITTED = ("TableText", "SourceCode", "CodeOutput", "VerbatimChar")
 _SPACED = ("BodyText", "Abstract", "Bibliography")
 
-Edits = dict[str, Callable[[str], str]]
+
+class Reference(NamedTuple):
+    """An author's reference document: the ids and names of its styles, and any page."""
+
+    styles: set[str]
+    page: Page | None
 
 
-def styles_of(reference: bytes, name: str) -> set[str]:
-    """The ids and the names of the styles in an author's reference document."""
+def reference(path: Path) -> Reference:
+    if not path.is_file():
+        raise InputError(f"--reference-doc: there is no file {path}.")
     try:
-        with ZipFile(io.BytesIO(reference)) as archive:
-            xml = archive.read("word/styles.xml").decode(errors="replace")
+        with ZipFile(path) as archive:
+            styles, text = (
+                archive.read(f"word/{name}.xml").decode(errors="replace")
+                for name in ("styles", "document")
+            )
     except (BadZipFile, KeyError):
         raise InputError(
-            f"--reference-doc takes a Word file (.docx), and {name} is none."
+            f"--reference-doc takes a Word file (.docx), and {path.name} is none."
         ) from None
-    return {name for style in _STYLE.finditer(xml) for name in _names(style)}
+    return Reference({name for it in _STYLE.finditer(styles) for name in _names(it)}, _page(text))
 
 
-def restyled(docx: bytes, manuscript: Manuscript, fields: Fields, theirs: set[str]) -> bytes:
-    """`theirs` names the styles of a reference document, which then also gives the page.
-
-    The bytes are the same whatever the clock, since no entry of the archive keeps its time.
-    """
-    settings = manuscript.settings
+def restyled(
+    docx: bytes, manuscript: Manuscript, fields: Fields, page: Page, theirs: Reference | None
+) -> bytes:
+    """The bytes are the same whatever the clock, since no entry of the archive keeps its time."""
     with ZipFile(io.BytesIO(docx)) as source:
         entries = {name: source.read(name) for name in source.namelist()}
-    margins, page = _margins(manuscript), Page.of(settings)
-    if theirs:
-        settings = Settings(lang=settings.lang)
-        margins, page = {}, _their_page(entries["word/document.xml"].decode()) or page
-    edits: Edits = {
+    settings = Settings(lang=manuscript.settings.lang) if theirs else manuscript.settings
+    margins = {} if theirs else _margins(manuscript)
+    section = r"\g<0>" if theirs else _section(page, settings.cover)
+    edits: dict[str, Callable[[str], str]] = {
         "[Content_Types].xml": _closed_by("</Types>", *map(_content_type, margins)),
         "word/_rels/document.xml.rels": _closed_by("</Relationships>", *map(_link, margins)),
-        "word/styles.xml": lambda xml: _styles(xml, settings, page, theirs),
+        "word/styles.xml": lambda xml: _styles(
+            xml, settings, page, theirs.styles if theirs else set()
+        ),
         "word/settings.xml": lambda xml: _settings(xml, manuscript),
-        "word/document.xml": lambda xml: _body(fields.filled(xml), settings, bool(theirs)),
-        "word/footnotes.xml": fields.filled,
+        "word/document.xml": lambda xml: fields.filled(_SECTION.sub(section, _text(xml))),
+        "word/footnotes.xml": lambda xml: fields.filled(_text(xml)),
         "docProps/core.xml": lambda xml: _properties(xml, manuscript),
     }
     content = io.BytesIO()
@@ -70,10 +83,10 @@ def restyled(docx: bytes, manuscript: Manuscript, fields: Fields, theirs: set[st
     return content.getvalue()
 
 
-def _their_page(xml: str) -> Page | None:
-    """The reference document's, if it gives one."""
+def _page(xml: str) -> Page | None:
+    """That of the last section, which is the one that pandoc takes."""
     tags = "".join(re.findall(r"<w:pg(?:Sz|Mar) [^>]*>", xml))
-    size = {name: int(twips) / 20 for name, twips in re.findall(r'w:(\w+)="(\d+)"', tags)}
+    size = {name: int(value) / 20 for name, value in re.findall(r'w:(\w+)="(\d+)"', tags)}
     if not size.keys() >= {"w", "h", "left", "right", "bottom"}:
         return None
     return Page(size["w"], size["h"], (size["left"] + size["right"]) / 2, size["bottom"])
@@ -139,7 +152,7 @@ def _measured(style: str, name: str, settings: Settings, page: Page) -> str:
     if settings.linestretch and name in _SPACED:
         line = f'w:line="{round(240 * settings.linestretch)}" w:lineRule="auto"'
         style = style.replace("<w:spacing ", f"<w:spacing {line} ")
-    return style.replace("{line}", _twips(page.line)).replace("{lang}", settings.lang)
+    return style.replace("{line}", twips(page.line)).replace("{lang}", settings.lang)
 
 
 def _settings(xml: str, manuscript: Manuscript) -> str:
@@ -152,26 +165,24 @@ def _settings(xml: str, manuscript: Manuscript) -> str:
     return xml
 
 
-def _body(xml: str, settings: Settings, keeps_page: bool) -> str:
+def _text(xml: str) -> str:
+    """Tables and a chunk's output in our styles, and pictures as LibreOffice needs them."""
+    xml = xml.replace("<wp:inline>", '<wp:inline distL="0" distR="0">')
+    xml = _BARE_SVG.sub(r"<a:blip \2>\1\2", xml)
     xml = re.sub(r"<w:tbl>.*?</w:tbl>", lambda table: _table(table[0]), xml, flags=re.DOTALL)
     xml = re.sub(r'<w:p><w:pPr><w:pStyle w:val="SourceCode".*?</w:p>', _code, xml, flags=re.DOTALL)
-    xml = xml.replace(OUTPUT, "")
-    if keeps_page:
-        return xml
-    page = Page.of(settings)
-    side, edge = _twips(page.margin), _twips(page.margin / 2)
-    section = (
+    return xml.replace(OUTPUT, "")
+
+
+def _section(page: Page, has_cover: bool) -> str:
+    side, edge = twips(page.margin), twips(page.margin / 2)
+    return (
         '<w:sectPr><w:headerReference w:type="default" r:id="header"/>'
         '<w:footerReference w:type="default" r:id="footer"/>'
-        f'<w:pgSz w:w="{_twips(page.width)}" w:h="{_twips(page.height)}"/><w:pgMar w:top="{side}" '
-        f'w:right="{side}" w:bottom="{_twips(page.foot)}" w:left="{side}" w:header="{edge}" '
-        f'w:footer="{edge}" w:gutter="0"/>{"<w:titlePg/>" * settings.cover}</w:sectPr>'
+        f'<w:pgSz w:w="{twips(page.width)}" w:h="{twips(page.height)}"/><w:pgMar w:top="{side}" '
+        f'w:right="{side}" w:bottom="{twips(page.foot)}" w:left="{side}" w:header="{edge}" '
+        f'w:footer="{edge}" w:gutter="0"/>{"<w:titlePg/>" * has_cover}</w:sectPr>'
     )
-    return re.sub(r"<w:sectPr\s*/>|<w:sectPr>.*?</w:sectPr>", section, xml, flags=re.DOTALL)
-
-
-def _twips(points: float) -> str:
-    return str(round(20 * points))
 
 
 def _code(paragraph: re.Match[str]) -> str:
@@ -181,9 +192,6 @@ def _code(paragraph: re.Match[str]) -> str:
 
 def _table(xml: str) -> str:
     """Pandoc gives cells the style of a list. Ours keeps a short table on one page."""
-    if '"EquationNumber"' in xml:
-        xml = re.sub(r"<w:tcPr\s*/>", '<w:tcPr><w:vAlign w:val="center"/></w:tcPr>', xml)
-        return re.sub(r'(?<=<w:tblStyle w:val=")[^"]*', "EquationTable", xml)
     head, last, tail = xml.rpartition("<w:tr>")
     style = '"TableTextKept"' if head.count("<w:tr>") < SHORT else '"TableText"'
     return head.replace('"Compact"', style) + last + tail.replace('"Compact"', '"TableText"')

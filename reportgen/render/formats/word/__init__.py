@@ -1,0 +1,1 @@
+"""What the Word file needs beyond what pandoc makes of HTML."""

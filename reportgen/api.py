@@ -6,16 +6,14 @@ needs them, so that a mistake is reported at once and a `refresh` with nothing t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from reportgen.document import load
 from reportgen.document.execute import reads
-from reportgen.document.execute.session import Session
-from reportgen.errors import InputError, ReportError, SettingError
+from reportgen.errors import ReportError
 from reportgen.options import Options
 from reportgen.publish import gates, manifest
 from reportgen.publish.folder import OutputFolder, held
@@ -25,21 +23,14 @@ from reportgen.publish.provenance import Provenance
 from reportgen.render.length import Length, pages_at, words_in
 from reportgen.render.renderer import Renderer
 from reportgen.settings import Settings
+from reportgen.steps.analysis import run_analysis, write_results
+from reportgen.steps.chunks import start_chunks
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from reportgen.blocks import Figure
-    from reportgen.data.sources.source import Source
-    from reportgen.document.execute.preparation import Prepared, Rehearsal
-    from reportgen.fitting.study import Study
     from reportgen.pipeline import Stage
     from reportgen.results import Results
-
-RESERVED = (
-    *("results", "settings", "provenance", "tables", "figures", "words", "pages"),
-    *("table", "figure", "section", "compare", "compared", "contents", "references", "see"),
-)
 
 
 @dataclass(frozen=True)
@@ -117,7 +108,7 @@ def analyze(
     """
     with opened(load(source, options)) as inputs, inputs.steady():
         results = run_analysis(inputs, stages)
-    gates.enforce(gates.on_the_analysis(inputs.required), results, None)
+    gates.enforce([gate for gate in inputs.required if not gate.is_length], results, None)
     return results
 
 
@@ -146,12 +137,12 @@ def write_draft(
             cases = folder / "cases.csv" if "cases" in settings.format else None
             draw_early = renderer.drawings.order_all if settings.length == "full" else None
             results = run_analysis(inputs, stages, prepared, draw_early, cases)
-            _export(results, folder)
-        is_limited = len(gates.on_the_analysis(inputs.required)) < len(inputs.required)
-        if renderer.formats or session or is_limited:
+            write_results(results, folder)
+        gates_length = any(gate.is_length for gate in inputs.required)
+        if renderer.formats or session or gates_length:
             rendering = renderer.render(document, session, results, origin, pages)
             failed = renderer.write(rendering, folder)
-            if document.path or is_limited:
+            if document.path or gates_length:
                 length = Length(words_in(rendering.printed.parts["body"]), pages_at(folder))
     notes = renderer.notes
     if "pdf" in failed and "format" not in document.given and settings.format == Settings().format:
@@ -159,101 +150,6 @@ def write_draft(
     used = [*renderer.files.used, *read_by_chunks()]
     record = inputs.manifest(origin, [stage.name for stage in stages], used, folder)
     return Draft(record, results, tuple(notes), failed, length)
-
-
-def start_chunks(
-    inputs: Inputs, renderer: Renderer, stages: Sequence[Stage] = ()
-) -> Session | None:
-    """A session for the document's chunks, with the data in `df`. None if it has none to run."""
-    document = inputs.document
-    if not (document.path and document.runs_code):
-        return None
-    df, awaited = None, []
-    if document.data is not None:
-        from reportgen.data.frames import read_frame
-
-        df = read_frame(inputs.sources["data"], document.settings)
-    if document.analyses:
-        from reportgen.pipeline import STAGES
-
-        awaited = ["results", "verdicts", "changes", *(stage.name for stage in (*STAGES, *stages))]
-        awaited += inputs.own
-    rehearsal = None
-    if df is not None and awaited and "test" in inputs.sources:
-        rehearsal = _rehearse(inputs, renderer, document.path.parent, df, awaited)
-    return Session(document.path.parent, df, renderer.drawings.kinds, awaited, rehearsal)
-
-
-def _rehearse(
-    inputs: Inputs, renderer: Renderer, folder: Path, df: DataFrame, awaited: Sequence[str]
-) -> Rehearsal:
-    """It comes before the real run, so that the files which the chunks write end up as theirs."""
-    from reportgen.data.frames import read_frame
-    from reportgen.data.new_rows import on_test_sheet
-    from reportgen.document.execute.preparation import Rehearsal
-
-    with on_test_sheet(inputs.settings) as reading:
-        rehearsal = Rehearsal.on(df, read_frame(inputs.sources["test"], reading))
-    session = Session(folder, rehearsal.before, (), awaited)
-    try:
-        renderer.read_to_first_result(inputs.document, session, inputs.provenance())
-    except InputError as error:
-        return replace(rehearsal, fault=str(error))
-    return replace(rehearsal, after=session.abandon())
-
-
-def run_analysis(
-    inputs: Inputs,
-    stages: Sequence[Stage] = (),
-    prepared: Prepared | None = None,
-    watch: Callable[[Mapping[str, Figure]], None] | None = None,
-    cases: Path | None = None,
-) -> Results:
-    """Read the data, or the frame prepared from it, and run the stock stages and then these.
-
-    `cases` is where to write each row's predictions.
-    """
-    from reportgen import pipeline
-    from reportgen.data.dataset import read
-
-    settings = inputs.document.settings
-    checksum = inputs.checksums.get("data") if prepared is None else None
-    source, sources = inputs.rows(prepared), inputs.sources
-    with read(source, settings, checksum) as dataset:
-        if prepared:
-            dataset, sources = prepared.applied(dataset, sources)
-        export = partial(_write_cases, source, cases) if cases else None
-        every_stage = (*pipeline.STAGES, *stages)
-        results = pipeline.run(dataset, settings, every_stage, sources, watch, export)
-    for name, own in inputs.own.items():
-        if name in results or name in RESERVED:
-            raise SettingError(f"An analysis cannot be named {name!r}, as a result is.", "analyses")
-        further = inputs.further(name)
-        if prepared and "test" in own and "data" not in own:
-            message = f"Chunks prepare only the document's own test rows. Remove {name}'s `test`."
-            raise SettingError(message, "analyses")
-        try:
-            results.analyses[name] = run_analysis(further, (), None if "data" in own else prepared)
-        except InputError as error:
-            raise SettingError(f"In the analysis {name!r}: {error}", "analyses") from None
-    return results
-
-
-def _export(results: Results, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "results.json").write_bytes(results.to_json().encode())
-    (folder / "model.json").write_bytes(results.model.to_json().encode())
-    for name, further in results.analyses.items():
-        _export(further, folder / "analyses" / name)
-
-
-def _write_cases(source: Source, path: Path, study: Study) -> None:
-    from reportgen.fitting.tally import validated_rows
-    from reportgen.model.cases import ValidatedRows
-    from reportgen.model.predict import write_cases
-
-    validated = ValidatedRows(study.classes, validated_rows(study.rule, study.dataset))
-    write_cases(study.model, source, study.settings, path, validated, study.dataset.private)
 
 
 def _publish(draft: Draft, scratch: Path, folder: OutputFolder, keeps_formats: bool) -> Report:

@@ -292,11 +292,13 @@ def _build(source: str, options: dict[str, Any]) -> None:
 
 def _verify_all(folders: tuple[str, ...], data: str | None, run_code: bool) -> None:
     from reportgen.progress import track
-    from reportgen.verify import marking
+    from reportgen.verify import many_folders
 
-    rows = [marking.row(Path(folder), data, run_code) for folder in track(folders, "Verifying")]
-    click.echo(marking.table(rows))
-    if failed := sum(row.result != marking.VERIFIED for row in rows):
+    rows = [
+        many_folders.row(Path(folder), data, run_code) for folder in track(folders, "Verifying")
+    ]
+    click.echo(many_folders.table(rows))
+    if failed := sum(row.result != many_folders.VERIFIED for row in rows):
         raise CheckFailed(f"Not verified: {failed} of {len(rows)} folders.")
 
 

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+import tomllib
 from collections import Counter
 from dataclasses import fields
 from pathlib import Path
@@ -17,8 +18,8 @@ from reportgen.settings import Settings
 PACKAGE = Path(reportgen.__file__).parent
 MODULES = sorted(PACKAGE.rglob("*.py"))
 LAYERS = """
-    __init__ __main__ cli flags refresh preview verify api publish render document pipeline stages
-    results fitting model data figures stats parallel short_names spreadsheets blocks options
+    __init__ __main__ cli flags refresh preview verify api steps publish render document pipeline
+    stages results fitting model data figures stats parallel short_names spreadsheets blocks options
     settings parsers errors progress
 """.split()  # noqa: SIM905
 LIBRARIES_NOT_USED = {
@@ -59,6 +60,13 @@ def test_every_import_leads_down():
 def test_folders_stay_small():
     sizes = Counter(path.parent.name for path in MODULES if path.stem != "__init__")
     assert {name for name, size in sizes.items() if size > 16} <= {"stages", "stats"}
+
+
+def test_an_installed_copy_has_every_folder():
+    """An editable install finds them all, so no other test would miss one."""
+    listed = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text("utf-8"))
+    folders = {".".join(path.parent.relative_to(PACKAGE.parent).parts) for path in MODULES}
+    assert folders - set(listed["tool"]["setuptools"]["packages"]) == set()
 
 
 def test_no_two_classes_share_a_name():

@@ -46,8 +46,8 @@ class Builder:
         """`gives_up` is asked several times a second, with the seconds that have passed."""
         process = self._process = self._process or _started()
         start = time.monotonic()
-        with ThreadPoolExecutor(1) as courier:
-            answer = courier.submit(self._ask, process)
+        with ThreadPoolExecutor(1) as waiting:
+            answer = waiting.submit(self._ask, process)
             try:
                 while not wait([answer], 0.2).done:
                     if gives_up(time.monotonic() - start):

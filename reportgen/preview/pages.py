@@ -6,7 +6,6 @@ from importlib import invalidate_caches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen.api import run_analysis, start_chunks
 from reportgen.document import load
 from reportgen.document.execute import reads
 from reportgen.document.execute.session import Diverged, Session
@@ -17,6 +16,8 @@ from reportgen.render.formats import html
 from reportgen.render.formats.body import Writer
 from reportgen.render.renderer import Renderer
 from reportgen.settings import ANALYSIS_SETTINGS
+from reportgen.steps.analysis import run_analysis
+from reportgen.steps.chunks import start_chunks
 
 if TYPE_CHECKING:
     from reportgen.document.execute.preparation import Prepared

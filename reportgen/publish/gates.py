@@ -40,6 +40,10 @@ class Gate:
     comparison: str
     bound: float | bool
 
+    @property
+    def is_length(self) -> bool:
+        return METRICS[self.metric].is_length
+
 
 def parse(texts: Iterable[str]) -> tuple[Gate, ...]:
     return tuple(map(_gate, texts))
@@ -72,9 +76,14 @@ def _failures(
                 hint = " They are counted in the PDF." * (gate.metric == "pages")
                 yield f'"{gate.text}" failed: this run has no {gate.metric}.{hint}'
         elif not COMPARISONS[gate.comparison](value, gate.bound):
-            drifts = results.changes.drifts if results and results.changes else []
-            moved = list(dict.fromkeys(it.predictor for it in drifts if gate.metric == "drift"))
-            yield _missed(gate, value) + (f", in {_named(moved)}." if moved else ".")
+            moved = drifted(results) if gate.metric == "drift" else ""
+            yield _missed(gate, value) + (f", in {moved}." if moved else ".")
+
+
+def drifted(results: Results | None) -> str:
+    """The first few predictors that have drifted, if any have."""
+    drifts = results.changes.drifts if results and results.changes else []
+    return _named(list(dict.fromkeys(it.predictor for it in drifts)))
 
 
 def _held(required: Sequence[Gate], changes: Changes) -> Iterator[str]:
@@ -151,10 +160,6 @@ def _named(names: Sequence[str]) -> str:
 def enforce(required: Sequence[Gate], results: Results | None, length: Length | None) -> None:
     if found := reasons(required, results, length):
         raise refusal(*found)
-
-
-def on_the_analysis(required: Sequence[Gate]) -> list[Gate]:
-    return [gate for gate in required if not METRICS[gate.metric].is_length]
 
 
 def refusal(*lines: str) -> CheckFailed:

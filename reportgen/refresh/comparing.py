@@ -11,7 +11,7 @@ from reportgen.errors import InputError, ReportError
 from reportgen.fitting.feed.snapshot import Snapshot
 from reportgen.fitting.feed.summary import RowSummary, positions
 from reportgen.model.stored import load_model
-from reportgen.refresh import census
+from reportgen.refresh import snapshots
 from reportgen.refresh.history import SNAPSHOT, History, Run
 from reportgen.results import Results
 from reportgen.stages import changes
@@ -49,7 +49,7 @@ class Comparer:
 
     def save(self, folder: Path, is_published: bool) -> None:
         if snapshot := self._snapshot:
-            census.save(
+            snapshots.save(
                 folder / SNAPSHOT, replace(snapshot, waiting={}) if is_published else snapshot
             )
 
@@ -71,7 +71,7 @@ class Comparer:
 def _previous(history: History, run: Run) -> changes.Previous:
     home, last = history.home(run), history.latest("published", "rejected")
     results = json.loads((home / "results.json").read_bytes())
-    snapshot = census.load(home / SNAPSHOT, run.number, results)
+    snapshot = snapshots.load(home / SNAPSHOT, run.number, results)
     has_rows = last and last.metrics.get("rows")
-    waiting = census.waiting(history.home(last) / SNAPSHOT) if last and has_rows else {}
+    waiting = snapshots.waiting(history.home(last) / SNAPSHOT) if last and has_rows else {}
     return changes.Previous(run.number, snapshot, load_model(home), results, waiting)

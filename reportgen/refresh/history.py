@@ -15,7 +15,7 @@ from reportgen.publish.manifest import Manifest
 
 RUNS = "runs"
 RECORD = "run.json"
-SNAPSHOT = "census.npz"
+SNAPSHOT = "census.npz"  # The name in histories since 0.1.0.
 PRUNED = "pruned.json"
 _NAME = re.compile(r"([0-9]+)_.+")
 

@@ -235,6 +235,5 @@ def _drift_notice(draft: Draft) -> list[str]:
     changes = draft.results.changes if draft.results else None
     if not (changes and changes.drift):
         return []
-    moved = list(dict.fromkeys(repr(it.predictor) for it in changes.drifts))
     since = changes.baseline if changes.drifts[0].from_baseline else changes.since
-    return [f'Drift since run {since} in {", ".join(moved[:5])}. See "What changed".']
+    return [f'Drift since run {since} in {gates.drifted(draft.results)}. See "What changed".']

@@ -7,7 +7,6 @@ import pandas as pd
 from jinja2 import FileSystemBytecodeCache, defaults, nodes
 
 import reportgen
-from reportgen.api import run_analysis
 from reportgen.document import load
 from reportgen.document.execute.preparation import Prepared
 from reportgen.document.files import STOCK, read_text
@@ -18,6 +17,7 @@ from reportgen.render.markdown.parsing import plain
 from reportgen.render.pictures import Drawings
 from reportgen.render.template.environment import _Parser
 from reportgen.render.template.expansion import Expander
+from reportgen.steps.analysis import run_analysis
 
 LENGTHS = "full", "paper", "brief"
 

@@ -13,14 +13,14 @@ from reportgen.verify.verification import verify
 VERIFIED = "verified"
 
 
-class Row(NamedTuple):
+class FolderRow(NamedTuple):
     folder: str
     author: str
     result: str
     reason: str = ""
 
 
-def row(folder: Path, data: str | None, run_code: bool) -> Row:
+def row(folder: Path, data: str | None, run_code: bool) -> FolderRow:
     """In a process of its own, so that one author's chunks cannot disturb the next one's."""
     record = Manifest.read(folder)
     names = record.settings.get("author", []) if record else []
@@ -28,21 +28,22 @@ def row(folder: Path, data: str | None, run_code: bool) -> Row:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         job = pool.submit(_differences, folder, data, run_code)
         if error := job.exception():
-            return Row(str(folder), author, "not checked", str(error) or type(error).__name__)
+            return FolderRow(str(folder), author, "not checked", str(error) or type(error).__name__)
         differences = job.result()
     if not differences:
-        return Row(str(folder), author, VERIFIED)
+        return FolderRow(str(folder), author, VERIFIED)
     more = " There are further differences." * (len(differences) > 1)
-    return Row(str(folder), author, "differs", differences[0] + more)
+    return FolderRow(str(folder), author, "differs", differences[0] + more)
 
 
 def _differences(folder: Path, data: str | None, run_code: bool) -> list[str]:
     return verify(folder, data, lambda document: run_code).differences
 
 
-def table(rows: Sequence[Row]) -> str:
+def table(rows: Sequence[FolderRow]) -> str:
     lines = [
-        [*map(printable, each)] for each in [Row("Folder", "Author", "Result", "Reason"), *rows]
+        [*map(printable, each)]
+        for each in [FolderRow("Folder", "Author", "Result", "Reason"), *rows]
     ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

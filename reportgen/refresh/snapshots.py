@@ -1,4 +1,4 @@
-"""census.npz: a run's snapshot on disk."""
+"""A run's snapshot on disk, for the next run to compare with."""
 
 from collections.abc import Mapping
 from dataclasses import fields, replace

@@ -1,6 +1,7 @@
 """A setting's value from what was typed. A ValueError says what is expected instead."""
 
 import csv
+import io
 import json
 import math
 import os
@@ -26,16 +27,16 @@ def texts(value: Any) -> tuple[str, ...]:
 
 
 def names(value: Any) -> tuple[str, ...]:
-    """A list, or names between commas. A name that holds a comma goes in double quotes."""
+    """A list, or names between commas or line breaks. A name that holds one goes in quotes."""
     if isinstance(value, str):
-        cells = next(csv.reader([value], skipinitialspace=True), [])
-        return tuple(cell.strip() for cell in cells if cell.strip())
+        lines = csv.reader(io.StringIO(value, newline=""), skipinitialspace=True)
+        return tuple(cell.strip() for cells in lines for cell in cells if cell.strip())
     return texts(list(value) if hasattr(value, "__iter__") else value)
 
 
 def join_names(names: Iterable[str]) -> str:
     """The text of a setting that lists these names."""
-    quoted = ('"' + it.replace('"', '""') + '"' if {",", '"'} & set(it) else it for it in names)
+    quoted = ('"' + it.replace('"', '""') + '"' if set(',"\r\n') & set(it) else it for it in names)
     return ",".join(quoted)
 
 

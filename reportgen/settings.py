@@ -247,15 +247,15 @@ class Settings:
     @classmethod
     def parse(cls, options: Mapping[str, Any]) -> "Settings":
         """Check options as typed or as Python values. None means that one was not given."""
-        parsers = {item.name: item.metadata["parse"] for item in fields(cls)}
+        known = {item.name: item.metadata["parse"] for item in fields(cls)}
         parsed = {}
         for typed, value in options.items():
             name = str(typed).replace("-", "_")
-            if name not in parsers:
-                raise InputError(f"There is no setting {typed!r}.{suggestion(name, parsers)}")
+            if name not in known:
+                raise InputError(f"There is no setting {typed!r}.{suggestion(name, known)}")
             if value is not None:
                 try:
-                    parsed[name] = parsers[name](value)
+                    parsed[name] = known[name](value)
                 except ValueError as error:
                     raise InputError(f"{flag(name)} takes {error}, not {value!r}.") from None
         if "test" in parsed and "holdout" in parsed:
@@ -274,6 +274,8 @@ class Settings:
             if own.keys() & pair:
                 base |= dict.fromkeys(pair)
         try:
+            if "scheduler" in own:  # `verify` must be able to keep off a stranger's cluster.
+                raise InputError("scheduler is set once, for the whole document.")
             return Settings.parse(base | own)
         except InputError as error:
             message = f"In the analysis {name!r}: {str(error).removeprefix('--')}"

@@ -149,6 +149,11 @@ def test_a_repeated_list_flag_adds_to_the_list(cli, here, datasets):
     assert reportgen.load_model("out").schema.predictors == ("Petal.Length",)
 
 
+def test_a_list_may_run_over_several_lines():
+    settings = Settings.parse({"exclude": 'a, b,\n  c\nd, "two\nlines"\n'})
+    assert settings.exclude == ("a", "b", "c", "d", "two\nlines")
+
+
 def test_the_first_screen_of_help_has_the_options_that_most_people_need(cli):
     screen = cli("build", "--help", expect=0).stdout.split("Options:")[0]
     assert screen.count("\n") <= 24

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -16,7 +17,7 @@ from reportgen.errors import InputError, ReportError
 from reportgen.publish import files, gates, provenance
 from reportgen.publish.manifest import Manifest
 from reportgen.publish.provenance import Provenance
-from reportgen.settings import PATH_SETTINGS, Settings, with_paths
+from reportgen.settings import Settings, with_paths
 
 if TYPE_CHECKING:
     from reportgen.document.execute.preparation import Prepared
@@ -68,7 +69,7 @@ class Inputs:
         """The record of a build that `used` these further files, and wrote those in `folder`."""
         return Manifest(
             command=origin.command,
-            document=str(self.document.path) if self.document.path else None,
+            document=_resolved(str(self.document.path)) if self.document.path else None,
             settings=self._recorded_settings(),
             given=sorted(self.document.given - {*provenance.LOGISTICS, "format"}),
             names=self._names(),
@@ -85,7 +86,7 @@ class Inputs:
         return (
             manifest.versions.get("reportgen") == __version__
             and manifest.inputs == self.checksums
-            and _without_paths(manifest.settings) == _without_paths(self._recorded_settings())
+            and _without_data(manifest.settings) == _without_data(self._recorded_settings())
             and not manifest.changed_includes()
         )
 
@@ -142,7 +143,7 @@ class Inputs:
         chosen |= {role: source.public for role, source in self.sources.items()}
         chosen["analyses"] = self._analyses(lambda it: it.public)
         return {
-            name: with_paths(name, value, absolute)
+            name: with_paths(name, value, _resolved)
             for name, value in chosen.items()
             if value is not None
         }
@@ -229,5 +230,14 @@ def _checksums(document: Document, sources: Mapping[str, Source]) -> dict[str, s
     return checksums | ({"document": files.checksum(document.path)} if document.path else {})
 
 
-def _without_paths(settings: Mapping[str, Any]) -> str:
-    return json.dumps({name: v for name, v in settings.items() if name not in PATH_SETTINGS})
+def _without_data(settings: Mapping[str, Any]) -> str:
+    """The files that have a checksum may go by any name."""
+    return json.dumps({k: it for k, it in settings.items() if k not in ("data", "test", "costs")})
+
+
+def _resolved(spec: str) -> str:
+    """A path as a manifest gives it back, so that the two can be compared."""
+    if is_url(spec):
+        return spec
+    path = Path(absolute(spec))
+    return os.path.normpath(path.parent.resolve() / path.name)

@@ -1,7 +1,5 @@
 """What the report says about how to make it again. It names no folder and no credentials."""
 
-import csv
-import io
 import json
 import platform
 import shlex
@@ -10,6 +8,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from reportgen import __version__
+from reportgen.parsers import join_names
 from reportgen.settings import ANALYSIS_SETTINGS, Settings, flag
 
 # These decide where and how the work is done, and change nothing in the report.
@@ -80,6 +79,4 @@ def _typed(value: Any) -> str:
         value = tuple(f"{key}={item}" for key, item in value.items())
     if not isinstance(value, tuple):
         return value if isinstance(value, str) else str(value)  # A `Secret` stays one.
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(value)
-    return line.getvalue()
+    return join_names(map(str, value))

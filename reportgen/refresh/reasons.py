@@ -9,10 +9,11 @@ from collections.abc import Collection
 
 HIDDEN = "[…]"
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-_FOLDERS = r"(?<![^\s(=])(?:~?/|[A-Za-z]:[/\\]|\\\\)(?=\S)(?:[^/\\:]*[^/\\:\s][/\\])*"
+_FOLDER = r"""(?:(?! ['"])[^/\\:])*[^/\\:\s]"""
+_FOLDERS = rf"(?<![^\s(=])(?:~?/|[A-Za-z]:[/\\]|\\\\)(?=\S)(?:{_FOLDER}[/\\])*"
 _PART = re.compile(rf"(?P<quoted>{_QUOTED})|(?P<folders>{_FOLDERS})|(?P<stop>(?<=[.?])\s)")
 _NAMED_NEXT = re.compile(r"(?:[Cc]olumn|setting|key|metric) $")
-_EXCEPTION = re.compile(r"\b([A-Z]\w*(?:Error|Exception|Warning|Exit))\b.*")
+_EXCEPTION = re.compile(r"(\b[A-Z]\w*(?:Error|Exception|Warning|Exit)\b|line \d+: \w+(?=: )).*")
 _NUMBER = re.compile(r"(?<=has )[-+]?[\d.]\S*(?= (?:in row|on line|on row))|(?<=of size )[^\s,]+")
 _READINGS = re.compile(r", which is \S+ with a decimal.*")
 _STRAY_CLASS = re.compile(r"(?<=only one or two rows):.*")

@@ -36,18 +36,21 @@ def refresh(source: str, options: Mapping[str, Any], force: bool, accept: bool) 
         history_page.require_ours(folder)
         attempt = Attempt(History(folder), flags.keep, force, accept)
         try:
-            attempt.prune()
-            notes = attempt.restore()
-            document = load(source, options)
-            attempt.take_settings(document)
             with plain_interrupts():
+                attempt.prune()
+                notes = attempt.restore()
+                document = load(source, options)
+                attempt.take_settings(document)
                 with attempt.opened(document) as inputs:
                     report = attempt.run(inputs, notes)
                 attempt.check_age(inputs)
                 attempt.close("published" if report.files else "unchanged", 0)
+        except KeyboardInterrupt as interrupt:
+            with suppress(Exception):  # A library that it left half loaded may raise anything.
+                attempt.fail(interrupt)
+            raise
         except BaseException as error:
-            # Neither a full disk nor a half-loaded library may hide the first cause.
-            with suppress(Exception):
+            with suppress(OSError, MemoryError, ReportError):  # A full disk must not hide `error`.
                 attempt.fail(error)
             raise
     return report

@@ -19,6 +19,8 @@ from reportgen.publish.inputs import destination
 from reportgen.refresh.schedulers import SCHEDULERS, ScheduledTask, Secret
 from reportgen.settings import with_paths
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")  # YAML takes the last two for breaks.
+
 
 def entry(source: str, options: Mapping[str, Any], system: str, every: str, at: str) -> str:
     """The text to give the scheduler. Settings are checked now, not at six in the morning."""
@@ -32,8 +34,11 @@ def entry(source: str, options: Mapping[str, Any], system: str, every: str, at: 
         words += provenance.arguments(replace(document.settings, **{name: value}), name)
     if "out" not in document.written:
         words += ["--out", out]
-    if any(re.search(r"[\x00-\x1f\x7f]", word) for word in words):
-        raise InputError("A scheduler entry cannot hold a line break. Put that text in a document.")
+    if any(_CONTROL.search(word) for word in [*words, out]):
+        raise InputError(
+            "A scheduler entry cannot hold a line break. Put such text in a document, and keep it "
+            "out of paths."
+        )
     slug = re.sub(r"[^a-z0-9]+", "-", f"reportgen-{Path(out).name}".lower()).strip("-")
     # -P keeps a stray csv.py in the scheduler's working folder from being imported.
     program = [sys.executable, "-P", "-m", "reportgen"]
@@ -75,7 +80,14 @@ def _located(name: str, place: Callable[[str], str], spec: str) -> str:
     """A URL with a password or a query is left to the environment, and never printed."""
     if not is_url(spec):
         return place(spec)
-    return Secret(f"REPORTGEN_{name.upper()}") if re.search("[@?#]", spec) else spec
+    if not re.search("[@?#]", spec):
+        return spec
+    if name == "analyses":
+        raise InputError(
+            "An entry would show the password or query of a URL in --analyses. "
+            "Put `analyses` in a document."
+        )
+    return Secret(f"REPORTGEN_{name.upper()}")
 
 
 def _in_repository(spec: str) -> str:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from reportgen import __version__
 from reportgen.api import write_draft
 from reportgen.data.sources.source import Source, is_database, is_url
-from reportgen.document import load
+from reportgen.document import Document, load
 from reportgen.errors import InputError
 from reportgen.publish import banner, files, manifest
 from reportgen.publish.banner import PAGE
@@ -24,7 +24,6 @@ from reportgen.settings import PATH_SETTINGS, Settings
 from reportgen.verify import differences, line_ends, releases
 
 if TYPE_CHECKING:
-    from reportgen.document import Document
     from reportgen.pipeline import Stage
 
 REPORTS = (PAGE, "report.pdf", "report.docx")
@@ -33,7 +32,7 @@ MOST_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Verification:
     """Sentences: what agrees, what does not, and what could not be checked."""
 
     confirmed: list[str] = field(default_factory=list)
@@ -47,9 +46,9 @@ class Outcome:
         self.confirmed.extend([] if faults else [otherwise])
 
 
-def verify(folder: Path, data: str | None, may_run: Callable[[Path], bool]) -> Outcome:
+def verify(folder: Path, data: str | None, may_run: Callable[[Path], bool]) -> Verification:
     """`data` says where the data is now. `may_run` is asked before a document's chunks run."""
-    record, outcome = _record(folder), Outcome()
+    record, outcome = _record(folder), Verification()
     apart = ", but for their line ends" * bool(files.altered(folder, record.outputs))
     outcome.add(
         list(_changed_outputs(folder, record)), f"The files are as they were written{apart}."
@@ -201,37 +200,33 @@ def _changed_inputs(inputs: Inputs, record: Manifest) -> Iterator[str]:
         yield f"A file that the document uses {fate}: {Path(path).name}."
 
 
-def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Outcome) -> None:
+def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Verification) -> None:
     # The page prints these two, which describe the first build and not this one.
     origin = replace(inputs.provenance(), command=record.command, versions=record.versions)
+    numbers = {*NUMBERS, *(name for name in record.outputs if Path(name).name in NUMBERS)}
     with TemporaryDirectory() as scratch:
-        rebuilt = Path(scratch)
-        write_draft(
-            inputs, rebuilt, _replayed(record, folder, outcome), origin, _pages(record, folder)
-        )
-        numbers = sorted({*NUMBERS, *(it for it in record.outputs if Path(it).name in NUMBERS)})
-        for name in reversed(numbers):
-            theirs, ours = _json(folder / name), _json(rebuilt / name)
-            if name == "results.json" and (first := _first_release_results(record, folder)):
-                theirs = releases.comparable(first)
-                outcome.notes.append(
-                    "Tests whose method has since been replaced were not compared."
-                )
-            elif theirs and name == "model.json" and _first_release_results(record, folder):
-                theirs.pop("format", None)  # It did not record what chunks had changed.
-            if theirs is not None or ours is not None:
+        rebuilt, stages = Path(scratch), _replayed(record, folder, outcome)
+        write_draft(inputs, rebuilt, stages, origin, _pages(record, folder))
+        stored = {name: _json(folder / name) for name in sorted(numbers, reverse=True)}
+        if first := _first_release_results(record, folder):
+            stored["results.json"] = releases.comparable(first)
+            (stored["model.json"] or {}).pop("format", None)  # Chunks' changes went unrecorded.
+            outcome.notes.append("Tests whose method has since been replaced were not compared.")
+        for name, theirs in stored.items():
+            if (ours := _json(rebuilt / name)) is not None or theirs is not None:
                 faults = [f"{name}: {text}" for text in differences.in_values(theirs, ours)]
                 outcome.add(faults, f"Every number in {name} was reproduced.")
-        version = record.versions.get("reportgen")
-        if version != __version__:
-            outcome.notes.append(f"Built by reportgen {version}, so the wording was not compared.")
-        elif (folder / PAGE).is_file() and (rebuilt / PAGE).is_file():
-            pages = (_page(home) for home in (folder, rebuilt))
-            faults = [f"{PAGE} {text}" for text in differences.in_pages(*pages)]
-            outcome.add(faults, f"The text of {PAGE} was reproduced.")
-    unbuilt = {Path(name).parts[0] for name in record.outputs.keys() - {PAGE, *numbers}}
-    if unbuilt:
+        _compare_wording(record, folder, rebuilt, outcome)
+    if unbuilt := {Path(name).parts[0] for name in record.outputs.keys() - {PAGE, *numbers}}:
         outcome.notes.append(f"Checked by checksum alone: {', '.join(sorted(unbuilt))}.")
+
+
+def _compare_wording(record: Manifest, folder: Path, rebuilt: Path, outcome: Verification) -> None:
+    if (version := record.versions.get("reportgen")) != __version__:
+        outcome.notes.append(f"Built by reportgen {version}, so the wording was not compared.")
+    elif (folder / PAGE).is_file() and (rebuilt / PAGE).is_file():
+        faults = [f"{PAGE} {it}" for it in differences.in_pages(_page(folder), _page(rebuilt))]
+        outcome.add(faults, f"The text of {PAGE} was reproduced.")
 
 
 def _pages(record: Manifest, folder: Path) -> int | None:
@@ -240,7 +235,7 @@ def _pages(record: Manifest, folder: Path) -> int | None:
     return pages_at(folder) if is_unedited and record.document else None
 
 
-def _replayed(record: Manifest, folder: Path, outcome: Outcome) -> list[Stage]:
+def _replayed(record: Manifest, folder: Path, outcome: Verification) -> list[Stage]:
     """What changed since the run before cannot be computed again without that run's data."""
     results = _unedited_results(record, folder)
     if not (record.stages and isinstance(results, dict) and results.get("changes")):

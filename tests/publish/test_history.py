@@ -112,6 +112,9 @@ def test_cells_stay_on_the_terminal(refresh, here, line):
         (r"Permission denied: C:\Users\Ann Lee\out\a.pdf", "Permission denied: a.pdf"),
         ("Cannot write to '/srv/x'.", "Cannot write to […]."),
         ("r.md, line 9: ValueError: bad Ann", "r.md, line 9: ValueError."),
+        ("r.md, line 9: Exception: Ann", "r.md, line 9: Exception."),
+        ("r.ipynb, cell 2, line 1: ArrowInvalid: Ann", "r.ipynb, cell 2, line 1: ArrowInvalid."),
+        ("The folder /srv/in is empty. Try '/srv/in/*/*.csv'.", "The folder in is empty."),
         ("Column 'w' has -71.5 in row 3, and more.", "Column 'w' has […] in row 3, and more."),
         ("b.csv lacks 'Mass / g' and 'Ann'.", "b.csv lacks 'Mass / g' and […]."),
         ("https://example.org/a/b.csv gave 503.", "https://example.org/a/b.csv gave 503."),
@@ -119,6 +122,15 @@ def test_cells_stay_on_the_terminal(refresh, here, line):
 )
 def test_what_is_left_of_a_message(message, public):
     assert of_failure(message, ["Mass / g"]) == public == of_failure(public, ["Mass / g"])
+
+
+def test_a_bug_in_recording_a_failure_is_not_hidden(refresh, here, monkeypatch):
+    (here / "data.csv").unlink()
+    monkeypatch.setattr("reportgen.refresh.trends.measures", lambda runs: 1 / 0)
+    with pytest.raises(ZeroDivisionError) as bug:
+        refresh()
+    assert "There is no file" in str(bug.value.__context__)
+    assert read(here / "out/status.json")["exit_code"] == 2
 
 
 def test_whole_messages_are_cleared_from_an_existing_history(refresh, here):

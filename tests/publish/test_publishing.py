@@ -80,6 +80,16 @@ def test_another_format_is_added_but_outdated_files_go(build, here):
     assert names(here / "out") == ["manifest.json", "model.json", "results.json"]
 
 
+@pytest.mark.parametrize("source", ["../data.csv", "../report.md"])
+def test_formats_are_kept_for_a_source_in_a_folder_above(cli, here, monkeypatch, source):
+    project(here)
+    (here / "work").mkdir()
+    monkeypatch.chdir(here / "work")
+    for kind in "cases", "json":
+        cli("build", source, "--format", kind, "--out", "out", expect=0)
+    assert "cases.csv" in names(here / "work/out")
+
+
 def test_a_manifest_cannot_have_files_outside_its_folder_deleted(build, here):
     build()
     manifest = here / "out/manifest.json"
@@ -196,10 +206,12 @@ def test_rows_that_a_chunk_prepares_are_the_ones_reported_and_exported(build, he
 
 
 def test_the_recorded_command_makes_the_same_results(cli, here, monkeypatch):
-    frame = rows(60, 0).rename(columns={"mass": "mass, wet", "grade": "it's $grade"})
+    frame = rows(60, 0).rename(
+        columns={"mass": "mass, wet", "width": 'a"b', "grade": "it's $grade"}
+    )
     (here / "deep").mkdir()
     data = save(here / "deep/-my data.csv", frame)
-    options = {"predictors": ["mass, wet", "width"], "priors": {"a": 0.2, "b": 0.3, "c": 0.5}}
+    options = {"predictors": ["mass, wet", 'a"b'], "priors": {"a": 0.2, "b": 0.3, "c": 0.5}}
     first = reportgen.build(data, target="it's $grade", missing=[], format="json", **options)
     command = read(first.folder / "manifest.json")["command"]
     assert "deep" not in command

@@ -166,6 +166,19 @@ def test_the_document_its_includes_the_settings_and_the_version_all_count(
     assert "Wrote" in refresh("--priors", "a=0.2,b=0.3,c=0.5").stdout
 
 
+def test_another_style_or_bibliography_is_a_change_and_another_spelling_of_a_path_is_not(
+    refresh, here
+):
+    def rebuilds(*flags):
+        return "Nothing has changed" not in refresh("--format", "json", *flags).stdout
+
+    for name in "a.bib", "b.bib":
+        (here / name).write_text(f"@book{{a, author={{A, B}}, title={{{name}}}, year={{2000}}}}")
+        assert rebuilds("--bibliography", name)
+    assert not rebuilds("--bibliography", "out/../b.bib")
+    assert rebuilds("--bibliography", "b.bib", "--csl", "ieee")
+
+
 def test_a_lost_class_stops_a_run_until_it_is_accepted(refresh, here):
     refresh()
     save(here / "data.csv", rows(90, 1, "ab"))

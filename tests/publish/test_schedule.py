@@ -139,10 +139,16 @@ def test_credentials_are_left_to_the_environment(entry, system):
 
 def test_mistakes_are_found_before_they_are_scheduled(entry):
     assert "Did you mean 'my data.csv'" in entry("cron", source="my dta.csv", expect=2)
+    assert "Did you mean 'mass'?" in entry("cron", "--exclude", "mas", expect=2)
     assert "no metric" in entry("cron", "--require", "speed > 1", expect=2)
     assert "--at" in entry("cron", "--at", "25:00", expect=2)
     assert "line break" in entry("cron", "--abstract", "a\nb", expect=2)
+    further = f"{{b: {{test: '{URL}'}}}}"
+    said = entry("cron", "--analyses", further, expect=2)
+    assert "in a document" in said and "hunter2" not in said
 
 
-def test_a_misspelt_column_is_refused_before_the_first_run(entry):
-    assert "Did you mean 'mass'?" in entry("cron", "--exclude", "mas", expect=2)
+def test_no_text_can_start_a_line_of_the_workflow(entry, here):
+    assert "line break" in entry("github", "--subtitle", "a\u2028b", expect=2)
+    (here / "a.md").write_text('---\ndata: my data.csv\nout: "x\\n      - run: echo"\n---\n')
+    assert "line break" in entry("github", source="a.md", expect=2)

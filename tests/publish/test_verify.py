@@ -119,6 +119,14 @@ def test_chunks_run_only_with_consent(cli, here, monkeypatch):
     assert (here / "ran").exists()
 
 
+@pytest.mark.parametrize("front", ["scheduler: theirs", "analyses: {b: {scheduler: theirs}}"])
+def test_a_strangers_document_joins_no_cluster(cli, out, monkeypatch, front):
+    monkeypatch.setattr("reportgen.data.cluster.on_cluster", lambda *_: pytest.fail("It joined."))
+    document = out.parent / "report.md"
+    document.write_text(document.read_text().replace("format:", f"{front}\nformat:"))
+    assert "The document changed" in cli("verify", out, expect=3).stdout
+
+
 def test_a_refreshed_folder_and_its_run_are_verified(cli, here):
     project(here)
     for frames in [rows(90, 0)], [rows(90, 0), rows(60, 1, mass=2)]:

@@ -3,6 +3,7 @@
 import datetime
 import gzip
 import json
+import struct
 import subprocess
 import sys
 import zipfile
@@ -13,6 +14,7 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
+import xlwt
 from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import Table, TableCell, TableColumn, TableRow
 from samples import (
@@ -240,6 +242,59 @@ def test_sheets_with_stray_cells_count_together(tmp_path):
     book.save(path)
     assert_says(refusal(path), "'Notes0'", "one of 6 such sheets", "--sheet")
     assert_iris(load(path, sheet="Data"))
+
+
+def xls(path, sheets):
+    book = xlwt.Workbook()
+    for name, cells in sheets.items():
+        sheet = book.add_sheet(name)
+        for place, cell in cells.items():
+            sheet.write(*place, cell)
+    book.save(path)
+    return path
+
+
+def xlsb(path, sheets):
+    """No free library writes it. The numbers of the records are those of [MS-XLSB]."""
+
+    def record(kind, body=b""):
+        return bytes([kind] if kind < 128 else [kind, 1]) + bytes([len(body)]) + body
+
+    def text(value):
+        return struct.pack("<I", len(value)) + value.encode("utf-16-le")
+
+    def links(*pairs):
+        kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+        tags = (f'<Relationship Id="{to}" Type="{kinds}/{it}" Target="{to}"/>' for it, to in pairs)
+        return f"<Relationships>{''.join(tags)}</Relationships>"
+
+    parts = {name: f"worksheets/{at}.bin" for at, name in enumerate(sheets)}
+    with zipfile.ZipFile(path, "w") as archive:
+        listed = (record(156, bytes(8) + text(part) + text(name)) for name, part in parts.items())
+        archive.writestr("xl/workbook.bin", b"".join(listed) + record(144) + record(132))
+        archive.writestr("_rels/.rels", links(("officeDocument", "xl/workbook.bin")))
+        targets = (("worksheet", part) for part in parts.values())
+        archive.writestr("xl/_rels/workbook.bin.rels", links(*targets))
+        for name, cells in sheets.items():
+            content = record(129) + record(148, bytes(16)) + record(145)
+            for (row, column), cell in cells.items():
+                kind, value = (6, text(cell)) if type(cell) is str else (5, struct.pack("<d", cell))
+                content += record(0, struct.pack("<I13x", row))
+                content += record(kind, struct.pack("<I4x", column) + value)
+            archive.writestr(f"xl/{parts[name]}", content + record(146) + record(130))
+    return path
+
+
+def test_binary_workbooks_have_stray_cells_too(tmp_path):
+    data = {(row, at): cell for row, cells in enumerate(typed()) for at, cell in enumerate(cells)}
+    notes = {(0, 0): "About", (65_535, 255): 1}
+    assert_iris(load(xls(tmp_path / "a.xls", {"Data": data, "Notes": {(0, 0): "About"}})))
+    path = xls(tmp_path / "a.xls", {"Dáta": data | notes, "Ωmega": notes})
+    assert_says(refusal(path), "'Dáta'", "row 65,536 and column 256", "one of 2")
+    assert_says(refusal(save(tmp_path, path.read_bytes()[:3000], "a.xls")), "not a table")
+    far = {(1_048_575, 16_383): 1}
+    assert_iris(load(xlsb(tmp_path / "a.xlsb", {"Notes": notes | far, "Data": data})))
+    assert_says(refusal(xlsb(tmp_path / "a.xlsb", {"Data": data | far})), "'Data'", "row 1,048,576")
 
 
 def test_opendocument_has_hidden_columns_and_stray_cells_too(tmp_path):

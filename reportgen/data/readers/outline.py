@@ -1,4 +1,4 @@
-"""What an .xlsx or .ods file says of a sheet, learnt without laying out its cells.
+"""What a workbook says of a sheet, learnt without laying out its cells.
 
 calamine tells neither what is hidden nor which formulas lack a value, and it sets memory aside for
 the whole rectangle up to the farthest cell.
@@ -8,11 +8,13 @@ import posixpath
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 from xml.etree import ElementTree
+
+from reportgen.data.readers.binary_sheets import Run, xls_sheets, xlsb_cells, xlsb_links
 
 _LAST_ROW, _LAST_COLUMN = 1_048_576, 16_384
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -42,16 +44,20 @@ class Outline:
     computed: bool = False  # Some formula has another value.
 
     @property
-    def size(self) -> tuple[int, int]:
-        """The height and width of the rectangle around the cells."""
+    def area(self) -> int:
+        """That of the rectangle around the cells."""
         height, width = (max(it) - min(it) + 1 if it else 0 for it in (self.rows, self.columns))
-        return height, width
+        return height * width
 
-    def sprawls(self, area: int) -> bool:
-        """Whether that rectangle is larger than `area`, and nearly empty."""
-        return self.size[0] * self.size[1] > max(area, 50 * self.cells)
+    def add_cells(self, runs: Iterable[Run]) -> "Outline":
+        for row, first, last, numeric in runs:
+            self.cells += last - first + 1
+            self.numbers += (last - first + 1) * numeric
+            self.rows.add(row)
+            self.columns.update((first, last))
+        return self
 
-    def add(self, xml: bytes) -> None:
+    def add_xml(self, xml: bytes) -> None:
         if cells := _FILLED.findall(xml):
             letters, rows, traits = zip(*cells, strict=True)
             self.cells += len(cells)
@@ -72,30 +78,32 @@ class Outline:
                 self.computed = True
 
 
-def open_document_outlines(path: Path) -> dict[str, Outline]:
-    """One for each sheet, if this is an OpenDocument file."""
+def eager_outlines(path: Path) -> dict[str, Outline]:
+    """One for each sheet of an .ods or .xls file, which calamine lays out whole as it opens."""
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             if "content.xml" in archive.namelist():
                 with archive.open("content.xml") as stream:
                     return dict(_open_document(stream))
-    return {}
+    return {name: Outline().add_cells(runs) for name, runs in xls_sheets(path)}
 
 
-def excel_outlines(path: Path, names: list[str]) -> dict[str, Outline]:
-    """One for each of these sheets. For the other kinds of workbook they are empty."""
-    found = {name: Outline() for name in names}
+def lazy_outlines(path: Path, names: list[str]) -> dict[str, Outline]:
+    """One for each of these sheets of an .xlsx or .xlsb file. For other kinds they are empty."""
+    found, book = {name: Outline() for name in names}, b""
     if not zipfile.is_zipfile(path):
         return found
     with zipfile.ZipFile(path) as archive:
-        if not {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(archive.namelist()):
-            return found
-        book = archive.read("xl/workbook.xml")
-        for name, part in _parts(archive, book):
-            if name in found and part in archive.namelist():
-                with archive.open(part) as stream:
+        if "xl/_rels/workbook.bin.rels" in archive.namelist():
+            parts = _parts(archive, "bin", xlsb_links(archive.read("xl/workbook.bin")))
+            for name in parts.keys() & found:
+                found[name].add_cells(xlsb_cells(archive.read(parts[name])))
+        elif {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(archive.namelist()):
+            parts = _parts(archive, "xml", _xlsx_links(book := archive.read("xl/workbook.xml")))
+            for name in parts.keys() & found:
+                with archive.open(parts[name]) as stream:
                     for piece in _pieces(stream):
-                        found[name].add(piece)
+                        found[name].add_xml(piece)
     for outline in found.values():
         # XlsxWriter, which pandas uses, stores 0 for every formula and asks Excel to compute them.
         if b'fullCalcOnLoad="1"' in book and not outline.computed:
@@ -132,13 +140,18 @@ def _run(before: range, element: ElementTree.Element, of: str) -> range:
     return range(before.stop, before.stop + (int(count) if count.isdecimal() else 1))
 
 
-def _parts(archive: zipfile.ZipFile, book: bytes) -> Iterator[tuple[str, str]]:
-    """The name of each sheet, and that of its file in the archive."""
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    targets = {link.get("Id"): link.get("Target", "") for link in links}
+def _xlsx_links(book: bytes) -> Iterator[tuple[str, str]]:
     for sheet in ElementTree.fromstring(book).iterfind(".//{*}sheet"):
-        link = next((it for key, it in sheet.items() if key.endswith("}id")), None)
-        yield sheet.get("name", ""), posixpath.join("/xl", targets.get(link, "")).lstrip("/")
+        link = next((it for key, it in sheet.items() if key.endswith("}id")), "")
+        yield sheet.get("name", ""), link
+
+
+def _parts(archive: zipfile.ZipFile, kind: str, links: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The file of each sheet in the archive, given the sheets' names and the links to them."""
+    relations = ElementTree.fromstring(archive.read(f"xl/_rels/workbook.{kind}.rels"))
+    targets = {it.get("Id"): it.get("Target", "") for it in relations}
+    parts = {name: posixpath.join("/xl", targets.get(link, ""))[1:] for name, link in links}
+    return {name: part for name, part in parts.items() if part in archive.namelist()}
 
 
 def _pieces(stream: IO[bytes]) -> Iterator[bytes]:

@@ -1,6 +1,6 @@
 """Read a sheet of an Excel or OpenDocument workbook."""
 
-import math
+import struct
 import zipfile
 import zlib
 from collections.abc import Generator, Sequence
@@ -13,7 +13,6 @@ from python_calamine import (
     CalamineError,
     CalamineWorkbook,
     MergedCellsNotSupported,
-    PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -21,15 +20,16 @@ from python_calamine import (
 from reportgen.data.columns.names import Columns, listed
 from reportgen.data.columns.notation import UNSAVED
 from reportgen.data.readers.grid import CellGrid, grid_table
-from reportgen.data.readers.outline import Outline, excel_outlines, open_document_outlines
+from reportgen.data.readers.outline import Outline, eager_outlines, lazy_outlines
 from reportgen.data.readers.table import RawTable, SheetError, named_sheet
 from reportgen.data.readers.text import not_a_table, uncompressed
 from reportgen.errors import InputError
 from reportgen.settings import Settings
 
 _FEW_NUMBERS = 20  # A sheet with fewer is not worth laying out up to a far stray cell.
-_WIDE_AREA, _LARGEST_AREA = 100_000, 10_000_000  # Of a nearly empty sheet, in cells.
+_WIDE_AREA, _LARGEST_AREA = 100_000, 20_000_000  # Of a nearly empty sheet, in cells.
 _ALL_AREAS = 50_000_000  # Of those that are read one after another.
+_FAULTS = (CalamineError, OSError, ParseError, struct.error, zipfile.BadZipFile, zlib.error)
 
 
 def open_workbook(path: Path, settings: Settings, wanted: Sequence[str]) -> RawTable:
@@ -64,29 +64,32 @@ def _merit(name: str, table: RawTable, grid: CellGrid, wanted: Sequence[str]) ->
 def _grids(path: Path, typed: str | None) -> Generator[tuple[str, CellGrid], None, None]:
     try:
         with uncompressed(path) as plain, plain.open("rb") as stream:
-            known = open_document_outlines(plain)
-            # calamine lays out all the sheets of OpenDocument at once.
+            known = eager_outlines(plain)
             _check_strays(known, path.name, _LARGEST_AREA, avoidable=False)
             with CalamineWorkbook.from_filelike(stream) as book:
-                found = excel_outlines(plain, _sheet_names(book, path.name, typed))
+                found = lazy_outlines(plain, _sheet_names(book, path.name, typed))
                 sheets = _without_notes({name: known.get(name, it) for name, it in found.items()})
                 _check_strays(sheets, path.name, _ALL_AREAS, avoidable=len(sheets) > 1)
                 yield from ((name, _grid(book, name, outline)) for name, outline in sheets.items())
-    except PasswordError:
-        raise InputError(f"{path.name} has a password. Save a copy without one.") from None
-    except (CalamineError, ParseError, zipfile.BadZipFile, zlib.error) as error:
-        raise not_a_table(path.name, f"it cannot be opened as a workbook ({error})") from None
+    except _FAULTS as error:  # Given a stream, calamine does not tell these causes apart.
+        why = f"it has a password, is damaged or is no workbook ({error})"
+        raise not_a_table(path.name, why) from None
+
+
+def _sprawls(sheet: Outline) -> bool:
+    """Whether its rectangle is large and nearly empty, or has too many empty cells to lay out."""
+    return sheet.area > max(_WIDE_AREA, min(50 * sheet.cells, sheet.cells + _LARGEST_AREA))
 
 
 def _without_notes(sheets: dict[str, Outline]) -> dict[str, Outline]:
     """Sheets with few numbers and a far stray cell are passed over, unless there is no other."""
-    notes = [n for n, it in sheets.items() if it.sprawls(_WIDE_AREA) and it.numbers < _FEW_NUMBERS]
+    notes = [n for n, it in sheets.items() if _sprawls(it) and it.numbers < _FEW_NUMBERS]
     return {name: it for name, it in sheets.items() if name not in notes} or sheets
 
 
 def _check_strays(sheets: dict[str, Outline], file: str, most: int, avoidable: bool) -> None:
     """Nearly empty sheets count together, or many of them would take minutes and gigabytes."""
-    areas = {name: math.prod(it.size) for name, it in sheets.items() if it.sprawls(_WIDE_AREA)}
+    areas = {name: it.area for name, it in sheets.items() if _sprawls(it)}
     name = max(areas, key=areas.__getitem__, default="")
     if areas and (areas[name] > _LARGEST_AREA or sum(areas.values()) > most):
         others = f", and is one of {len(areas)} such sheets" * (len(areas) > 1)

@@ -17,6 +17,13 @@ def to_arrow(values: np.ndarray) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
 
 
+def text_bytes(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The bytes of all the strings, and where each starts among them, with the end last."""
+    _, offsets, data = texts.buffers()
+    starts = np.frombuffer(offsets, np.int32)[texts.offset :][: len(texts) + 1]
+    return np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]], starts - starts[0]
+
+
 def select(array: pa.Array, wanted: np.ndarray) -> pa.Array:
     """The items of `array` where `wanted` is true."""
     return array.take(to_arrow(np.flatnonzero(wanted)))

@@ -50,7 +50,7 @@ class Encoder:
     @classmethod
     def of(cls, schema: Schema, plan: Plan, indices: Mapping[int, Mapping[str, int]]) -> "Encoder":
         """`indices` takes the cells of each text column to positions in its levels."""
-        position = {name: index for index, name in enumerate(plan.names)}
+        position = plan.position
         terms = [(position[name], -1 if level is None else level) for name, level in schema.terms]
         columns, levels = np.array(terms, dtype=np.intp).reshape(-1, 2).T
         transforms = tuple(

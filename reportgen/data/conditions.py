@@ -13,7 +13,7 @@ from reportgen.data.arrays import to_arrow
 from reportgen.data.columns.cells import as_text, coded, numbers
 from reportgen.data.columns.labels import as_numbers
 from reportgen.data.columns.names import Columns, quoted, tidy
-from reportgen.data.columns.notation import is_mark
+from reportgen.data.columns.notation import is_mark, reads_both_ways
 from reportgen.data.readers.table import RawRows, RawTable
 from reportgen.errors import SettingError
 
@@ -93,6 +93,9 @@ def _condition(typed: str, table: RawTable, strict: bool) -> Condition | None:
     ordered = all(map(_DATE.fullmatch, values)) or as_numbers(values)
     if not (values and all(values)) or (sign in _ORDERS and not ordered):
         raise _malformed(typed)
+    if "," in values[0] and reads_both_ways(values[0]):
+        whole, fraction = values[0].replace(",", ""), values[0].replace(",", ".")
+        raise SettingError(f"In --where, write {values[0]} as {whole} or {fraction}.", "where")
     sign = {"=": "in", "==": "in", "!=": "not in"}.get(sign, sign)
     column = columns.require(name, "where")
     return Condition(column, table.names[column], sign, values)

@@ -88,7 +88,7 @@ class Dataset(ScannedData):
 
     def transformed(self, transform: Transform) -> "Dataset":
         """The same rows with one more transform, which must be defined for all of them."""
-        columns = np.array([self._table.names.index(name) for name in transform.columns])
+        columns = np.array([self.spare.columns.plan.position[name] for name in transform.columns])
         transforms = (*self._encoder.transforms, (transform.kind, columns))
         encoder = replace(self._encoder, transforms=transforms)
         schema = self.schema.transformed(transform)

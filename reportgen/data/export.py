@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.data.arrays import text_bytes
 from reportgen.data.columns.cells import all_plain, is_text
 from reportgen.data.columns.notation import Notation
 from reportgen.errors import InputError, ReportError
@@ -79,10 +80,9 @@ def _cells(column: pa.Array) -> pa.Array:
 
 def _may_need_care(column: pa.Array) -> bool:
     """One look at all the bytes, which most columns pass."""
-    _, offsets, data = column.buffers()
-    starts = np.frombuffer(offsets, np.int32)[column.offset :][: len(column) + 1]
-    content = data[starts[0] : starts[-1]].to_pybytes() if data else b""
-    first = np.frombuffer(content + b"0", np.uint8)[starts - starts[0]].tobytes()
+    view, starts = text_bytes(column)
+    content = view.tobytes()
+    first = np.frombuffer(content + b"0", np.uint8)[starts].tobytes()
     if any(byte in content for byte in b',;"\t\r\n'):
         return True
     return any(byte in first for byte in b"=@+- ") and all_plain(column, Notation(".")) is None

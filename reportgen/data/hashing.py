@@ -3,7 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
+from reportgen.data.arrays import text_bytes
+
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+_BYTES = 1 << 20  # Of text at a time, since hashing takes some 25 times as much memory.
 
 
 def mixed(keys: np.ndarray) -> np.ndarray:
@@ -39,10 +42,10 @@ def row_hashes(columns: list[np.ndarray]) -> np.ndarray:
 
 def text_numbers(texts: pa.Array) -> np.ndarray:
     """A number for each string, of a size that no count or measurement has."""
-    _, offsets, data = texts.buffers()
-    starts = np.frombuffer(offsets, np.int32)[texts.offset :][: len(texts) + 1]
-    content = np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
-    starts, lengths = starts - starts[0], np.diff(starts)
+    content, starts = text_bytes(texts)
+    if len(content) > _BYTES and (half := len(texts) // 2):
+        return np.concatenate([text_numbers(texts[:half]), text_numbers(texts[half:])])
+    lengths = np.diff(starts)
     weights = mixed(np.arange(1, lengths.max(initial=0) + 1, dtype=np.uint64) * _ODD)
     places = np.arange(len(content), dtype=np.int32) - np.repeat(starts[:-1], lengths)
     sums = np.zeros(len(content) + 1, np.uint64)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -34,6 +34,10 @@ class Plan:
     for_testing: bool = False  # Rows that are only classified need no subject.
     conditions: tuple[Condition, ...] = ()
     weight: int | None = None  # The column of counts or of weights.
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
 
     def missing(self, column: int) -> tuple[str, ...] | None:
         """The marks that were given for a column."""

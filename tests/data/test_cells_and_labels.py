@@ -95,6 +95,19 @@ def test_an_odd_cell_stops_the_reading(tmp_path, text):
     assert load(path, exclude="Petal.Width").data.counts == (50, 50, 50)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "named"),
+    [("{} cm", "{} mm", "'6.6 mm' on line 2 of b"), ("{}%", "{}", "'5.1%' on line 2 of a")],
+)
+def test_a_column_has_one_unit_in_all_files(tmp_path, first, second, named):
+    head, *rows = iris()
+    save(tmp_path, with_cells([head, *rows[:75]], first.format, [0]), "a.csv")
+    save(tmp_path, with_cells([head, *rows[75:]], first.format, [0]), "b.csv")
+    assert_iris(load(tmp_path))
+    save(tmp_path, with_cells([head, *rows[75:]], second.format, [0]), "b.csv")
+    assert_says(refusal(tmp_path), named, "unit")
+
+
 def test_a_numeric_mark_is_asked_about_and_matched_by_value(tmp_path):
     path = save(tmp_path, with_cell(with_cell(iris(), 5, 0, "-999.0"), 6, 1, "NA"))
     assert_says(refusal(path), "line 5", "--missing=-999")

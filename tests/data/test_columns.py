@@ -150,6 +150,7 @@ def test_no_measurement_of_a_penguin_passes_for_classes(column):
 def test_the_target_is_inferred_only_where_one_column_fits(tmp_path):
     assert load(DATASETS / "wine.csv").data.schema.target == "V1"
     assert_says(refusal(PENGUINS), "'species'", "'island'", "'sex'", "--target")
+    assert_says(refusal(pd.read_csv(PENGUINS).iloc[:, ::-1]), "'year', 'sex'", "--target sex")
     assert load(PENGUINS, exclude="island,sex,year").data.schema.target == "species"
     assert_says(refusal(save(tmp_path, [row[:4] for row in iris()])), "--target")
     assert_says(refusal(save(tmp_path, iris()[:51]), target="Species"), "only one class", "setosa")

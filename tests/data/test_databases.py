@@ -106,6 +106,13 @@ def test_a_bad_query_is_named_and_changes_nothing(url, cli, query, cause):
     assert len(pd.read_sql(sqlalchemy.text("select * from plants"), url)) == 150
 
 
+def test_numbers_keep_their_point_beside_text_with_commas(here):
+    frame = IRIS.assign(picks=["1,2", "2,3"] * 75, a=(IRIS.a + 0.001).round(3))
+    frame.to_sql("plants", url := "sqlite:///plant.db")
+    results = reportgen.analyze(url, query="select picks, a, kind from plants", predictors="a")
+    assert results.model.centre == pytest.approx([frame.a.mean()])
+
+
 def test_postgresql_sends_rows_as_they_are_wanted(server):
     """A client that fetched them all would meet the division by zero before any row."""
     query = "select 1 / (20000 - n) from generate_series(1, 20000) n"

@@ -385,6 +385,13 @@ def test_durations_are_seconds_and_times_of_day_are_text(tmp_path):
     assert_says(refusal(save(tmp_path, with_cell(iris(), 5, 0, "1:30"))), "'1:30'", "not a number")
 
 
+def test_times_of_day_need_no_leading_zero_and_may_have_a_slip(tmp_path):
+    clock = [f"{at % 9 + 8}:{at % 60:02}" for at in range(150)]
+    for cells in clock, ["9.12", *clock[1:]]:
+        loaded = load(save(tmp_path, with_column(iris(), "caught", cells)), target="Species")
+        assert loaded.dropped == [("caught", "text")]
+
+
 def test_codes_with_and_without_letters_are_text(tmp_path):
     tickets = [f"CA {it}" if it % 4 == 0 else it for it in RANDOM.integers(1000, 1100, 150)]
     assert_iris(load(save(tmp_path, with_column(iris(), "ticket", tickets)), target="Species"))

@@ -1,6 +1,7 @@
 """Workbooks, Parquet, the files of statistical packages, and DataFrames."""
 
 import sys
+import tracemalloc
 
 import numpy as np
 import openpyxl
@@ -56,6 +57,18 @@ def test_a_cut_off_binary_file_is_refused(tmp_path, suffix):
     WRITERS[suffix](PENGUINS, path := tmp_path / f"data.{suffix}")
     path.write_bytes(path.read_bytes()[:3000])
     assert_says(refusal(path, target="species"), path.name)
+
+
+def test_long_texts_are_read_in_bounded_memory(tmp_path):
+    notes = [f"{at} " + "words " * 35_000 for at in range(150)]  # 31 MB in all.
+    FRAME.assign(note=notes).to_parquet(tmp_path / "a.parquet")
+    tracemalloc.start()  # It sees NumPy's arrays, and not Arrow's.
+    try:
+        loaded, peak = load(tmp_path / "a.parquet"), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert_iris(loaded)
+    assert peak < 150e6 and len(loaded.data._parts.sizes) > 1
 
 
 def workbook(folder, **sheets):

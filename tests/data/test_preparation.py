@@ -172,6 +172,7 @@ def test_a_condition_keeps_the_rows_that_pandas_keeps(where, query):
     [
         ("year", "one comparison"),
         ("year < soon", "one comparison"),
+        ("year < 2,024", "2024 or 2.024"),
         ("site != A and year > 2023", "Repeat --where"),
         ("yeer > 1", "'year'"),
         ("site > 1", "'A' on row 1"),

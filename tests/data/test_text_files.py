@@ -236,6 +236,12 @@ def test_a_spoilt_file_is_refused_with_its_cause(tmp_path, text, parts):
     assert_says(refusal(save(tmp_path, text), target="Species"), *parts)
 
 
+def test_rows_that_start_with_a_hash_are_no_remarks(tmp_path):
+    text = text_of([["order", *iris()[0]], *([f"#{row[0]}", *row[1:]] for row in NUMBERED)])
+    assert_iris(load(save(tmp_path, text)))
+    assert_says(refusal(save(tmp_path, text.replace("#70,5.6", "#70,5,6"))), "Line 71", "7 cells")
+
+
 def test_a_file_of_many_blocks_keeps_its_rows_and_line_numbers(tmp_path):
     text = PLAIN + BODY * 1999
     loaded = load(save(tmp_path, text), target="Species", copies="keep")

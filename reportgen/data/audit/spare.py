@@ -28,7 +28,7 @@ class Spare:
     dropped: Sequence[Dropped]
 
     def lowest(self, column: str) -> float:
-        return float(self.columns.profile.low[self.columns.plan.names.index(column)])
+        return float(self.columns.profile.low[self.columns.plan.position[column]])
 
     def texts(self, rows: np.ndarray) -> dict[str, np.ndarray]:
         """A number for each level, in these ascending rows, of each text column without gaps."""

@@ -14,10 +14,7 @@ from reportgen.data.columns.labels import Levels, find_levels, in_given_order
 from reportgen.data.columns.names import Columns, quoted
 from reportgen.data.columns.pooling import pool_rare
 from reportgen.data.columns.profile import Profile
-from reportgen.data.columns.roles import (
-    Roles,
-    unfit_reason,
-)
+from reportgen.data.columns.roles import Roles, unfit_reason
 from reportgen.data.columns.schema import Schema, dummy_name
 from reportgen.data.columns.selection import Predictors, select_predictors
 from reportgen.data.columns.targets import check_classes
@@ -192,9 +189,8 @@ class Candidates:
         self, unfit: Mapping[int, str], candidates: Schema, left_out: Mapping[str, str]
     ) -> tuple[Dropped, ...]:
         names = self.plan.names
-        position = {name: index for index, name in enumerate(names)}
         found = [(index, Dropped(names[index], reason)) for index, reason in unfit.items()]
         for name, (column, _) in zip(candidates.predictors, candidates.terms, strict=True):
             if name in left_out:
-                found.append((position[column], Dropped(name, left_out[name])))
+                found.append((self.plan.position[column], Dropped(name, left_out[name])))
         return tuple(dropped for _, dropped in sorted(found, key=lambda pair: pair[0]))

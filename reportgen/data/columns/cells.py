@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -44,6 +45,7 @@ class Numeric:
     codes: np.ndarray | None = None  # Of a column that is not plain numbers: equal for equal cells.
     texts: pa.Array | None = None  # What the codes stand for, trimmed.
     latest: float = np.nan  # Of durations: the largest `hour`.
+    unit: str = ""  # The symbol or unit of its numbers, or ":" for durations.
     serials: int = 0  # Different words such as CA 50614, which show that numbers are codes too.
 
 
@@ -106,11 +108,11 @@ def _from_text(column: pa.Array, notation: Notation, missing: tuple[str, ...]) -
     codes, texts = to_numpy(encoded.indices), pc.utf8_trim_whitespace(encoded.dictionary)
     marks = "|".join(re.escape(mark).replace("\\ ", " ") for mark in (*USUAL_MARKS, *missing))
     marked = _matching(texts, f"(?i)^({marks})$")
-    values, doubtful = _read_distinct(texts, np.bincount(codes), notation)
-    latest = np.nan
-    if (timed := _durations(texts, np.bincount(codes), values)).any():
+    counts, latest = np.bincount(codes), np.nan
+    values, doubtful, unit = _read_distinct(texts, counts, notation)
+    if (timed := _durations(texts, counts, values)).any():
         durations = select(texts, timed).to_pylist()
-        doubtful, latest = np.abs(values) > 0, max(map(hour, durations))
+        doubtful, unit, latest = np.abs(values) > 0, ":", max(map(hour, durations))
         values[timed] = list(map(seconds, durations))
     unusable = ~marked & (
         doubtful | np.isinf(values) | _matching(texts, "(?i)^[-+]?(inf(inity)?|∞)$")
@@ -121,8 +123,9 @@ def _from_text(column: pa.Array, notation: Notation, missing: tuple[str, ...]) -
     met = frozenset(select(texts, marked).to_pylist())
     count = int(words[codes].sum())
     serials = int(_matching(select(texts, words), _SERIAL).sum())
-    found = Numeric(values[codes], count, odd if odd.any() else None, met, codes, texts)
-    return replace(found, latest=latest, serials=serials)
+    return Numeric(
+        values[codes], count, odd if odd.any() else None, met, codes, texts, latest, unit, serials
+    )
 
 
 def _durations(texts: pa.Array, counts: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -150,30 +153,35 @@ def all_plain(column: pa.Array, notation: Notation) -> np.ndarray | None:
     return values if np.isfinite(values).all() else None
 
 
-def _read_distinct(
-    texts: pa.Array, counts: np.ndarray, notation: Notation
-) -> tuple[np.ndarray, np.ndarray]:
-    """The value of each distinct text, and whether it is in doubt."""
+class _Distinct(NamedTuple):
+    """The value of each distinct text, whether it is in doubt, and the usual unit."""
+
+    values: np.ndarray
+    doubtful: np.ndarray
+    unit: str
+
+
+def _read_distinct(texts: pa.Array, counts: np.ndarray, notation: Notation) -> _Distinct:
     mark = notation.decimal or "."
-    values, doubtful = _read_with(texts, counts, mark)
+    usual = _read_with(texts, counts, mark)
     if not _matching(texts, re.escape(other_mark(mark)) if notation.decimal else "[.,]").any():
-        return values, doubtful
-    others, others_doubtful = _read_with(texts, counts, other_mark(mark))
-    ours, theirs = ~np.isnan(values), ~np.isnan(others)
+        return usual
+    other = _read_with(texts, counts, other_mark(mark))
+    ours, theirs = ~np.isnan(usual.values), ~np.isnan(other.values)
     only_ours, only_theirs = counts[ours & ~theirs].sum(), counts[theirs & ~ours].sum()
-    both_ways = ours & theirs & (values != others)
+    both_ways = ours & theirs & (usual.values != other.values)
     if notation.decimal is None:
         if only_ours == only_theirs:
             doubt = "[.,]" if notation.doubt == "." else ","
-            return values, doubtful | (both_ways & _matching(texts, doubt))
+            return usual._replace(doubtful=usual.doubtful | (both_ways & _matching(texts, doubt)))
         switch = only_theirs > only_ours
     else:  # One column may be typed wholly with the other mark.
         switch = not only_ours and not both_ways.any() and only_theirs > counts[ours].sum() / 4
-    return (others, others_doubtful) if switch else (values, doubtful)
+    return other if switch else usual
 
 
-def _read_with(texts: pa.Array, counts: np.ndarray, decimal: str) -> tuple[np.ndarray, np.ndarray]:
-    """Values under one decimal mark, and which of them are not in the column's usual unit."""
+def _read_with(texts: pa.Array, counts: np.ndarray, decimal: str) -> _Distinct:
+    """Under one decimal mark. A value that is not in the usual unit is in doubt."""
     values = np.full(len(texts), np.nan)
     plain = _matching(texts, f"^{plain_pattern(decimal)}$")
     bare = pc.replace_substring(select(texts, plain), other_mark(decimal), "")
@@ -187,8 +195,9 @@ def _read_with(texts: pa.Array, counts: np.ndarray, decimal: str) -> tuple[np.nd
             values[index], units[index] = number
             tally[number[1]] += counts[index]
     if len(tally) == 1:
-        return values, np.zeros(len(texts), dtype=bool)
-    return values, (units != tally.most_common(1)[0][0]) & (np.abs(values) > 0)
+        return _Distinct(values, np.zeros(len(texts), dtype=bool), "")
+    unit = tally.most_common(1)[0][0]
+    return _Distinct(values, (units != unit) & (np.abs(values) > 0), unit)
 
 
 def _matching(texts: pa.Array, pattern: str) -> np.ndarray:

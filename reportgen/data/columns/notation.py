@@ -45,6 +45,7 @@ def plain_pattern(decimal: str) -> str:
 
 
 _PLAIN = {decimal: re.compile(plain_pattern(decimal)) for decimal in ".,"}
+_BOTH_WAYS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SPACED = re.compile(rf"[1-9][0-9]{{0,2}}(?:['’{_SPACES}][0-9]{{3}})+(?:[.,][0-9]*)?")
 _DRESSED = re.compile(
     rf"(?P<before>[-+(]?)(?P<money>[{_MONEY}]?)\s*(?P<sign>[-+(]?)(?P<digits>[0-9.,].*?)"
@@ -87,7 +88,12 @@ def seconds(text: str) -> float:
 
 
 def hour(text: str) -> float:
-    """The hour of a DURATION that could be a time of day, and otherwise infinity."""
+    """The hour of a DURATION that could be a time of day, and otherwise infinity.
+
+    9:30 counts as 0, since it is as likely to be minutes and seconds.
+    """
+    if re.fullmatch(r"\d:\d\d", text):
+        return 0
     return float(clock[1] if (clock := _CLOCK.fullmatch(text)) else "inf")
 
 
@@ -99,6 +105,11 @@ def other_mark(mark: str) -> str:
 def is_number(text: str) -> bool:
     """Whether `text` is a number with either decimal mark."""
     return bool(read_number(text, ".") or read_number(text, ","))
+
+
+def reads_both_ways(text: str) -> bool:
+    """Whether `text` is a number such as 1,234 or 1.234, whose value depends on the notation."""
+    return bool(_BOTH_WAYS.fullmatch(text))
 
 
 def is_mark(text: str) -> bool:

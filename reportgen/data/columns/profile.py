@@ -41,6 +41,7 @@ class Profile:
     serials: np.ndarray  # Words such as CA 50614.
     marks: frozenset[str]  # The marks met among numbers.
     odd: dict[int, Cell]  # The first cell that is neither usable nor missing.
+    units: dict[int, tuple[str, Cell]]  # The symbol or unit of the numbers, and the first of them.
     sentinels: dict[int, Cell]  # The first -999 or the like, far from the other values.
     texts: dict[int, Counter[str]]  # Of the target and of text predictors.
     first_seen: dict[int, dict[str, str]]  # Where each of those texts first stands.
@@ -49,13 +50,13 @@ class Profile:
     files: Counter[int]  # The rows of each file, by its position.
     absent: dict[int, int]  # The first file that lacks the column.
 
-    @property
+    @cached_property
     def numeric(self) -> np.ndarray:
         """Which columns are mostly numbers, and not codes of which many have no letter."""
         coded = self.whole & (self.serials >= np.maximum(5, self.numbers / 100))
         return np.asarray((self.numbers + self.unusable > self.words) & ~coded)
 
-    @property
+    @cached_property
     def empty(self) -> np.ndarray:
         return np.asarray(self.numbers + self.unusable + self.words == 0)
 
@@ -67,7 +68,16 @@ class Profile:
             found[index] = all(len(set(side)) == len(pairs) for side in zip(*pairs, strict=True))
         return found
 
+    def _changed_units(self, later: "Profile") -> Iterator[tuple[int, Cell]]:
+        """A cell of each column whose numbers, other than zeros, go on in another unit."""
+        for index, (_, cell) in (self.units | later.units).items():
+            units = {it.units.get(index, ("",))[0] for it in (self, later)}
+            sizes = (max(-it.low[index], it.high[index]) for it in (self, later))
+            if len(units) > 1 and all(size > 0 for size in sizes):
+                yield index, cell
+
     def merge(self, later: "Profile") -> "Profile":
+        odd = later.odd | dict(self._changed_units(later))
         return Profile(
             self.rows + later.rows,
             self.numbers + later.numbers,
@@ -82,7 +92,8 @@ class Profile:
             np.fmax(self.latest, later.latest),
             self.serials + later.serials,
             self.marks | later.marks,
-            self.odd | {key: cell for key, cell in later.odd.items() if key not in self.odd},
+            self.odd | {key: cell for key, cell in odd.items() if key not in self.odd},
+            later.units | self.units,
             later.sentinels | self.sentinels,
             {key: counts + later.texts[key] for key, counts in self.texts.items()},
             {key: later.first_seen[key] | seen for key, seen in self.first_seen.items()},
@@ -136,6 +147,11 @@ def profile_of(
         np.array([column.serials for column in read]),
         frozenset().union(*(it.marks for it in marked if not it.words)),
         {index: cell(index, int(cells.argmax())) for index, cells in odd.items()},
+        {
+            index: (column.unit, cell(index, int((np.abs(column.values) > 0).argmax())))
+            for index, column in enumerate(read)
+            if column.unit
+        },
         {index: cell(index, row) for index, row in _sentinels(values, low, high)},
         {index: text_counts(column) for index, column in texts.items()},
         {index: _first_seen(column, raw) for index, column in texts.items()},

@@ -8,10 +8,10 @@ from itertools import islice
 import pyarrow as pa
 
 from reportgen.data import limits
-from reportgen.data.columns.cells import as_text, coded
+from reportgen.data.columns.cells import as_text, coded, numbers
 from reportgen.data.columns.labels import as_numbers
 from reportgen.data.columns.names import Columns, as_argument, listed, quoted, tidy
-from reportgen.data.columns.notation import is_mark
+from reportgen.data.columns.notation import Notation, is_mark
 from reportgen.data.readers.table import RawTable
 from reportgen.errors import InputError
 
@@ -35,9 +35,11 @@ def infer_target(table: RawTable, barred: set[int]) -> int:
         return plausible[0]
     names = [table.names[index] for index in plausible]
     if names:
+        head = next(table.parsed()).columns
+        worded = (table.names[at] for at in plausible if numbers(head[at], Notation()).words)
         raise InputError(
             f"Several columns of {table.name} could hold the classes: {listed(names)}. "
-            f"Choose one, as in --target {as_argument(names[0])}."
+            f"Choose one, as in --target {as_argument(next(worded, names[0]))}."
         )
     raise InputError(
         f"No column of {table.name} looks like classes. Name one with --target. "

@@ -27,7 +27,7 @@ from reportgen.errors import InputError
 from reportgen.settings import Settings
 
 _MARKUP = re.compile(r"""\s*(<[?!]|<html|<table|<svg|\{\s*["\\]|\[\s*[\[{]|%PDF)""", re.IGNORECASE)
-_REMARKS = ("#", "```", "\x1a")
+_END_MARKS = ("```", "\x1a")
 
 
 def open_delimited(path: Path, settings: Settings, wanted: Sequence[str]) -> RawTable:
@@ -49,7 +49,8 @@ def open_delimited(path: Path, settings: Settings, wanted: Sequence[str]) -> Raw
     rows = [cells for _, cells in records]
     layout = find_layout(rows, path.name, wanted, (settings.target or "").upper() == "V1")
     data = rows[layout.start :]
-    last = layout.kept[-1]
+    last, whole = layout.kept[-1], [row for row in data if len(row) == layout.width]
+    hashed = 2 * sum(row[0].startswith("#") for row in whole) > len(whole)  # As order numbers are.
     reader = _Reader(
         path,
         encoding,
@@ -58,6 +59,7 @@ def open_delimited(path: Path, settings: Settings, wanted: Sequence[str]) -> Raw
         find_notation(chain.from_iterable(data), settings.decimal, dialect.separator),
         first_line=records[layout.start][0] if data else head.count("\n") + 2,
         last_is_filled=2 * sum(any(row[last : last + 1]) for row in data) > len(data),
+        remarks=_END_MARKS if hashed else ("#", *_END_MARKS),
         numbers=max((sum(map(is_number, row[:50])) for row in data[:5]), default=0),
     )
     first = ["".join(row[at : at + 1]) for row in data[:1] for at in layout.kept]
@@ -117,6 +119,7 @@ class _Reader:
     notation: Notation
     first_line: int
     last_is_filled: bool  # If so, empty cells after the last column cannot hide a shifted row.
+    remarks: tuple[str, ...]  # What a line that is no row may start with.
     numbers: int  # How many a row has, among its first cells.
 
     def count(self, most: int) -> int:
@@ -201,7 +204,7 @@ class _Reader:
         """Text with remarks, padding, cells of several lines, or a fault to be named."""
         rows, lines = [], []
         for line, cells in _records(text, self.dialect, first_line, self.path.name):
-            remark = len(cells) != self.layout.width and "".join(cells[:1]).startswith(_REMARKS)
+            remark = len(cells) != self.layout.width and "".join(cells[:1]).startswith(self.remarks)
             if any(map(str.strip, cells)) and not remark:
                 rows.append(self._fitted(cells, line))
                 lines.append(line)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 LABELS = "variable_labels"  # The key of `DataFrame.attrs` under which a frame keeps them.
 WEIGHT = "weight_variable"
 HIDDEN, HIDDEN_ROWS = "hidden_columns", "hidden_rows"
+_TEXT_BYTES = 1 << 23  # In a block of a Parquet file.
 
 
 def mixed_column(
@@ -120,7 +121,15 @@ def _from_arrow(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     try:
         return column.cast(pa.string()).fill_null("")
     except pa.ArrowException:  # Lists, structures and raw bytes.
-        return pa.array(map(as_text, column.to_pylist()), pa.string())
+        return pa.array([as_text(cell.as_py()) for cell in column], pa.string())
+
+
+def _batch_rows(file: Any) -> int:
+    """Fewer where the cells are long texts or lists."""
+    columns, stored = len(file.schema_arrow) or 1, file.metadata
+    size = sum(stored.row_group(at).total_byte_size for at in range(stored.num_row_groups))
+    beyond_numbers = size // (stored.num_rows or 1) - 16 * columns
+    return int(min(rows_per_block(columns), _TEXT_BYTES // max(beyond_numbers, 1) + 1))
 
 
 def open_parquet(path: Path, settings: Settings) -> RawTable:
@@ -134,8 +143,7 @@ def open_parquet(path: Path, settings: Settings) -> RawTable:
                 pyarrow.parquet.ParquetFile(plain, pre_buffer=False) as file,
             ):
                 yield file.schema_arrow
-                size = rows_per_block(len(file.schema_arrow) or 1)
-                yield from file.iter_batches(size, use_threads=False)
+                yield from file.iter_batches(_batch_rows(file), use_threads=False)
         except (pa.ArrowException, OSError):
             raise not_a_table(path.name, "it is a damaged or cut-off Parquet file") from None
 

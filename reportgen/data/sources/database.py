@@ -15,6 +15,7 @@ import pyarrow.parquet
 
 from reportgen.data.columns.cells import as_text
 from reportgen.data.columns.names import column_names
+from reportgen.data.columns.notation import reads_both_ways
 from reportgen.data.readers.text import extra
 from reportgen.data.sources.source import Source, expanded, file_name
 from reportgen.errors import InputError, ReportError
@@ -115,7 +116,9 @@ def _batches(url: "URL", query: str, name: str) -> Generator[list[list[str]], No
 
 
 def _text(cell: Any) -> str:
-    return as_text(cell.total_seconds() if isinstance(cell, timedelta) else cell)
+    """A number such as 1.234 gets a further zero, so that its point cannot pass for thousands."""
+    text = as_text(cell.total_seconds() if isinstance(cell, timedelta) else cell)
+    return text + "0" if not isinstance(cell, str) and reads_both_ways(text) else text
 
 
 def _save(batches: Iterator[list[list[str]]], path: Path) -> str:

@@ -118,9 +118,9 @@
     <w:name w:val="Layout"/>
     <w:tblPr><w:tblCellMar><w:left w:w="100" w:type="dxa"/><w:right w:w="100" w:type="dxa"/></w:tblCellMar></w:tblPr>
   </w:style>
-  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Sliver">
-    <w:name w:val="Sliver"/><w:basedOn w:val="Normal"/>
-    <w:pPr><w:keepNext/><w:spacing w:before="0" w:after="0" w:line="20" w:lineRule="exact"/></w:pPr>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Spacer">
+    <w:name w:val="Spacer"/><w:basedOn w:val="Normal"/>
+    <w:pPr><w:keepNext/><w:spacing w:before="0" w:after="0" w:line="80" w:lineRule="exact"/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Subcaption">
     <w:name w:val="Subcaption"/><w:basedOn w:val="ImageCaption"/>
@@ -148,6 +148,10 @@
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableTextKept">
     <w:name w:val="Table Text Kept"/><w:basedOn w:val="TableText"/><w:qFormat/>
     <w:pPr><w:keepNext/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableGroup">
+    <w:name w:val="Table Group"/><w:basedOn w:val="TableTextKept"/>
+    <w:pPr><w:pBdr><w:bottom w:val="single" w:sz="4" w:space="2" w:color="777777"/></w:pBdr><w:jc w:val="center"/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Callout">
     <w:name w:val="Callout"/><w:basedOn w:val="BodyText"/><w:qFormat/>
@@ -189,7 +193,7 @@
   </w:style>
   <w:style w:type="character" w:customStyle="1" w:styleId="VerbatimChar">
     <w:name w:val="Verbatim Char"/>
-    <w:rPr><w:rFonts w:ascii="Consolas" w:hAnsi="Consolas"/><w:sz w:val="17"/></w:rPr>
+    <w:rPr><w:rFonts w:ascii="Consolas" w:hAnsi="Consolas"/></w:rPr>
   </w:style>
   <w:style w:type="character" w:styleId="Hyperlink">
     <w:name w:val="Hyperlink"/>

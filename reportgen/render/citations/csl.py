@@ -233,7 +233,7 @@ def _written(cite: Any, keys: Mapping[str, str]) -> Written:
 
 def _closed(citation: Markup) -> Markup:
     """IEEE's "[1], Table 2" would mean our own table, so the bracket closes after those words."""
-    text = _LEFT_OUTSIDE.sub(r"\2\3\1", str(citation))
+    text = _LEFT_OUTSIDE.sub(r"\3\1\2", str(citation))
     return Markup(re.sub(f" ?{_END}", "", text))
 
 

@@ -133,6 +133,9 @@ class _WordWriter(Writer):
         share = widths.share_of_line(needs)
         filled = share if self._line == self._page.line else 1
         columns = tables.colgroup([part * filled for part in widths.shared_out(needs, share)])
+        rows = re.sub(
+            r'(scope="colgroup"[^>]*>)<div>(.*?)</div>', r"\1" + _styled("Table Group", r"\2"), rows
+        )
         return f"<table>{columns}{rows}</table>\n".replace("<wbr>", "\u200b")
 
     def on_legend(self, node: Node) -> str:

@@ -19,7 +19,7 @@ _ONLY_IN_WORD = (
     'xmlns:w15="http://schemas.microsoft.com/office/word/2012/wordml">'
     '<mc:Choice Requires="w15">{}</mc:Choice><mc:Fallback/></mc:AlternateContent>'
 )
-_SLIVER = '<w:p><w:pPr><w:pStyle w:val="Sliver"/></w:pPr></w:p>'
+SPACER = '<w:p><w:pPr><w:pStyle w:val="Spacer"/></w:pPr></w:p>'
 """A cell must end in a paragraph, and two tables with none between them become one."""
 
 
@@ -69,8 +69,8 @@ class Fields:
         for width, cell in zip(widths, cells, strict=True):
             traits = f'<w:tcW w:w="{width}" w:type="dxa"/><w:vAlign w:val="{side}"/>'
             pieces += [self._paragraph(f"<w:tc><w:tcPr>{traits}</w:tcPr>"), cell]
-            pieces.append(self._paragraph(f"{_SLIVER}</w:tc>"))
-        return "".join([*pieces, self._paragraph(f"</w:tr></w:tbl>{_SLIVER}")])
+            pieces.append(self._paragraph(f"{SPACER}</w:tc>"))
+        return "".join([*pieces, self._paragraph(f"</w:tr></w:tbl>{SPACER}")])
 
     def filled(self, xml: str) -> str:
         xml = _PARAGRAPH.sub(lambda paragraph: self._marked[paragraph[1]], xml)

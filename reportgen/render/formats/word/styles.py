@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 from reportgen.document.files import STOCK
 from reportgen.errors import InputError
 from reportgen.figures.characters import printable
-from reportgen.render.formats.word.fields import Fields, twips
+from reportgen.render.formats.word.fields import SPACER, Fields, twips
 from reportgen.render.markdown.manuscript import Manuscript
 from reportgen.render.page import Page
 from reportgen.render.tables.html import SHORT
@@ -25,9 +25,10 @@ _STYLE = re.compile(r'<w:style\b[^>]*w:styleId="([^"]+)".*?</w:style>', re.DOTAL
 _SECTION = re.compile(r"<w:sectPr\s*/>|<w:sectPr>.*?</w:sectPr>", re.DOTALL)
 _BARE_SVG = re.compile(r'<a:blip>((?:(?!</a:blip>).)*?)(r:embed="\w+")')
 """An SVG with no PNG to stand in for it, which pandoc makes only with rsvg-convert."""
+_CELL = re.compile(r"<w:tc>(?:<w:tcPr\s*/>|<w:tcPr>(.*?)</w:tcPr>)?")
 _NAME = re.compile(r'<w:name w:val="([^"]*)"')
 _TEXT = 11  # The size of the text in word_styles.xml, in points.
-_FITTED = ("TableText", "SourceCode", "CodeOutput", "VerbatimChar")
+_FITTED = ("TableText", "SourceCode", "CodeOutput")
 _SPACED = ("BodyText", "Abstract", "Bibliography")
 
 
@@ -192,9 +193,14 @@ def _code(paragraph: re.Match[str]) -> str:
 
 def _table(xml: str) -> str:
     """Pandoc gives cells the style of a list. Ours keeps a short table on one page."""
+    is_short = xml.count("<w:tr>") - xml.count("<w:tblHeader") <= SHORT
+    if '"TableGroup"' in xml:  # That style rules off each group, so their row gets no rule.
+        groups, end, rest = xml.partition("</w:tr>")
+        unruled = r'<w:tc><w:tcPr>\1<w:tcBorders><w:bottom w:val="nil"/></w:tcBorders></w:tcPr>'
+        xml = _CELL.sub(unruled, groups) + end + rest
     head, last, tail = xml.rpartition("<w:tr>")
-    style = '"TableTextKept"' if head.count("<w:tr>") < SHORT else '"TableText"'
-    return head.replace('"Compact"', style) + last + tail.replace('"Compact"', '"TableText"')
+    head = head.replace('"Compact"', '"TableTextKept"' if is_short else '"TableText"')
+    return head + last + tail.replace('"Compact"', '"TableText"') + SPACER
 
 
 def _properties(xml: str, manuscript: Manuscript) -> str:

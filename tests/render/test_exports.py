@@ -88,6 +88,20 @@ def test_the_workbook_has_every_table_with_numbers_as_numbers(odd):
     assert book["manova"]["B3"].value == pytest.approx(0.0234386306509, rel=1e-9)  # Wilks, in R.
 
 
+def test_the_workbook_does_not_take_a_decimal_comma_for_a_thousands_mark(desk):
+    body = "|a|b|c|\n|-|-|-|\n|x|{{ 1.234 | fixed(3) }}|12|"
+    book = openpyxl.load_workbook(desk.build(body, "lang: de", "xlsx") / "tables.xlsx")
+    assert list(book["table"].values)[1] == ("x", "1,234", 12)
+
+
+def test_word_takes_no_picture_that_the_page_does_not_hold(desk, needs):
+    needs("pandoc")
+    Image.new("RGB", (9, 9)).save(path := desk.folder / "a.png")
+    body = f'<iframe src="{path.as_uri()}"></iframe>\n\nSee <img src="a.png">'
+    with ZipFile(desk.build(body, format="docx") / "report.docx") as archive:
+        assert archive.read("word/document.xml").count(b"<w:drawing>") == 1
+
+
 def test_a_table_that_the_page_abridges_is_whole_in_the_workbook(desk):
     desk.build("```{python}\ndf\n```", "data: iris.csv", "html,xlsx")
     assert "Showing 10 of 150 rows." in (desk.out / "report.html").read_text("utf-8")
@@ -105,10 +119,13 @@ def test_figures_are_written_as_svg_and_300_dpi_png(desk):
         return Section()
 
     chunk = "```{python}\n#| label: fig-mine\ndf.plot()\n```"
-    stages = [Stage("fewer", keep_one)]
-    reportgen.build(desk.write(chunk, IRIS), format="figures", out=desk.out, stages=stages)
+    chunk += '\n{{ figure("coefficients", of=less) }}'
+    stages, front = [Stage("fewer", keep_one)], IRIS + "\nanalyses: {less: {drop_rows: '1'}}"
+    reportgen.build(desk.write(chunk, front), format="figures", out=desk.out, stages=stages)
     assert sorted(path.name for path in (desk.out / "figures").iterdir()) == [
-        *("coefficients.png", "coefficients.svg", "mine.png", "mine.svg")
+        f"{name}.{kind}"
+        for name in ("coefficients-2", "coefficients", "mine")
+        for kind in ("png", "svg")
     ]
     with Image.open(desk.out / "figures/mine.png") as image:
         assert round(image.info["dpi"][0]) == 300

@@ -19,6 +19,7 @@ RICH_TEXT = re.compile(r"(</?(?:i|b|sub|sup)>)")
 _VERBATIM = ("doi", "url", "eprint")
 _GROUP = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
 _COMMANDS = {"i": "emph|textit|mkbibemph", "sub": "textsubscript", "sup": "textsuperscript"}
+_COMMENTED_OUT = re.compile(r"^[ \t]*%[ \t%]*(@|\w+ *=).*(\n[ \t]*%.*)*", re.MULTILINE)
 _SCRIPT = re.compile(r"([_^])(\{[^{}]*\}|\w)")
 _SPELT_OUT = {"textless": "<", "textgreater": ">", "textunderscore": "_", "textasciitilde": "~"}
 
@@ -99,7 +100,8 @@ class Work:
 
     def is_same(self, other: "Work") -> bool:
         """Whether two entries, under whatever keys, describe one work."""
-        if self.doi and other.doi:
+        is_part = self.kind == "inbook" or self.get("booktitle")  # It may give its book's DOI.
+        if self.doi and other.doi and not is_part:
             return self.doi.lower() == other.doi.lower()
 
         def essence(work: Work) -> tuple[str, ...]:
@@ -126,6 +128,7 @@ def web_link(url: str, text: str) -> Markup:
 class _File(NamedTuple):
     """Entries by key, not yet decoded: most of a large library is never cited."""
 
+    name: str
     entries: Mapping[str, list[Any]]
     strings: Mapping[str, str]
 
@@ -133,35 +136,46 @@ class _File(NamedTuple):
 @lru_cache(maxsize=8)
 def _parsed(text: Text) -> _File:
     from bibtexparser.entrypoint import parse_string
-    from bibtexparser.model import DuplicateBlockKeyBlock, Entry
+    from bibtexparser.model import Entry
 
     logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
-    library = parse_string(text.content, parse_stack=[])
-    entries: dict[str, list[Any]] = {entry.key: [entry] for entry in library.entries}
-    for block in library.failed_blocks:
-        if not isinstance(block, DuplicateBlockKeyBlock):
-            place = where(text.name, (block.start_line or 0) + 1)
-            raise InputError(
-                f"{place}: cannot read this entry. Check its braces, commas and fields."
-            )
-        if isinstance(block.ignore_error_block, Entry):
-            entries[block.key].append(block.ignore_error_block)
+    content = _COMMENTED_OUT.sub(lambda lines: "\n" * lines[0].count("\n"), text.content)
+    library = parse_string(content, parse_stack=[])
+    entries: dict[str, list[Any]] = {}
+    for block in library.blocks:
+        kept = getattr(block, "ignore_error_block", block)  # One with a key or a field twice.
+        if kept is None:
+            raise _unreadable(text.name, block)
+        if isinstance(kept, Entry):
+            entries.setdefault(kept.key, []).append(kept)
     strings: dict[str, str] = {}
     for string in library.strings:
-        strings[string.key.lower()] = _value(string.value, strings)
-    return _File(entries, strings)
+        strings[string.key.lower()] = _value(string.value, strings) or ""
+    return _File(text.name, entries, strings)
 
 
-def _value(typed: str, strings: Mapping[str, str]) -> str:
-    """BibTeX joins with # what is in braces or quotes, numbers, and the names of strings."""
+def _unreadable(name: str, block: Any) -> InputError:
+    place = where(name, (block.start_line or 0) + 1)
+    return InputError(f"{place}: cannot read this entry. Check its braces, commas and fields.")
+
+
+def _value(typed: str, strings: Mapping[str, str]) -> str | None:
+    """BibTeX joins with # what is in braces or quotes, numbers, and the names of strings.
+
+    None if it runs on into the next field, for want of a comma.
+    """
     pieces, depth, is_quoted = [""], 0, False
     for token in re.findall(r"\\.|.", typed, re.DOTALL):
         depth += (token == "{") - (token == "}")
         is_quoted ^= token == '"' and not depth
-        if token == "#" and not depth and not is_quoted:
-            pieces.append("")
-        else:
+        if depth or is_quoted or token not in "#%=":
             pieces[-1] += token
+        elif token == "#":
+            pieces.append("")
+        elif token == "=":
+            return None
+        else:
+            break
     return "".join(
         piece[1:-1] if piece.startswith(("{", '"')) else strings.get(piece.lower(), piece)
         for piece in map(str.strip, pieces)
@@ -175,13 +189,12 @@ class Library:
         self.files = {key: text for text in texts for key in _parsed(text).entries}
 
     def work(self, key: str) -> Work:
-        text = self.files[key]
-        file = _parsed(text)
+        file = _parsed(self.files[key])
         first, *others = file.entries[key]
         work = _work(first, file)
         for other in others:
             if not _work(other, file).is_same(work):
-                place = where(text.name, (other.start_line or 0) + 1)
+                place = where(file.name, (other.start_line or 0) + 1)
                 raise InputError(
                     f"{place}: an earlier entry has the same key. Rename or remove one."
                 )
@@ -208,7 +221,14 @@ def _work(entry: Any, file: _File) -> Work:
 
 
 def _fields(entry: Any, file: _File) -> dict[str, str]:
-    return {it.key.lower(): " ".join(_value(it.value, file.strings).split()) for it in entry.fields}
+    """Of a field that is given twice the first holds. A comment may precede its name."""
+    fields: dict[str, str] = {}
+    for field in entry.fields:
+        value = _value(field.value, file.strings)
+        if value is None:
+            raise _unreadable(file.name, entry)
+        fields.setdefault(field.key.rpartition("\n")[2].strip().lower(), " ".join(value.split()))
+    return fields
 
 
 def _address(latex: str) -> str:
@@ -248,6 +268,10 @@ def _unicode(latex: str) -> str:
 
     latex = re.sub(rf"\\href\s*\{{([^{{}}]*)\}}\s*{_GROUP}", r"{\2} \\url{\1}", latex)
     latex = re.sub(r"(?<!\\)\$[^$]+\$", lambda maths: _SCRIPT.sub(_script, maths[0]), latex)
+    latex = re.sub(r"\{\\(?:it|em|itshape)\b\s*", r"\\emph{", latex)
+    latex = re.sub(
+        r"\\text(?:tt|sf)\b|\\(?=(?:La)?TeX)", "", latex
+    )  # These would be dropped whole.
     for tag, commands in _COMMANDS.items():
         latex = re.sub(rf"\\(?:{commands}){_GROUP}", rf"<{tag}>\1</{tag}>", latex)
     pieces = re.split(r"\\url\{([^{}]*)\}", latex)

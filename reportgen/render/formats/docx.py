@@ -22,6 +22,7 @@ from reportgen.render.tables import html as tables
 from reportgen.render.tables import widths
 from reportgen.render.tables.cells import abridgement, printed
 
+_FETCHED = re.compile(r"""<(/?)(?:iframe|img(?![^>]*\ssrc=["']data:))""", re.IGNORECASE)
 _GUTTER = 10  # Between the cells of a row, in points, as word_styles.xml has it.
 
 
@@ -146,6 +147,12 @@ class _WordWriter(Writer):
 
     def formula(self, latex: str, display: bool) -> str:
         return maths.for_pandoc(latex, display)
+
+    def on_html_block(self, node: Node) -> str:
+        """Pandoc would fetch a frame, and any image that is not in the text already."""
+        return _FETCHED.sub(r"<\1span", node.content)
+
+    on_html_inline = on_html_block
 
     def on_pagebreak(self, node: Node) -> str:
         return _styled("Page Break", "&nbsp;")

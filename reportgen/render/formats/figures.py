@@ -13,17 +13,20 @@ _KINDS: tuple[Kind, ...] = ("svg", "png")
 
 
 def write(rendering: Rendering, folder: Path) -> None:
-    """The analysis's figures, whether the document places them or not, then those of chunks."""
+    """The analysis's figures, whether the document places them or not, then its others."""
     results = rendering.results
     figures = results.figures if results else {}
     for figure in figures.values():
         rendering.drawings.order(figure, _KINDS)
     stock = [Picture(name, "", figure) for name, figure in figures.items()]
-    drawn = [
-        each for each in rendering.manuscript.placed if isinstance(each, Picture) and each.files
+    ids = set(map(id, figures.values()))
+    others = [
+        each
+        for each in rendering.manuscript.placed
+        if isinstance(each, Picture) and (each.files or each.figure) and id(each.figure) not in ids
     ]
     taken: list[str] = []
-    for picture in track(stock + drawn, "Drawing"):
+    for picture in track(stock + others, "Drawing"):
         taken.append(free_name(picture.name or "figure", taken))
         for kind in _KINDS:
             suffix, content = rendering.drawings.file(picture, kind)  # An image has only its own.

@@ -64,10 +64,11 @@ def _sheets(rendering: Rendering) -> Iterator[_Sheet]:
     """The document's tables in its order, then the analysis's tables that it leaves out."""
     results = rendering.results
     stock = dict(results.tables) if results else {}
+    is_english = rendering.manuscript.language.decimal == "."
     names = {id(table): name for name, table in stock.items()}
     for node in SyntaxTreeNode(rendering.manuscript.parts["body"]).walk():
         block = rendering.manuscript.placed[node.meta["index"]] if node.type == "placed" else None
-        table = _typed(node) if node.type == "table" else block
+        table = _typed(node, is_english) if node.type == "table" else block
         if not isinstance(table, Table) or (id(table) in names and names[id(table)] not in stock):
             continue
         stock.pop(names.get(id(table), ""), None)
@@ -84,13 +85,17 @@ def _bare(text: str) -> str:
     return re.sub("[\u2068\u2069]", "", text).replace("\xa0", " ")
 
 
-def _typed(node: SyntaxTreeNode) -> Table:
-    """A table typed in Markdown. Past the first, a column of nothing but numbers is numeric."""
+def _typed(node: SyntaxTreeNode, is_english: bool) -> Table:
+    """A table typed in Markdown. Past the first, a column of nothing but numbers is numeric.
+
+    With a decimal comma, 1,234 may be the author's number or a stock one, so it stays text.
+    """
     columns: list[Column] = []
     for heading, *cells in (map(_bare, column) for column in columns_of(node)):
         found = [_TYPED_NUMBER.fullmatch(cell) for cell in cells if cell not in ("", "—")]
         signs = {match[2] if match else None for match in found}
-        if not columns or signs not in ({""}, {"%"}):
+        is_ambiguous = not is_english and re.search("[.,]", "".join(cells))
+        if not columns or is_ambiguous or signs not in ({""}, {"%"}):
             columns.append(Column(heading, cells, "text"))
             continue
         scale = "e-2" if signs == {"%"} else ""

@@ -3,11 +3,11 @@
 import io
 import re
 from base64 import b64encode
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_mixed import MixedModeRenderer
 from matplotlib.backends.backend_svg import RendererSVG
@@ -18,7 +18,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.transforms import Affine2D, Transform
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Affine2D, BboxBase, Transform
 from PIL import Image
 
 from reportgen.figures.layout import fonts
@@ -34,12 +35,12 @@ _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 _PREAMBLE = re.compile(r".*?(<svg[^>]*>).*?</defs>", re.DOTALL)
 _PATH_DATA = re.compile(r'<path d="M [^"]*"')
 _EXCESS = re.compile(r"(?<=\.\d\d)\d+|\n")
+_measured = lru_cache(4096)(text_to_path.get_text_width_height_descent)
 
 
 def write(figure: Figure) -> str:
     """The figure as an SVG document, measured in points."""
-    for axes in figure.axes:
-        _rasterise_crowds(axes)
+    _rasterise_crowds(figure)
     stream = io.StringIO()
     width, height = figure.get_size_inches()
     dpi, figure.dpi = figure.dpi, 72
@@ -57,10 +58,10 @@ def write(figure: Figure) -> str:
     return _PATH_DATA.sub(lambda data: _EXCESS.sub("", data[0]), document)
 
 
-def _rasterise_crowds(axes: Axes) -> None:
-    """Where a panel has many points, a picture of them is smaller and prints faster."""
+def _rasterise_crowds(figure: Figure) -> None:
+    """Where a figure has many points, a picture of them is smaller and prints faster."""
     counts: dict[Artist, int] = {}
-    for artist in axes.get_children():
+    for artist in (child for axes in figure.axes for child in axes.get_children()):
         if isinstance(artist, PathCollection):
             counts[artist] = np.shape(artist.get_offsets())[0]
         elif isinstance(artist, Line2D) and artist.get_linestyle() == "None":
@@ -77,6 +78,22 @@ class _Renderer(RendererSVG):
 
     def close_group(self, s: str) -> None:
         pass
+
+    def get_text_width_height_descent(
+        self, s: str, prop: FontProperties, ismath: Any
+    ) -> tuple[float, float, float]:
+        """Matplotlib would measure the same labels again for each figure."""
+        return _measured(s, prop.copy(), ismath)
+
+    def draw_path(
+        self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
+    ) -> None:
+        """No clip where it would cut nothing: WeasyPrint draws the clip again for each path."""
+        box = gc.get_clip_rectangle()
+        if box is not None and _lies_within(transform.transform(path.vertices), box, gc):
+            gc.set_clip_rectangle(None)
+        super().draw_path(gc, path, transform, rgbFace)
+        gc.set_clip_rectangle(box)
 
     def draw_text(
         self,
@@ -135,8 +152,9 @@ class _Renderer(RendererSVG):
         if (box := gc.get_clip_rectangle()) is not None:
             low, high = box.padded(0.01).get_points()
             kept &= ((places >= low) & (places <= high)).all(axis=1)
-        outline, attributes = _marker(gc, marker_path, marker_trans, rgbFace)
-        moves = [f"M{x:.1f} {self.height - y:.1f}{outline}" for x, y in places[kept].tolist()]
+        start, outline, attributes = _marker(gc, marker_path, marker_trans, rgbFace)
+        starts = places[kept] * (1, -1) + (0, self.height) + start
+        moves = [f"M{x:.1f} {y:.1f}{outline}" for x, y in starts.tolist()]
         layers = -(-len(moves) // _MARKERS_PER_PATH)
         if layers == 1:
             self.writer.element("path", attrib={"d": "".join(moves), **attributes})
@@ -161,10 +179,15 @@ class _Renderer(RendererSVG):
         self.writer.element("image", attrib={k: f"{v:.2f}" for k, v in box.items()} | link)
 
 
+def _lies_within(vertices: np.ndarray, box: BboxBase, gc: GraphicsContextBase) -> bool:
+    low, high = box.padded(-gc.get_linewidth() / 2).get_points()
+    return not ((vertices < low) | (vertices > high)).any()
+
+
 def _marker(
     gc: GraphicsContextBase, shape: Path, transform: Transform, face: Any
-) -> tuple[str, dict[str, str]]:
-    """A marker's path data from its centre, and its attributes."""
+) -> tuple[np.ndarray, str, dict[str, str]]:
+    """Where a marker's outline starts from its centre, its path data, and its attributes."""
     edge = gc.get_linewidth()
     size, turn = transform.get_matrix()[0, :2]
     disc, square = shape is Path.unit_circle(), shape is Path.unit_rectangle() and not turn
@@ -172,17 +195,18 @@ def _marker(
         # The caps of a stroke of almost no length draw these in a fraction of the characters.
         cap, width = ("round", 2 * size) if disc else ("square", size)
         dot = {"fill": "none", "stroke-linecap": cap, "stroke-width": f"{width:.2f}"}
-        return "h.1", {**dot, **_paint("stroke", face)}
+        return np.zeros(2), "h.1", {**dot, **_paint("stroke", face)}
     stroke = {**_paint("stroke", gc.get_rgb()), "stroke-width": f"{edge:g}"} if edge else {}
-    return _relative(shape, transform), {**_paint("fill", face), **stroke}
+    return *_relative(shape, transform), {**_paint("fill", face), **stroke}
 
 
-def _relative(shape: Path, transform: Transform) -> str:
-    """Path data in which each step starts from the end of the last."""
+def _relative(shape: Path, transform: Transform) -> tuple[np.ndarray, str]:
+    """The first point, and path data in which each step starts from the end of the last."""
     letters = {Path.MOVETO: "m", Path.LINETO: "l", Path.CURVE3: "q", Path.CURVE4: "c"}
     steps = []
-    here = start = np.zeros(2)
-    for vertices, code in shape.iter_segments(transform + Affine2D().scale(1, -1), simplify=False):
+    transform += Affine2D().scale(1, -1)
+    here = start = first = transform.transform(shape.vertices[0]).round(1)
+    for vertices, code in shape.iter_segments(transform, simplify=False):
         if code == Path.CLOSEPOLY:
             steps.append("z")
             here = start
@@ -191,7 +215,7 @@ def _relative(shape: Path, transform: Transform) -> str:
         steps.append(letters[code] + " ".join(f"{v:zg}" for v in (points - here).round(1).flat))
         here = points[-1]
         start = here if code == Path.MOVETO else start
-    return "".join(steps).removeprefix("m0 0")
+    return first, "".join(steps).removeprefix("m0 0")
 
 
 def _paint(part: str, colour: Any) -> dict[str, str]:

@@ -36,15 +36,15 @@ class Drawings(ExitStack):
     def __init__(self, kinds: tuple[Kind, ...]) -> None:
         super().__init__()
         self.kinds = kinds
-        self.worker: Worker | None = None
+        self._worker: Worker | None = None
         self._tasks: dict[tuple[int, Kind], Task[Drawing]] = {}
 
     def start(self) -> Worker:
         """The worker loads Matplotlib and the fonts before the first figure comes."""
-        if self.worker is None:
-            self.worker = self.enter_context(Worker())
-            self.worker.submit(_warm_up)
-        return self.worker
+        if self._worker is None:
+            self._worker = self.enter_context(Worker())
+            self._worker.submit(_warm_up)
+        return self._worker
 
     def order(self, figure: Figure, kinds: tuple[Kind, ...] | None = None) -> None:
         """A user's own figure is drawn here: in the worker, its module would run again."""

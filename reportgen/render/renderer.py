@@ -17,7 +17,9 @@ from reportgen.document.execute.session import Session
 from reportgen.document.files import Files
 from reportgen.errors import InputError, ReportError
 from reportgen.figures import Kind
+from reportgen.parallel import Task
 from reportgen.progress import track
+from reportgen.render.formats.weasy import Printer
 from reportgen.render.language import language
 from reportgen.render.length import PAGES, WORDS, pages_in, words_in
 from reportgen.render.pictures import Drawings
@@ -29,13 +31,13 @@ if TYPE_CHECKING:
     from reportgen.results import Results
 
 FORMATS: dict[str, tuple[Kind, ...]] = {
-    "pdf": ("svg",),  # First, since it has the most to do while figures are drawn.
     "html": ("svg",),
     "docx": ("png",),
     "md": ("svg",),
     "xlsx": (),
     "figures": ("svg", "png"),
     "r": (),
+    "pdf": ("svg",),  # Last, since it is printed while the others are written.
 }
 """The kinds of picture that each format needs. Its module in `formats` has a function `write`."""
 _TEXTS = ("html", "pdf", "docx", "md")
@@ -48,8 +50,9 @@ class Rendering:
     manuscript: "Manuscript"
     results: "Results | None"
     drawings: Drawings
+    printer: Printer
     variants: Mapping[str, "Manuscript"] = field(default_factory=dict)
-    pdf: bytes | None = None  # If it was printed already, to count its pages.
+    pdf: Task[bytes] | None = None  # Once its printing has begun.
 
     @property
     def printed(self) -> "Manuscript":
@@ -74,8 +77,8 @@ class Renderer(ExitStack):
         self.drawings = self.enter_context(Drawings(kinds))
         self.files = Files(None)
         self.notes: list[str] = []
-        if kinds and analyses:
-            self.drawings.start()
+        worker = self.drawings.start() if kinds and analyses else None
+        self._printer = Printer(worker if "pdf" in formats else None)
 
     def prepare(
         self, document: Document, session: Session | None, provenance: object
@@ -123,7 +126,8 @@ class Renderer(ExitStack):
                 text = text.replace(str(mark), number(f"{value:,}"))
             with document.placing_faults():
                 variants = self._parsed(text, expander)
-            return Rendering(next(iter(variants.values())), results, self.drawings, variants)
+            first = next(iter(variants.values()))
+            return Rendering(first, results, self.drawings, self._printer, variants)
 
         words = words_in(counted(0, 0).printed.parts["body"]) if str(WORDS) in markdown else 0
         if pages or str(PAGES) not in markdown:
@@ -133,6 +137,8 @@ class Renderer(ExitStack):
     def write(self, rendering: Rendering, folder: Path) -> dict[str, str]:
         """Gives the formats that failed for want of a program. The page stands in for a PDF."""
         failed = {}
+        if "pdf" in self.formats and not rendering.pdf:
+            rendering = _printing(rendering)
         for name in track(self.formats, "Writing"):
             try:
                 _write(name, rendering, folder)
@@ -168,16 +174,20 @@ class Renderer(ExitStack):
         return expander
 
 
+def _printing(rendering: Rendering) -> Rendering:
+    from reportgen.render.formats import pdf
+
+    return replace(rendering, pdf=pdf.start(rendering))
+
+
 def _paginated(render: Callable[[int], Rendering]) -> Rendering:
     """Print a document that gives its own number of pages, until that number is true."""
-    from reportgen.render.formats.pdf import printed
-
     tried = [1]
     while True:
-        rendering = render(tried[-1])
-        pdf = printed(replace(rendering, manuscript=rendering.printed))
-        if (pages := pages_in(pdf)) == tried[-1]:
-            return replace(rendering, pdf=pdf)
+        rendering = _printing(render(tried[-1]))
+        assert rendering.pdf
+        if (pages := pages_in(rendering.pdf.result())) == tried[-1]:
+            return rendering
         if pages in tried[1:]:
             raise InputError("Printing {{ pages }} changes the number of pages. Reword its line.")
         tried.append(pages)

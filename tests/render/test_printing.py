@@ -97,6 +97,15 @@ def test_with_no_printer_the_page_is_written_and_one_line_says_what_to_install(d
     assert not (desk.out / "report.pdf").exists()
 
 
+def test_without_pango_in_either_process_an_analysis_goes_to_the_browser(desk, monkeypatch):
+    desk.put("weasyprint.py", "print('advice'); raise OSError('cannot load library pango')")
+    monkeypatch.syspath_prepend(desk.folder)
+    monkeypatch.delitem(sys.modules, "weasyprint", raising=False)
+    monkeypatch.setattr(browser, "printed", lambda *_: b"by the browser")
+    reportgen.build(scattered_classes([20, 20], 2, 1), target="group", length="brief", out=desk.out)
+    assert (desk.out / "report.pdf").read_bytes() == b"by the browser"
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in browser is a shell script")
 @pytest.mark.parametrize("user", [0, 1000])
 def test_the_browser_keeps_its_sandbox_unless_run_by_root(desk, monkeypatch, user):

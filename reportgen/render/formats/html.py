@@ -1,6 +1,7 @@
 """The self-contained page around a document's body."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -32,16 +33,26 @@ def write(rendering: Rendering, folder: Path) -> None:
 
 
 def html(writer: Writer) -> str:
-    return writer.embedded(linked(writer))
+    return writer.embedded(_page(writer, _embedded_font))
 
 
 def linked(writer: Writer) -> str:
-    """The page, with its images still pointing to the writer's `pictures`."""
+    """The page, still pointing to the writer's `pictures` and to `fonts()`."""
+    return _page(writer, "font:{}".format)
+
+
+def fonts() -> dict[str, tuple[str, bytes]]:
+    """The media type and the bytes of each font, by its address."""
+    return {f"font:{name}": _font_file(name) for name in _FACES}
+
+
+def _page(writer: Writer, font_url: Callable[[str], str]) -> str:
     manuscript = writer.manuscript
     has_sidebar = writer.medium == "screen" and manuscript.flavour.toc is not False
     return _shell(
         manuscript.files,
         page_style.css(manuscript.settings, manuscript.text("header"), manuscript.text("footer")),
+        font_url,
         name=manuscript.title,
         settings=manuscript.settings,
         medium=writer.medium,
@@ -59,6 +70,7 @@ def standalone(title: str, body_html: str) -> str:
     return _shell(
         Files(None),
         "",
+        _embedded_font,
         name=title,
         settings=Settings(),
         medium="screen",
@@ -71,14 +83,14 @@ def standalone(title: str, body_html: str) -> str:
     )
 
 
-def _shell(files: Files, page_css: str, **context: Any) -> str:
+def _shell(files: Files, page_css: str, font_url: Callable[[str], str], **context: Any) -> str:
     has_maths = any("<math" in context[part] for part in ("title", "subtitle", "abstract", "body"))
-    fonts = [_font(name) for name in _FACES if has_maths or name != "maths"]
+    faces = [_face(name, font_url(name)) for name in _FACES if has_maths or name != "maths"]
     sheets = _sheets(files, page_css, context["medium"] == "screen")
     context["terms"] = {word: language(context["settings"].lang).term(word) for word in _TERMS}
     scripts = "\n".join((STOCK / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     # In a block, their names cannot clash with those of an author's scripts.
-    context |= {"style": Markup("\n".join(fonts + sheets)), "script": Markup(f"{{\n{scripts}}}")}
+    context |= {"style": Markup("\n".join(faces + sheets)), "script": Markup(f"{{\n{scripts}}}")}
     shell = files.find("page.html")
     assert shell
     return str(Environment(files, markdown=False).render(shell, **context))
@@ -95,9 +107,16 @@ def _sheets(files: Files, page_css: str, on_screen: bool) -> list[str]:
     return [tools.content * on_screen, style.content, page_css, dark.content * has_dark, own]
 
 
-def _font(name: str) -> str:
+def _font_file(name: str) -> tuple[str, bytes]:
+    return "font/woff", (STOCK / "fonts" / f"{name}.woff").read_bytes()
+
+
+def _embedded_font(name: str) -> str:
+    return data_url(*_font_file(name))
+
+
+def _face(name: str, url: str) -> str:
     family, weight, slant = _FACES[name]
-    url = data_url("font/woff", (STOCK / "fonts" / f"{name}.woff").read_bytes())
     return (
         f'@font-face {{ font-family: "{family}"; font-weight: {weight}; font-style: {slant}; '
         f"src: url({url}); }}"

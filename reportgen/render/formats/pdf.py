@@ -6,13 +6,11 @@ from html import escape
 from pathlib import Path
 
 from reportgen.figures.characters import RIGHT_TO_LEFT
+from reportgen.parallel import Task
 from reportgen.render.formats import html as page
-from reportgen.render.formats import weasy
 from reportgen.render.formats.body import Node, Writer
 from reportgen.render.markdown import maths
-from reportgen.render.markdown.manuscript import Manuscript
-from reportgen.render.markdown.parsing import walk
-from reportgen.render.pictures import MEDIA, Drawings, data_url
+from reportgen.render.pictures import MEDIA, data_url
 from reportgen.render.renderer import Rendering
 
 _BARE_DECIMAL = re.compile(r"(?<=[\s−])\.\d+")
@@ -23,20 +21,9 @@ _ANCHOR = re.compile(rb' text-anchor="\w+" data-dx=(?="[^"<>]*"[^<>]*>)')
 class _WeasyWriter(Writer):
     """WeasyPrint has no MathML, but it can set a note at the foot of its page."""
 
-    def __init__(self, manuscript: Manuscript, drawings: Drawings) -> None:
-        """A worker that is there for the figures sets the formulas while WeasyPrint loads."""
-        super().__init__(manuscript, drawings, "print")
-        tokens = walk(manuscript.parts["body"]) if drawings.worker else ()
-        formulas = ((t.content, t.type != "math_inline") for t in tokens if t.type[:5] == "math_")
-        self._formulas = {
-            formula: drawings.start().submit(partial(maths.drawn, *formula))
-            for formula in dict.fromkeys(formulas)
-        }
-
     def formula(self, latex: str, display: bool) -> str:
         try:
-            task = self._formulas.get((latex, display))
-            drawn = task.result() if task else maths.drawn(latex, display)
+            drawn = maths.drawn(latex, display)
         except maths.BadFormula as error:
             raise self.manuscript.files.fault(latex, error.about(latex)) from None
         style = f"width:{drawn.width:.3f}em;vertical-align:{-drawn.depth:.3f}em"
@@ -64,22 +51,21 @@ class _WeasyWriter(Writer):
         return ""
 
 
-def write(rendering: Rendering, folder: Path) -> None:
-    (folder / "report.pdf").write_bytes(rendering.pdf or printed(rendering))
+def start(rendering: Rendering) -> Task[bytes]:
+    """Begin to print, so that the other formats can be written meanwhile."""
+    if not rendering.printer.is_available:
+        from reportgen.render.formats import browser
 
-
-def printed(rendering: Rendering) -> bytes:
-    writer = _WeasyWriter(rendering.manuscript, rendering.drawings)
-    if weasy.is_available():
-        return _printed(writer)
-    from reportgen.render.formats import browser
-
-    return browser.printed(rendering.manuscript, rendering.drawings)
-
-
-def _printed(writer: _WeasyWriter) -> bytes:
-    html, files = page.linked(writer), {}
+        return Task(partial(browser.printed, rendering.printed, rendering.drawings))
+    writer = _WeasyWriter(rendering.printed, rendering.drawings, "print")
+    html, resources = page.linked(writer), page.fonts()
     for address, picture in writer.pictures.items():
         suffix, content = writer.drawings.file(picture, "svg")
-        files[address] = suffix, _ANCHOR.sub(b" dx=", content) if picture.figure else content
-    return weasy.printed(html, files.get)
+        content = _ANCHOR.sub(b" dx=", content) if picture.figure else content
+        resources[address] = MEDIA[suffix], content
+    return rendering.printer.start(html, resources)
+
+
+def write(rendering: Rendering, folder: Path) -> None:
+    assert rendering.pdf
+    (folder / "report.pdf").write_bytes(rendering.pdf.result())

@@ -2,14 +2,31 @@
 
 import io
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stdout
+from functools import partial
 from typing import Any
 
-from reportgen.render.pictures import MEDIA
+from reportgen.parallel import Task, Worker
 
-Lookup = Callable[[str], tuple[str, bytes] | None]
-"""Gives the suffix and bytes behind an address, or None for one that it does not know."""
+Resources = Mapping[str, tuple[str, bytes]]
+"""The media type and the bytes behind each address of a page."""
+
+
+class Printer:
+    """Given the second process, WeasyPrint loads there during the analysis, and prints there."""
+
+    def __init__(self, worker: Worker | None = None) -> None:
+        self._worker = worker
+        self._is_available = worker.submit(is_available) if worker else Task(is_available)
+
+    @property
+    def is_available(self) -> bool:
+        return self._is_available.result()
+
+    def start(self, html: str, resources: Resources) -> Task[bytes]:
+        work = partial(printed, html, resources)
+        return self._worker.submit(work) if self._worker else Task(work)
 
 
 def is_available() -> bool:
@@ -22,16 +39,16 @@ def is_available() -> bool:
     return True
 
 
-def printed(html: str, files: Lookup) -> bytes:
+def printed(html: str, resources: Resources) -> bytes:
     import weasyprint
     from weasyprint.text.fonts import FontConfiguration
 
     class Fetcher(weasyprint.URLFetcher):  # type: ignore[misc]
         def fetch(self, url: str, headers: Any = None) -> Any:
-            if (found := files(url)) is None:
+            if url not in resources:
                 return super().fetch(url, headers)
-            kind = {"Content-Type": MEDIA[found[0]]}
-            return weasyprint.urls.URLFetcherResponse(url, found[1], kind)
+            media, content = resources[url]
+            return weasyprint.urls.URLFetcherResponse(url, content, {"Content-Type": media})
 
     fonts = FontConfiguration()
     with _stopped_clock(), ExitStack() as stack:

@@ -231,7 +231,7 @@ class Expander:
 
     def _figure(self, name: str, caption: Any = None, alt: Any = None, label: str = "") -> Markup:
         figure: Figure = self._block("figures", str(name))
-        self._drawings.order(figure)
+        self._drawings.order_all({name: figure})
         caption = self._stock_caption("figures", name) if caption is None else caption
         alt = self._stock_caption("figures", name, alt=True) if alt is None else Markup.escape(alt)
         return self._place(

@@ -205,7 +205,7 @@ def _relative(shape: Path, transform: Transform) -> tuple[np.ndarray, str]:
     letters = {Path.MOVETO: "m", Path.LINETO: "l", Path.CURVE3: "q", Path.CURVE4: "c"}
     steps = []
     transform += Affine2D().scale(1, -1)
-    here = start = first = transform.transform(shape.vertices[0]).round(1)
+    here = start = first = transform.transform(shape.vertices)[0].round(1)
     for vertices, code in shape.iter_segments(transform, simplify=False):
         if code == Path.CLOSEPOLY:
             steps.append("z")

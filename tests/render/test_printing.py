@@ -56,6 +56,23 @@ def test_the_pdf_has_a_title_contents_page_numbers_and_bookmarks(desk, engine):
     assert (desk.build(BODY, FRONT, "pdf") / "report.pdf").read_bytes() == first
 
 
+GROUPED = """
+```{python}
+#| echo: false
+from reportgen import Column, Table
+groups = [f"Group{n}" for n in range(12) for _ in range(11)]
+Table([Column("Group", groups, "text"), Column("Item", ["item"] * len(groups), "text")], stub=2)
+```
+"""
+
+
+def test_a_page_of_a_grouped_table_starts_with_a_name(desk, engine):
+    pages = PdfReader(desk.build(GROUPED, format="pdf") / "report.pdf").pages
+    assert len(pages) > 2
+    for page in pages:
+        assert re.search(r"Item\s+Group\d", page.extract_text())
+
+
 def marks(reader, outline=None):
     """The titles of the bookmarks, at any depth."""
     entries = reader.outline if outline is None else outline

@@ -1,7 +1,7 @@
 """Tables in HTML."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import groupby
 
@@ -68,8 +68,17 @@ def wrappable(content: str, text: str) -> str:
 def rows(columns: Sequence[Printed]) -> str:
     """What goes inside the table element."""
     cells = zip(*map(_body_cells, columns), strict=True)
-    body = "".join(f"<tr>{''.join(row)}</tr>\n" for row in cells)
+    body = "".join(
+        f"{tag}{''.join(row)}</tr>\n" for tag, row in zip(_row_tags(columns[0]), cells, strict=True)
+    )
     return f"{_head(columns)}\n<tbody>{body}</tbody>"
+
+
+def _row_tags(first: Printed) -> Iterator[str]:
+    """A short group of rows is kept on the page of its name, which only its first row has."""
+    for is_unnamed, run in groupby(first.stub and not cell for cell in first.cells):
+        length = len(list(run))
+        yield from ['<tr class="unnamed">' if is_unnamed and length < SHORT else "<tr>"] * length
 
 
 def _head(columns: Sequence[Printed]) -> str:

@@ -7,18 +7,18 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from reportgen.data.columns.labels import NO_LABEL
+from reportgen.data.columns.levels import NO_LABEL
 from reportgen.data.columns.schema import Schema
 from reportgen.data.columns.transforms import apply
-from reportgen.data.filters import Filtered, RowTest
 from reportgen.data.hashing import cell_hashes
+from reportgen.data.row_filters import Filtered, RowTest
 from reportgen.data.scan import Part, Plan
 from reportgen.data.spool import Parts
 from reportgen.progress import track
 
 T = TypeVar("T")
 
-Step = tuple[np.ndarray, np.ndarray, np.ndarray]
+Transformed = tuple[np.ndarray, np.ndarray, np.ndarray]
 """A transform's columns, the values that it met, and which of them were out of range."""
 
 
@@ -41,11 +41,11 @@ class Encoder:
     levels: np.ndarray
     target: int | None
     indices: Mapping[int, Mapping[str, int]]
-    subject: int | None = None  # The column of a subject that was found after the scan.
     transforms: tuple[tuple[str, np.ndarray], ...] = ()  # Each one's kind and columns.
+    squares: tuple[tuple[int, float], ...] = ()  # The position and the centre of each.
     incomplete: bool = False
     every_row: bool = False  # Batches hold the unusable rows too.
-    squares: tuple[tuple[int, float], ...] = ()  # The position and the centre of each.
+    subject: int | None = None  # The column of a subject that was found after the scan.
 
     @classmethod
     def of(cls, schema: Schema, plan: Plan, indices: Mapping[int, Mapping[str, int]]) -> "Encoder":
@@ -61,10 +61,9 @@ class Encoder:
             for at, name in enumerate(schema.predictors)
             if name in schema.square_names
         )
-        encoder = cls(columns, levels, plan.target, indices, None, transforms, schema.incomplete)
-        return replace(encoder, squares=squares)
+        return cls(columns, levels, plan.target, indices, transforms, squares, schema.incomplete)
 
-    def transformed(self, part: Part) -> tuple[Part, list[Step]]:
+    def transformed(self, part: Part) -> tuple[Part, list[Transformed]]:
         """The part with its numbers transformed, and what each transform met."""
         if not self.transforms:
             return part, []

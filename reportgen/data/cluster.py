@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 from reportgen.data.columns.profile import Profile
 from reportgen.data.readers.formats import blocks_like
+from reportgen.data.readers.text import extra
 from reportgen.data.scan import Part, Plan, scan
 from reportgen.data.sources import growing
 from reportgen.data.sources.source import Source, is_url
@@ -109,12 +110,9 @@ class _Remote:
 
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
-    try:
-        from distributed.client import Client, ClosedClientError
-    except ImportError:
-        raise InputError(
-            '--scheduler needs the dask extra. Run: python -m pip install "dask[distributed]"'
-        ) from None
+    extra("distributed", '"dask[distributed]"', "dask", "--scheduler")
+    from distributed.client import Client, ClosedClientError
+
     with ExitStack() as stack:
         for handler in logging.getLogger("distributed").handlers:
             stack.callback(handler.setLevel, handler.level)

@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from reportgen import parsers
 from reportgen.data.arrays import to_arrow
-from reportgen.data.columns.cells import as_text, coded, numbers
-from reportgen.data.columns.labels import as_numbers
+from reportgen.data.columns.levels import as_numbers
 from reportgen.data.columns.names import Columns, quoted, tidy
 from reportgen.data.columns.notation import is_mark, reads_both_ways
+from reportgen.data.columns.values import as_text, coded, numbers
 from reportgen.data.readers.table import RawRows, RawTable
 from reportgen.errors import SettingError
 

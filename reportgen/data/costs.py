@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.data.columns.cells import as_text, numbers
-from reportgen.data.columns.labels import match_levels
+from reportgen.data.columns.levels import match_levels
 from reportgen.data.columns.names import listed, quoted
+from reportgen.data.columns.values import as_text, numbers
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawRows
 from reportgen.data.sources.source import Source

@@ -31,9 +31,9 @@ from reportgen.data.columns.roles import (
 from reportgen.data.columns.schema import Schema
 from reportgen.data.columns.selection import count_rows
 from reportgen.data.columns.transforms import Transform
-from reportgen.data.filters import Without, filtered, meeting, numbered
 from reportgen.data.readers.formats import lacks_columns, open_source
 from reportgen.data.readers.table import RawTable
+from reportgen.data.row_filters import Without, filtered, meeting, numbered
 from reportgen.data.scan import Plan
 from reportgen.data.sources.source import Source
 from reportgen.data.spool import Parts, spooled
@@ -143,7 +143,7 @@ def read(source: Source, settings: Settings, checksum: str | None = None) -> Ite
 def _read(
     source: Source, table: RawTable, settings: Settings, checksum: str, roles: Roles
 ) -> Iterator[Dataset]:
-    plan = replace(make_plan(table, roles, settings), weight=roles.weight)
+    plan = make_plan(table, roles, settings)
     _check_size_early(table, plan)
     if settings.scheduler:
         from reportgen.data.cluster import on_cluster

@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.data.arrays import text_bytes
-from reportgen.data.columns.cells import all_plain, is_text
 from reportgen.data.columns.notation import Notation
+from reportgen.data.columns.values import all_plain, is_text
 from reportgen.errors import InputError, ReportError
 from reportgen.spreadsheets import FORMULA, HARMLESS
 

@@ -1,27 +1,28 @@
 """Read rows that a fitted rule has not seen, as its own data was read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 from reportgen.data.audit.overlap import Overlap, unseen_rows
 from reportgen.data.batches import Encoder, ScannedData
 from reportgen.data.cases.counts import Expanded
 from reportgen.data.cases.weights import check_weights, has_weight
-from reportgen.data.columns.cells import coded
 from reportgen.data.columns.checks import check_ending, check_numbers
-from reportgen.data.columns.labels import UNKNOWN, match_levels
-from reportgen.data.columns.marks import Marks, find_marks
+from reportgen.data.columns.levels import UNKNOWN, match_levels
+from reportgen.data.columns.missing import Marks, find_marks
 from reportgen.data.columns.names import Columns, column_names, listed, quoted
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.schema import Schema
+from reportgen.data.columns.values import coded
 from reportgen.data.conditions import Condition, find_conditions
 from reportgen.data.dataset import Dataset
-from reportgen.data.filters import meeting
 from reportgen.data.ranges import check_ranges
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawTable, SheetError, selected
+from reportgen.data.row_filters import meeting
 from reportgen.data.scan import Part, Plan
 from reportgen.data.sources.source import Source
 from reportgen.data.spool import Parts, spooled
@@ -48,6 +49,12 @@ class NewRows:
     def conditions(self) -> tuple[Condition, ...]:
         """Those that the training rows met, as far as this table has their columns."""
         return find_conditions(self.schema.where, self.table, strict=False)
+
+    def adding(self, columns: Sequence[int], **roles: Any) -> "NewRows":
+        """With these columns of the table read too, and these fields of the plan changed."""
+        names = (*self.plan.names, *(self.table.names[it] for it in columns))
+        plan = replace(self.plan, names=names, **roles)
+        return replace(self, order=[*self.order, *columns], plan=plan)
 
     def _matched(self, index: int, cells: Iterable[str]) -> dict[str, int]:
         """Where rare levels were pooled, a level that was never seen is one of them."""
@@ -120,8 +127,7 @@ def read_test(
     with on_test_sheet(settings) as reading:
         rows = open_new_rows(source, schema, reading, labelled=True)
     checksum = source.checksum()
-    rows, subject = _with_subject(rows, training)
-    rows = _with_conditions(_with_weight(rows, training))
+    rows, subject = _with_roles(rows, training)
     blocks = (partial(selected, block, rows.order) for block in rows.table.blocks())
     with spooled(blocks, rows.plan) as (parts, profile):
         if profile is None:
@@ -143,14 +149,23 @@ def read_test(
         yield test, replace(overlap, outside=outside)
 
 
-def _with_weight(rows: NewRows, training: Dataset) -> NewRows:
-    """Read the counts or weights too, if the file has that column."""
-    column = Columns(rows.table.names, rows.table.name).find(training.weight or "")
-    if column is None:
-        return rows
-    names = (*rows.plan.names, rows.table.names[column])
-    plan = replace(rows.plan, names=names, weight=len(rows.order))
-    return replace(rows, order=[*rows.order, column], plan=plan)
+def _with_roles(rows: NewRows, training: Dataset) -> tuple[NewRows, int | None]:
+    """Read the subjects, the weights and the columns of `--where` too, if the file has them.
+
+    The number is for `Encoder.subject`.
+    """
+    find, detected = Columns(rows.table.names, rows.table.name).find, None
+    if (column := find(training.subject or "")) is not None:
+        if training.subject_detected:
+            rows, detected = rows.adding([column], whole_rows=True), len(rows.order)
+        else:
+            rows = rows.adding([column], subject=len(rows.order))
+    if (column := find(training.weight or "")) is not None:
+        rows = rows.adding([column], weight=len(rows.order))
+    more = list(dict.fromkeys(it.column for it in rows.conditions if it.column not in rows.order))
+    order = [*rows.order, *more]
+    conditions = tuple(replace(it, column=order.index(it.column)) for it in rows.conditions)
+    return rows.adding(more, conditions=conditions), detected
 
 
 def _weighted(
@@ -167,14 +182,6 @@ def _weighted(
 
 def _size(part: Part, _: int) -> int:
     return part.rows
-
-
-def _with_conditions(rows: NewRows) -> NewRows:
-    """Read the columns of `--where` too."""
-    more = dict.fromkeys(it.column for it in rows.conditions if it.column not in rows.order)
-    order, names = [*rows.order, *more], (*rows.plan.names, *(rows.table.names[it] for it in more))
-    conditions = tuple(replace(it, column=order.index(it.column)) for it in rows.conditions)
-    return replace(rows, order=order, plan=replace(rows.plan, names=names, conditions=conditions))
 
 
 def _outside(rows: NewRows, parts: Parts) -> int:
@@ -197,19 +204,6 @@ def on_test_sheet(settings: Settings) -> Iterator[Settings]:
         yield replace(settings, sheet=settings.test_sheet or settings.sheet)
     except SheetError as error:
         raise InputError(str(error).replace("--sheet", "--test-sheet")) from None
-
-
-def _with_subject(rows: NewRows, training: Dataset) -> tuple[NewRows, int | None]:
-    """Read the subjects too, if there are any, as the training's were. For the column of a detected
-    one, see `Encoder.subject`.
-    """
-    column = Columns(rows.table.names, rows.table.name).find(training.subject or "")
-    if column is None:
-        return rows, None
-    at, detected = len(rows.order), training.subject_detected
-    names = (*rows.plan.names, rows.table.names[column])
-    plan = replace(rows.plan, names=names, subject=None if detected else at, whole_rows=detected)
-    return replace(rows, order=[*rows.order, column], plan=plan), at if detected else None
 
 
 def _check_known(rows: NewRows, profile: Profile, encoder: Encoder) -> None:

@@ -8,11 +8,11 @@ from functools import cached_property, partial
 import numpy as np
 
 from reportgen.data import limits
-from reportgen.data.columns.cells import Coded, coded, comparable, numbers
-from reportgen.data.columns.labels import spelling
-from reportgen.data.columns.marks import Marks
+from reportgen.data.columns.levels import spelling
+from reportgen.data.columns.missing import Marks
 from reportgen.data.columns.names import tidy
 from reportgen.data.columns.profile import Profile, profile_of
+from reportgen.data.columns.values import Coded, coded, comparable, numbers
 from reportgen.data.conditions import Condition, blanked
 from reportgen.data.readers.table import Block, RawRows
 from reportgen.data.threads import in_order

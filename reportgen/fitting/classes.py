@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from reportgen.data.columns.labels import as_numbers
+from reportgen.data.columns.levels import as_numbers
 from reportgen.errors import SettingError, suggestion
 from reportgen.fitting.problem import Problem
 from reportgen.settings import Settings, flag

@@ -13,10 +13,10 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.data import export
-from reportgen.data.arrays import to_arrow
+from reportgen.data.arrays import select, to_arrow
 from reportgen.data.batches import Encoder
 from reportgen.data.columns.checks import check_ending
-from reportgen.data.columns.labels import UNKNOWN
+from reportgen.data.columns.levels import UNKNOWN
 from reportgen.data.columns.schema import Schema
 from reportgen.data.conditions import blanked
 from reportgen.data.new_rows import NewRows, open_new_rows
@@ -24,7 +24,7 @@ from reportgen.data.readers.table import RawRows
 from reportgen.data.scan import Part, examine
 from reportgen.data.sources.source import Source, fetched
 from reportgen.data.threads import in_order, one_blas_thread
-from reportgen.model.cases import ValidatedRows
+from reportgen.model.validated import ValidatedRows
 from reportgen.progress import track
 from reportgen.settings import Settings
 
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _CELLS = 400_000  # Of output at a time, which bounds memory with many classes.
+_MISSING, _UNKNOWN_LEVEL, _OUT_OF_RANGE = 1, 2, 3
 
 
 class FittedModel(Protocol):
@@ -67,7 +68,7 @@ def predict_frame(
     """The input's own columns and the predictions. A DataFrame keeps its index."""
     import pandas as pd
 
-    from reportgen.data.frames import frame_of
+    from reportgen.data.dataframes import frame_of
 
     with nullcontext(data) if isinstance(data, Source) else fetched(data, settings.query) as source:
         rows = open_new_rows(source, model.schema, settings, labelled=False)
@@ -118,32 +119,27 @@ def write_cases(
 
 def _jobs(
     rows: NewRows, size: int, validated: ValidatedRows | None, left_out: np.ndarray | None
-) -> Iterator[tuple[RawRows, dict[str, pa.Array], np.ndarray | None]]:
-    """Slices of the rows, each with its validated columns and its part of `left_out`."""
+) -> Iterator[tuple[RawRows, dict[str, pa.Array]]]:
+    """Slices of the rows that are not `left_out`, each with its validated columns."""
     end = 0
     for block in in_order(operator.call, rows.table.blocks()):
         for raw in (block.slice(start, size) for start in range(0, len(block), size)):
             start, end = end, end + len(raw)
             more = validated.take(len(raw)) if validated else {}
-            yield raw, more, None if left_out is None else left_out[start:end]
+            if left_out is None:
+                yield raw, more
+            elif (keep := ~left_out[start:end]).any():
+                yield raw.only(keep), {name: select(it, keep) for name, it in more.items()}
 
 
 def _as_csv(
-    model: FittedModel,
-    rows: NewRows,
-    kept: list[int],
-    raw: RawRows,
-    more: dict[str, pa.Array],
-    left_out: np.ndarray | None,
+    model: FittedModel, rows: NewRows, kept: list[int], raw: RawRows, more: dict[str, pa.Array]
 ) -> tuple[pa.Buffer, dict[str, int]]:
     added = _classify(model, rows, raw) | more
     flags = added["atypical"]
     classified = len(raw) - flags.null_count
     counts = {"rows": len(raw), "classified": classified, "atypical": flags.true_count}
-    columns = [*raw.select(kept).columns, *added.values()]
-    if left_out is not None:
-        columns = [column.filter(pa.array(~left_out)) for column in columns]
-    return export.lines(columns), counts
+    return export.lines([*raw.select(kept).columns, *added.values()]), counts
 
 
 def _classify(model: FittedModel, rows: NewRows, raw: RawRows) -> dict[str, pa.Array]:
@@ -161,7 +157,7 @@ def _classify(model: FittedModel, rows: NewRows, raw: RawRows) -> dict[str, pa.A
     values = encoder.values(part)
     skipped = encoder.unusable(values)
     if encoder.incomplete:  # A wrong value is no gap.
-        skipped |= (_faults(rows, encoder, part) > 1).any(axis=0)
+        skipped |= (_faults(rows, encoder, part) > _MISSING).any(axis=0)
     columns = model.classify((np.where(skipped, 0.0, values) if skipped.any() else values).T)
     reasons, reason_of = _reasons(rows, encoder, part, skipped)
     predicted = columns.pop("predicted")
@@ -173,13 +169,13 @@ def _classify(model: FittedModel, rows: NewRows, raw: RawRows) -> dict[str, pa.A
 
 
 def _faults(rows: NewRows, encoder: Encoder, part: Part) -> np.ndarray:
-    """For each column and row: 1 if missing, 2 for an unknown level, 3 if out of range, else 0."""
+    """For each column and row, the number of its fault, or 0."""
     faults = np.isnan(part.numbers(np.arange(len(rows.plan.names)))).astype(np.uint8)
     for column in rows.plan.texts:
         positions = encoder.positions(part, column)
-        faults[column] = np.where(positions == UNKNOWN, 2, positions < 0)
+        faults[column] = np.where(positions == UNKNOWN, _UNKNOWN_LEVEL, positions < 0)
     for columns, _, undefined in encoder.transformed(part)[1]:
-        faults[columns] = np.where(undefined, 3, faults[columns])
+        faults[columns] = np.where(undefined, _OUT_OF_RANGE, faults[columns])
     return np.asarray(faults)
 
 
@@ -196,7 +192,7 @@ def _reasons(
 def _reason(columns: np.ndarray, faults: np.ndarray) -> str:
     return "; ".join(
         f"{fault} {', '.join(names[:5])}{', ...' * (len(names) > 5)}"
-        for code, fault in enumerate(("missing:", "unknown level:", "out of range:"), 1)
+        for code, fault in enumerate(("missing:", "unknown level:", "out of range:"), _MISSING)
         if len(names := columns[faults == code])
     )
 

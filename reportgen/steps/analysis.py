@@ -79,8 +79,8 @@ def write_results(results: Results, folder: Path) -> None:
 
 def _write_cases(source: Source, path: Path, study: Study) -> None:
     from reportgen.fitting.tally import validated_rows
-    from reportgen.model.cases import ValidatedRows
     from reportgen.model.predict import write_cases
+    from reportgen.model.validated import ValidatedRows
 
     validated = ValidatedRows(study.classes, validated_rows(study.rule, study.dataset))
     write_cases(study.model, source, study.settings, path, validated, study.dataset.private)

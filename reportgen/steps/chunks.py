@@ -28,7 +28,7 @@ def start_chunks(
         return None
     df, awaited = None, []
     if document.data is not None:
-        from reportgen.data.frames import read_frame
+        from reportgen.data.dataframes import read_frame
 
         df = read_frame(inputs.sources["data"], document.settings)
     if document.analyses:
@@ -49,7 +49,7 @@ def _rehearse(
 
     This comes before the real run, so that the real run has the last word in files that they write.
     """
-    from reportgen.data.frames import read_frame
+    from reportgen.data.dataframes import read_frame
     from reportgen.data.new_rows import on_test_sheet
     from reportgen.document.execute.preparation import Rehearsal
 

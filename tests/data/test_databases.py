@@ -99,11 +99,13 @@ def test_refresh_follows_the_result_and_publishes_no_secret(url, cli, here):
         ("select * from plants where n < 0", "no rows"),
         ("drop table plants", "--query"),
         ("delete from plants returning *", "--query"),
+        ("vacuum into 'made.db'", "--query"),
     ],
 )
 def test_a_bad_query_is_named_and_changes_nothing(url, cli, query, cause):
     assert_says(cli("build", url, "--query", query, "--target", "kind", expect=2).stderr, cause)
     assert len(pd.read_sql(sqlalchemy.text("select * from plants"), url)) == 150
+    assert not Path("made.db").exists()
 
 
 def test_numbers_keep_their_point_beside_text_with_commas(here):

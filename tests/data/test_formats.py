@@ -25,7 +25,7 @@ from samples import (
     with_column,
 )
 
-from reportgen.data.frames import read_frame
+from reportgen.data.dataframes import read_frame
 from reportgen.data.sources.source import fetched
 from reportgen.settings import Settings
 

@@ -6,6 +6,7 @@ import pytest
 from made_up import normal_classes
 
 import reportgen
+from reportgen.model import predict
 
 
 def exported(frame, folder, **options):
@@ -52,3 +53,19 @@ def test_they_stay_with_their_rows_across_batches(tmp_path):
     assert cases.cv_predicted.isna().equals(cases.group.isna())
     assert (cases.cv_posterior_c01 - cases.posterior_c01).abs().max() < 0.001
     assert confusion(cases) == results.classification.confusion
+
+
+def test_rows_that_a_chunk_drops_are_neither_classified_nor_written(tmp_path, monkeypatch):
+    frame = normal_classes([300, 300], 2, shift=2).sample(frac=1, random_state=0)
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    chunk = "```{python}\ndf = df[250:][::2]\n```"
+    (path := tmp_path / "a.qmd").write_text(
+        f"---\ndata: data.csv\n---\n{chunk}\n\n{{{{ data.p }}}}\n"
+    )
+    sizes, classify = [], predict._classify
+    monkeypatch.setattr(predict, "_CELLS", 1)  # The first slice of 200 rows is dropped whole.
+    monkeypatch.setattr(predict, "_classify", lambda *it: sizes.append(len(it[2])) or classify(*it))
+    results, cases = exported(path, tmp_path / "out")
+    np.testing.assert_allclose(cases.x1, frame.x1[250:][::2])
+    assert confusion(cases) == results.classification.confusion
+    assert sum(sizes) == 175

@@ -9,8 +9,8 @@ from scipy.special import bdtrc
 
 from reportgen.data.audit.sample import ROWS
 from reportgen.data.batches import Batch, ScannedData
-from reportgen.data.filters import Without
 from reportgen.data.hashing import among, drawn, row_hashes
+from reportgen.data.row_filters import Without
 from reportgen.errors import InputError
 
 NEARLY_ALL = 0.9
@@ -41,15 +41,12 @@ def unseen_rows(
     matches = int(np.count_nonzero(repeats))
     same_file = test.checksum == training.checksum and matches >= NEARLY_ALL * len(rows) > 0
     known &= subjects >= 0
-    if (
-        keep
-        or not matches
-        or not (
-            same_file
-            or _beyond_chance(matches, len(rows), twins, training.span)
-            or (twins < 0.05 and _too_fine(test, training.span))
-        )
-    ):
+    copied = (matches and not keep) and (
+        same_file
+        or _beyond_chance(matches, len(rows), twins, training.span)
+        or (twins < 0.05 and _too_fine(test, training.span))
+    )
+    if not copied:
         return test, Overlap(0, int(known.sum()))
     if matches >= NEARLY_ALL * len(rows):
         raise InputError(

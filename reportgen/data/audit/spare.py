@@ -9,9 +9,9 @@ import numpy as np
 
 from reportgen.data import limits
 from reportgen.data.columns.candidates import Candidates, Dropped
-from reportgen.data.columns.cells import coded, comparable, numbers
-from reportgen.data.columns.labels import NO_LABEL
+from reportgen.data.columns.levels import NO_LABEL
 from reportgen.data.columns.roles import is_category
+from reportgen.data.columns.values import coded, comparable, numbers
 from reportgen.data.hashing import among
 from reportgen.data.readers.table import RawRows
 from reportgen.data.scan import Part

@@ -66,10 +66,8 @@ def _on_cases(
 ) -> list[T]:
     assert part.weight is not None
     ends, found = part.weight.astype(np.int64).cumsum(), []
-    total, step = (
-        int(part.weight.sum()),
-        max(_CELLS // (len(part.values) + len(part.others) + 1), 1),
-    )
+    total = int(part.weight.sum())
+    step = max(_CELLS // (len(part.values) + len(part.others) + 1), 1)
     for at in range(0, total, step):
         rows = np.searchsorted(ends, np.arange(at, min(at + step, total)), side="right")
         cases = replace(part.take(rows), offsets=None, weight=None)

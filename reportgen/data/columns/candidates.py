@@ -1,7 +1,7 @@
 """From the columns that could be predictors to those that are."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.data import limits
 from reportgen.data.batches import Encoder
 from reportgen.data.columns.checks import check_numbers, check_summary_rows
-from reportgen.data.columns.labels import Levels, find_levels, in_given_order
+from reportgen.data.columns.levels import Levels, find_levels, in_given_order
 from reportgen.data.columns.names import Columns, quoted
 from reportgen.data.columns.pooling import pool_rare
 from reportgen.data.columns.profile import Profile
@@ -160,9 +160,7 @@ class Candidates:
         references = [
             dummy_name(names[it], self.levels[it].names[0]) for it in usable if it in self.levels
         ]
-        for name, count in Counter(predictors + references).most_common(1):
-            if count > 1:
-                raise InputError(f"{quoted(name)} names a column and a dummy. Rename the column.")
+        _check_unique(predictors + references, "dummy")
         limits.check_size(self.profile.rows, len(predictors))
         return Schema(
             names[self.roles.target],
@@ -180,9 +178,7 @@ class Candidates:
         typed = self.settings.transform if usable else ()
         transforms = find_transforms(typed, Columns(names, self.table.name), numeric)
         schema = reduce(Schema.transformed, transforms, schema)
-        for name, count in Counter(schema.predictors).most_common(1):
-            if count > 1:
-                raise InputError(f"{quoted(name)} names a column and a transform. Rename it.")
+        _check_unique(schema.predictors, "transform")
         return schema
 
     def _dropped(
@@ -194,3 +190,9 @@ class Candidates:
             if name in left_out:
                 found.append((self.plan.position[column], Dropped(name, left_out[name])))
         return tuple(dropped for _, dropped in sorted(found, key=lambda pair: pair[0]))
+
+
+def _check_unique(names: Iterable[str], kind: str) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{quoted(name)} names a column and a {kind}. Rename the column.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reportgen.data.columns.labels import NO_LABEL, Levels
+from reportgen.data.columns.levels import NO_LABEL, Levels
 
 RARE_ROWS, RARE_SHARE = 5, 0.05
 """A rare level has less than both."""

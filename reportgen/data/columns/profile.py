@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.data.columns.cells import Coded, Numeric, as_text
+from reportgen.data.columns.values import Coded, Numeric, as_text
 from reportgen.data.readers.table import RawRows
 
 _SENTINELS = (-999.0, -999.9, -999.99, -9999.0, -99999.0)

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.data import limits
-from reportgen.data.columns.cells import coded, numbers
 from reportgen.data.columns.checks import MOST_GRADES, OPEN_RANGE
-from reportgen.data.columns.marks import find_marks
+from reportgen.data.columns.missing import find_marks
 from reportgen.data.columns.names import Columns, quoted
 from reportgen.data.columns.notation import UNSAVED
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.targets import check_orientation, infer_target, is_date
+from reportgen.data.columns.values import coded, numbers
 from reportgen.data.conditions import find_conditions
 from reportgen.data.readers.table import RawTable
 from reportgen.data.scan import Plan
@@ -141,8 +141,17 @@ def make_plan(table: RawTable, roles: Roles, settings: Settings) -> Plan:
     others = {*texts, roles.id, roles.subject}
     numeric = [it for it in roles.candidates if it not in others]
     numeric = [it for it in numeric if table.names[it] not in table.nominal]
-    plan = Plan(table.names, tuple(numeric), tuple(texts), roles.target, roles.subject, marks, True)
-    return replace(plan, conditions=find_conditions(settings.where, table))
+    return Plan(
+        table.names,
+        tuple(numeric),
+        tuple(texts),
+        roles.target,
+        roles.subject,
+        marks,
+        whole_rows=True,
+        conditions=find_conditions(settings.where, table),
+        weight=roles.weight,
+    )
 
 
 def _ranges(cells: pa.Array) -> bool:

@@ -1,6 +1,6 @@
 """Settle the predictors: leave out redundant ones, and count the rows that missing values cost."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -54,7 +54,7 @@ def select_predictors(
         found = redundant(parts, encoder, classes, len(schema.predictors) <= df) if df else {}
         # Once a column with gaps is gone its rows are back, and the others are judged on those.
         found = {index: found[index] for index in gappy if index in found} or found
-        if not found or not set(found) & set(gappy):
+        if found.keys().isdisjoint(gappy):
             by_column = {schema.terms[at][0]: at for at in gappy}
             costs = {schema.terms[at][0]: row for at, row in zip(gappy, lost[1:], strict=True)}
             if _ruinous(totals[:-1], lost[0, :-1]) and not (use_incomplete and complete[:-1].all()):
@@ -78,19 +78,22 @@ def count_rows(
     return Predictors(schema, left_out, *np.sum(list(counts), axis=0))
 
 
+def _by_class(encoder: Encoder, classes: int, part: Part, sets: Iterable[np.ndarray]) -> np.ndarray:
+    """Count the marked rows of each set by class, with the unlabelled ones last."""
+    labels = encoder.labels(part) % (classes + 1)
+    return np.array([np.bincount(labels[rows], minlength=classes + 1) for rows in sets])
+
+
 def _usable(encoder: Encoder, classes: int, part: Part, _: int) -> np.ndarray:
-    values, labels = encoder.values(part), encoder.labels(part) % (classes + 1)
-    lost = encoder.unusable(values)
-    kinds = ~lost, lost, np.isnan(values).any(axis=0) & ~lost
-    return np.array([np.bincount(labels[rows], minlength=classes + 1) for rows in kinds])
+    """The rows that are used, those that are lost, and those used in spite of a gap."""
+    lost = encoder.unusable(values := encoder.values(part))
+    return _by_class(encoder, classes, part, [~lost, lost, np.isnan(values).any(axis=0) & ~lost])
 
 
 def _gaps(encoder: Encoder, classes: int, part: Part, _: int) -> np.ndarray:
-    """By class: the rows with any gap, then those with a gap in each predictor."""
+    """The rows with any gap, then those with a gap in each predictor."""
     gaps = np.isnan(encoder.values(part))
-    labels = encoder.labels(part) % (classes + 1)
-    rows = [gaps.any(axis=0), *gaps]
-    return np.array([np.bincount(labels[row], minlength=classes + 1) for row in rows])
+    return _by_class(encoder, classes, part, [gaps.any(axis=0), *gaps])
 
 
 def _ruinous(totals: np.ndarray, lost: np.ndarray) -> bool:
@@ -111,9 +114,7 @@ def _losses_without(
 
 def _later_gaps(encoder: Encoder, classes: int, part: Part, _: int) -> np.ndarray:
     later = np.logical_or.accumulate(np.isnan(encoder.values(part))[::-1])[::-1]
-    labels = encoder.labels(part) % (classes + 1)
-    rows = [*later[1:], np.zeros(part.rows, dtype=bool)]
-    return np.array([np.bincount(labels[row], minlength=classes + 1) for row in rows])
+    return _by_class(encoder, classes, part, [*later[1:], np.zeros(part.rows, dtype=bool)])
 
 
 def _too_many_lost(

@@ -8,10 +8,10 @@ from itertools import islice
 import pyarrow as pa
 
 from reportgen.data import limits
-from reportgen.data.columns.cells import as_text, coded, numbers
-from reportgen.data.columns.labels import as_numbers
+from reportgen.data.columns.levels import as_numbers
 from reportgen.data.columns.names import Columns, as_argument, listed, quoted, tidy
 from reportgen.data.columns.notation import Notation, is_mark
+from reportgen.data.columns.values import as_text, coded, numbers
 from reportgen.data.readers.table import RawTable
 from reportgen.errors import InputError
 

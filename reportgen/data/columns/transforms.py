@@ -16,8 +16,8 @@ Function = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
-class Kind:
-    """`undefined` marks the cells that have no image. A kind that needs more than one column
+class Formula:
+    """`undefined` marks the cells that have no image. One that needs more than one column
     computes each value from the others in its row too.
     """
 
@@ -49,12 +49,12 @@ def _flat(x: np.ndarray) -> np.ndarray:
 
 
 KINDS = {
-    "log": Kind(np.log, lambda x: x <= 0, "values above 0"),
-    "log1p": Kind(np.log1p, lambda x: x <= -1, "values above -1"),
-    "sqrt": Kind(np.sqrt, lambda x: x < 0, "values of 0 or more"),
-    "clr": Kind(_centred_log_ratio, lambda x: x <= 0, "values above 0", 2),
-    "snv": Kind(_standard_normal_variate, _flat, "values that vary along the row", 3),
-    "derivative": Kind(_derivative, np.isinf, least_columns=3),
+    "log": Formula(np.log, lambda x: x <= 0, "values above 0"),
+    "log1p": Formula(np.log1p, lambda x: x <= -1, "values above -1"),
+    "sqrt": Formula(np.sqrt, lambda x: x < 0, "values of 0 or more"),
+    "clr": Formula(_centred_log_ratio, lambda x: x <= 0, "values above 0", 2),
+    "snv": Formula(_standard_normal_variate, _flat, "values that vary along the row", 3),
+    "derivative": Formula(_derivative, np.isinf, least_columns=3),
 }
 
 

@@ -15,11 +15,11 @@ import pyarrow as pa
 import pyarrow.csv
 
 from reportgen.data import limits
-from reportgen.data.columns.cells import as_text
 from reportgen.data.columns.names import quoted
 from reportgen.data.columns.notation import Notation, find_notation, is_number
+from reportgen.data.columns.values import as_text
+from reportgen.data.readers.cell_grid import CellGrid, grid_table
 from reportgen.data.readers.dialect import Dialect, find_dialect
-from reportgen.data.readers.grid import CellGrid, grid_table
 from reportgen.data.readers.header import Layout, find_layout, footnote_rows
 from reportgen.data.readers.table import Block, RawRows, RawTable, blank, rows_per_block
 from reportgen.data.readers.text import find_encoding, not_a_table, open_text

@@ -10,8 +10,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from reportgen.data.columns.names import Columns, column_names, listed
+from reportgen.data.readers.cell_grid import CellGrid, grid_table
 from reportgen.data.readers.delimited import open_delimited
-from reportgen.data.readers.grid import CellGrid, grid_table
 from reportgen.data.readers.packages import PACKAGE_READERS, open_package_file
 from reportgen.data.readers.table import Block, RawRows, RawTable
 from reportgen.data.readers.text import ZIP, open_bytes
@@ -142,9 +142,8 @@ def blocks_like(
     def parse(block: Block) -> RawRows:
         raw = block()
         blank = pa.repeat(pa.scalar("", pa.string()), len(raw))
-        return replace(raw, columns=[*raw.columns, blank], file=number, absent=(width,)).select(
-            order
-        )
+        padded = replace(raw, columns=[*raw.columns, blank], file=number, absent=(width,))
+        return padded.select(order)
 
     return (partial(parse, block) for block in table.blocks())
 

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.data.arrays import select, to_numpy
-from reportgen.data.columns.cells import as_text, is_text
 from reportgen.data.columns.names import Columns, listed, tidy
 from reportgen.data.columns.notation import Notation
+from reportgen.data.columns.values import as_text, is_text
 from reportgen.errors import InputError, ReportError, suggestion
 
 
@@ -50,6 +50,15 @@ class RawRows:
             open_column=self.open_column if start + size >= len(self) else None,
         )
 
+    def only(self, keep: np.ndarray) -> "RawRows":
+        """The rows that are marked."""
+        return replace(
+            self,
+            columns=[select(column, keep) for column in self.columns],
+            lines=self.lines[keep],
+            open_column=self.open_column if keep[-1:].all() else None,
+        )
+
     def without_empty_rows(self) -> "RawRows":
         """Rows of nothing but separators and spaces are not data."""
         empty = np.ones(len(self), dtype=bool)
@@ -57,12 +66,7 @@ class RawRows:
             empty &= blank(column)
             if not empty.any():
                 return self
-        return replace(
-            self,
-            columns=[select(column, ~empty) for column in self.columns],
-            lines=self.lines[~empty],
-            open_column=None if empty[-1:].any() else self.open_column,
-        )
+        return self.only(~empty)
 
 
 Block = Callable[[], RawRows]

@@ -136,11 +136,11 @@ def not_a_table(name: str, why: str) -> InputError:
     )
 
 
-def extra(module: str, package: str, name: str, file: str) -> Any:
-    """The library that reads `file`, which the extra of this `name` installs."""
+def extra(module: str, package: str, name: str, user: str) -> Any:
+    """The library that `user`, a file or an option, needs, from the extra of this `name`."""
     try:
         return importlib.import_module(module)
     except ImportError:
         raise InputError(
-            f"{file} needs the {name} extra. Install it with: python -m pip install {package}"
+            f"{user} needs the {name} extra. Install it with: python -m pip install {package}"
         ) from None

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from reportgen.data import limits
 from reportgen.data.arrays import to_arrow
-from reportgen.data.columns.cells import as_text, is_text
 from reportgen.data.columns.names import column_names, tidy
 from reportgen.data.columns.notation import Notation, find_notation
+from reportgen.data.columns.values import as_text, is_text
 from reportgen.data.readers.table import Block, RawRows, RawTable, rows_per_block
 from reportgen.data.readers.text import not_a_table, uncompressed
 from reportgen.errors import InputError

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from reportgen.data.columns.cells import as_text
-from reportgen.data.columns.labels import spelling
+from reportgen.data.columns.levels import spelling
 from reportgen.data.columns.names import Columns, tidy
+from reportgen.data.columns.values import as_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series

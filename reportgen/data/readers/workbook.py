@@ -19,7 +19,7 @@ from python_calamine import (
 
 from reportgen.data.columns.names import Columns, listed
 from reportgen.data.columns.notation import UNSAVED
-from reportgen.data.readers.grid import CellGrid, grid_table
+from reportgen.data.readers.cell_grid import CellGrid, grid_table
 from reportgen.data.readers.outline import Outline, eager_outlines, lazy_outlines
 from reportgen.data.readers.table import RawTable, SheetError, named_sheet
 from reportgen.data.readers.text import not_a_table, uncompressed

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import sqlite3
 import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
@@ -13,9 +14,9 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.parquet
 
-from reportgen.data.columns.cells import as_text
 from reportgen.data.columns.names import column_names
 from reportgen.data.columns.notation import reads_both_ways
+from reportgen.data.columns.values import as_text
 from reportgen.data.readers.text import extra
 from reportgen.data.sources.source import Source, expanded, file_name
 from reportgen.errors import InputError, ReportError
@@ -99,6 +100,8 @@ def _batches(url: "URL", query: str, name: str) -> Generator[list[list[str]], No
         with engine.connect() as connection:
             if guard := _READ_ONLY.get(engine.name):
                 connection.exec_driver_sql(guard)
+            if isinstance(own := connection.connection.driver_connection, sqlite3.Connection):
+                own.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # ATTACH and VACUUM INTO make files.
             # As typed: a colon or a percent sign in the query marks no parameter.
             options = {"stream_results": True, "no_parameters": True}
             result = connection.exec_driver_sql(query, execution_options=options)

@@ -11,8 +11,8 @@ import numpy as np
 from python_calamine import CellError
 
 from reportgen.data import limits
-from reportgen.data.columns.cells import as_text
 from reportgen.data.columns.notation import Notation, find_notation
+from reportgen.data.columns.values import as_text
 from reportgen.data.readers.header import Layout, find_layout, footnote_rows
 from reportgen.data.readers.table import Block, RawRows, RawTable, rows_per_block
 from reportgen.data.readers.typed import mixed_column

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from reportgen.data.columns.cells import coded, is_text, numbers
 from reportgen.data.columns.checks import check_ending
-from reportgen.data.columns.labels import is_absent
-from reportgen.data.columns.marks import Marks, find_marks
+from reportgen.data.columns.levels import is_absent
+from reportgen.data.columns.missing import Marks, find_marks
 from reportgen.data.columns.names import Columns, tidy
 from reportgen.data.columns.profile import Profile
+from reportgen.data.columns.values import coded, is_text, numbers
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawRows, RawTable
 from reportgen.data.readers.typed import HIDDEN, HIDDEN_ROWS, LABELS, WEIGHT

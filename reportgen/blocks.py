@@ -98,6 +98,10 @@ class Table(Displayable):
         return frame
 
 
+class NotebookTable(Table):
+    """A DataFrame as Jupyter cuts it: with dots for what is left out, and its size below."""
+
+
 @dataclass(frozen=True)
 class StyledTable(Table):
     """A library's table with a look of its own, which HTML and PDF keep. The other formats have

@@ -1,32 +1,51 @@
-# The words that the layout and APA references add to an author's text, by language.
+# The words that the layout and APA references add to an author's text.
 # A language model wrote the translations.
-terms: [Table, Figure, Equation, Section, Appendix, Contents, References, Abstract, Code, continued,
-  Student number, and, other, others, n.d., In, pp., ed., Ed., Eds.]
-de:
-  terms: [Tabelle, Abbildung, Gleichung, Abschnitt, Anhang, Inhalt, Literatur, Zusammenfassung, Code,
-    Fortsetzung, Matrikelnummer, und, weitere, weitere, o. D., In, S., Aufl., Hrsg., Hrsg.]
-  numbers: [null, eins, zwei, drei, vier, fünf, sechs, sieben, acht, neun]
-es:
-  terms: [Tabla, Figura, Ecuación, Sección, Apéndice, Índice, Referencias, Resumen, Código,
-    continuación, Número de estudiante, y, más, más, s. f., En, pp., ed., Ed., Eds.]
-  numbers: [cero, uno, dos, tres, cuatro, cinco, seis, siete, ocho, nueve]
-fr:
-  terms: [Tableau, Figure, Équation, Section, Annexe, Table des matières, Références, Résumé, Code,
-    suite, Numéro d’étudiant, et, autre, autres, s. d., Dans, p., éd., dir., dir.]
-  numbers: [zéro, un, deux, trois, quatre, cinq, six, sept, huit, neuf]
-it:
-  terms: [Tabella, Figura, Equazione, Sezione, Appendice, Indice, Bibliografia, Riassunto, Codice,
-    continua, Matricola, e, altro, altri, s.d., In, pp., ed., A cura di, A cura di]
-  numbers: [zero, uno, due, tre, quattro, cinque, sei, sette, otto, nove]
-nl:
-  terms: [Tabel, Figuur, Vergelijking, Paragraaf, Bijlage, Inhoud, Literatuur, Samenvatting, Code,
-    vervolg, Studentnummer, en, andere, andere, z.d., In, pp., ed., Red., Red.]
-  numbers: [nul, één, twee, drie, vier, vijf, zes, zeven, acht, negen]
-pt:
-  terms: [Tabela, Figura, Equação, Seção, Apêndice, Sumário, Referências, Resumo, Código,
-    continuação, Número de estudante, e, outro, outros, s.d., Em, pp., ed., Ed., Eds.]
-  numbers: [zero, um, dois, três, quatro, cinco, seis, sete, oito, nove]
-sv:
-  terms: [Tabell, Figur, Ekvation, Avsnitt, Bilaga, Innehåll, Referenser, Sammanfattning, Kod,
-    fortsättning, Studentnummer, och, annan, andra, u.å., I, s., uppl., Red., Red.]
-  numbers: [noll, ett, två, tre, fyra, fem, sex, sju, åtta, nio]
+languages: [de, es, fr, it, nl, pt, sv]
+terms:
+  Table: [Tabelle, Tabla, Tableau, Tabella, Tabel, Tabela, Tabell]
+  Figure: [Abbildung, Figura, Figure, Figura, Figuur, Figura, Figur]
+  Equation: [Gleichung, Ecuación, Équation, Equazione, Vergelijking, Equação, Ekvation]
+  Section: [Abschnitt, Sección, Section, Sezione, Paragraaf, Seção, Avsnitt]
+  Appendix: [Anhang, Apéndice, Annexe, Appendice, Bijlage, Apêndice, Bilaga]
+  Contents: [Inhalt, Índice, Table des matières, Indice, Inhoud, Sumário, Innehåll]
+  References: [Literatur, Referencias, Références, Bibliografia, Literatuur, Referências, Referenser]
+  Abstract: [Zusammenfassung, Resumen, Résumé, Riassunto, Samenvatting, Resumo, Sammanfattning]
+  Code: [Code, Código, Code, Codice, Code, Código, Kod]
+  continued: [Fortsetzung, continuación, suite, continua, vervolg, continuação, fortsättning]
+  Student number: [Matrikelnummer, Número de estudiante, Numéro d’étudiant, Matricola, Studentnummer, Número de estudante, Studentnummer]
+  and: [und, y, et, e, en, e, och]
+  other: [weitere, más, autre, altro, andere, outro, annan]
+  others: [weitere, más, autres, altri, andere, outros, andra]
+  n.d.: [o. D., s. f., s. d., s.d., z.d., s.d., u.å.]
+  In: [In, En, Dans, In, In, Em, I]
+  pp.: [S., pp., p., pp., pp., pp., s.]
+  ed.: [Aufl., ed., éd., ed., ed., ed., uppl.]
+  Ed.: [Hrsg., Ed., dir., A cura di, Red., Ed., Red.]
+  Eds.: [Hrsg., Eds., dir., A cura di, Red., Eds., Red.]
+  Keywords: [Schlüsselwörter, Palabras clave, Mots clés, Parole chiave, Trefwoorden, Palavras-chave, Nyckelord]
+  Note: [Hinweis, Nota, Note, Nota, Opmerking, Nota, Notera]
+  Tip: [Tipp, Consejo, Astuce, Consiglio, Tip, Dica, Tips]
+  Warning: [Warnung, Advertencia, Avertissement, Avviso, Waarschuwing, Aviso, Varning]
+  Important: [Wichtig, Importante, Important, Importante, Belangrijk, Importante, Viktigt]
+  Caution: [Vorsicht, Precaución, Mise en garde, Attenzione, Opgelet, Cuidado, Se upp]
+  Theorem: [Theorem, Teorema, Théorème, Teorema, Stelling, Teorema, Sats]
+  Lemma: [Lemma, Lema, Lemme, Lemma, Lemma, Lema, Lemma]
+  Corollary: [Korollar, Corolario, Corollaire, Corollario, Gevolg, Corolário, Följdsats]
+  Proposition: [Aussage, Proposición, Proposition, Proposizione, Propositie, Proposição, Påstående]
+  Conjecture: [Vermutung, Conjetura, Conjecture, Congettura, Vermoeden, Conjectura, Förmodan]
+  Definition: [Definition, Definición, Définition, Definizione, Definitie, Definição, Definition]
+  Example: [Beispiel, Ejemplo, Exemple, Esempio, Voorbeeld, Exemplo, Exempel]
+  Exercise: [Übungsaufgabe, Ejercicio, Exercice, Esercizio, Oefening, Exercício, Uppgift]
+  Solution: [Lösung, Solución, Solution, Soluzione, Oplossing, Solução, Lösning]
+  Remark: [Anmerkung, Observación, Remarque, Osservazione, Opmerking, Observação, Anmärkning]
+  Proof: [Beweis, Demostración, Preuve, Dimostrazione, Bewijs, Demonstração, Bevis]
+  Algorithm: [Algorithmus, Algoritmo, Algorithme, Algoritmo, Algoritme, Algoritmo, Algoritm]
+  Listing: [Listing, Listado, Listing, Listato, Listing, Listagem, Kodlista]
+numbers:
+  de: [null, eins, zwei, drei, vier, fünf, sechs, sieben, acht, neun]
+  es: [cero, uno, dos, tres, cuatro, cinco, seis, siete, ocho, nueve]
+  fr: [zéro, un, deux, trois, quatre, cinq, six, sept, huit, neuf]
+  it: [zero, uno, due, tre, quattro, cinque, sei, sette, otto, nove]
+  nl: [nul, één, twee, drie, vier, vijf, zes, zeven, acht, negen]
+  pt: [zero, um, dois, três, quatro, cinco, seis, sete, oito, nove]
+  sv: [noll, ett, två, tre, fyra, fem, sex, sju, åtta, nio]

@@ -12,27 +12,28 @@ def _listed(value: Any) -> list[Any]:
 
 def names(authors: Any) -> list[Any]:
     """With different affiliations, each name carries the numbers of its own."""
-    own = [[*_of_author(author)] for author in _listed(authors)]
-    every = list(dict.fromkeys(key for keys in own for key in keys))
-    is_shared = all(keys == own[0] for keys in own)
-    marks = ["" if is_shared else "˒".join(_raised(every.index(k) + 1) for k in ks) for ks in own]
+    marks = _marks(authors)
     return [
-        " ".join(strings(author["name"])) + mark
+        " ".join(strings(author["name"])) + "˒".join(filter(None, map(marks.get, _keys(author))))
         if isinstance(author, Mapping) and "name" in author
         else author
-        for author, mark in zip(_listed(authors), marks, strict=True)
+        for author in _listed(authors)
     ]
 
 
 def affiliations(authors: Any, shared: Any) -> tuple[str, ...]:
     """`shared` are those that an author names by `ref`."""
-    own = [[*_of_author(author)] for author in _listed(authors)]
     defined = [*_listed(shared), *(each for a in _listed(authors) for each in _given(a))]
     by_id = {a["id"]: _worded(a) for a in defined if isinstance(a, Mapping) and "id" in a}
-    every = [by_id.get(key, key) for key in dict.fromkeys(key for keys in own for key in keys)]
-    if all(keys == own[0] for keys in own):
-        return tuple(every)
-    return tuple(f"{_raised(number)}{text}" for number, text in enumerate(every, 1))
+    return tuple(mark + by_id.get(key, key) for key, mark in _marks(authors).items())
+
+
+def _marks(authors: Any) -> dict[str, str]:
+    """The raised number of each affiliation. If all authors have the same ones, it is empty."""
+    own = [[*_keys(author)] for author in _listed(authors)]
+    every = dict.fromkeys(key for keys in own for key in keys)
+    is_shared = all(keys == own[0] for keys in own)
+    return {key: "" if is_shared else _raised(number) for number, key in enumerate(every, 1)}
 
 
 def _given(author: Any) -> list[Any]:
@@ -41,7 +42,7 @@ def _given(author: Any) -> list[Any]:
     return _listed(author.get("affiliations") or author.get("affiliation"))
 
 
-def _of_author(author: Any) -> Iterator[str]:
+def _keys(author: Any) -> Iterator[str]:
     """What tells each of an author's affiliations from the others."""
     for each in _given(author):
         is_keyed = isinstance(each, Mapping) and each.keys() & {"id", "ref"}

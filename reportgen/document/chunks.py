@@ -12,16 +12,16 @@ from reportgen.errors import InputError, suggestion
 
 _SWITCHES = ("echo", "eval", "include", "output", "warning", "prepare", "error", "code-fold")
 _TEXTS = ("label", "fig-alt", "code-summary", "layout", "layout-ncol", "layout-nrow")
+_LISTING = ("lst-label", "lst-cap")
 _CAPTIONS = ("fig-cap", "tbl-cap", "fig-subcap", "tbl-subcap")
 _INCHES = ("fig-width", "fig-height")
 _WORDS = {"output": ("asis",), "echo": ("fenced",), "code-fold": ("show",)}
-_KNOWN = _SWITCHES + _TEXTS + _CAPTIONS + _INCHES
+_KNOWN = _SWITCHES + _TEXTS + _CAPTIONS + _INCHES + _LISTING
+# Quarto's options that look like a slip for one of ours.
 _IGNORED = re.compile(
-    r"message|cache|freeze|tags|id|classes|column|panel|results|collapse|title|filename|output-.+"
-    r"|(fig|tbl)-(align|pos|env|scap|link|dpi|asp|format|column|colwidths)|out-(width|height)"
-    r"|(.+-)?cap-location|layout-v?align|code-(overflow|line-numbers)|lst-.+"
-    r"|(cache|class|attr)-.+|comment|tidy|purl|html-table-processing|renderings"
-    r"|content|width|height|padding|color|expandable"
+    r"panel|width|height|output-.+|out-(width|height)|(attr|class)-.+|(.+-)?cap-location"
+    r"|(fig|tbl)-(align|pos|env|scap|link|dpi|asp|format|column|colwidths|keep)"
+    r"|layout-v?align|code-(overflow|line-numbers)"
 )
 _OPTION = re.compile(r"# ?\|")
 INLINE = re.compile(r"(?<!`)`\{python\}\s+(?P<expression>[^`]+)`(?!`)")
@@ -32,7 +32,8 @@ _INLINE_CODE = '(lambda v: display(v) if hasattr(v, "_repr_markdown_") else prin
 class Chunk:
     """`line` is that of the opening fence, and `code_line` that of the first line of code.
 
-    Each caption option holds one text per output. `ignored` names the options that have no effect.
+    Each caption option holds one text per output. `head` has the options as typed, and `ignored`
+    names those that have no effect. `as_jupyter` shows values as a notebook does, not in our style.
     """
 
     file: str
@@ -55,15 +56,32 @@ class Chunk:
     fig_width: float | None = None
     fig_height: float | None = None
     code_fold: bool | str = False
-    code_summary: str = "Code"
+    code_summary: str = ""
     layout: str = ""
     layout_ncol: str = ""
     layout_nrow: str = ""
+    lst_label: str = ""
+    lst_cap: str = ""
+    as_jupyter: bool = False
+    head: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
 
     @property
     def place(self) -> str:
         return where(self.file, self.line)
+
+    @property
+    def is_inline(self) -> bool:
+        return self.code_line == self.line
+
+    @property
+    def listed(self) -> str:
+        """The code for a reader. With `echo: fenced`, that is the whole chunk."""
+        code = self.code.strip("\n")
+        if self.echo != "fenced":
+            return code
+        options = [line for line in self.head if not re.search(r"\becho:", line)]
+        return "\n".join(["```{python}", *options, code, "```"])
 
     @classmethod
     def parse(cls, file: str, line: int, content: str, defaults: Mapping[str, Any]) -> "Chunk":
@@ -71,17 +89,18 @@ class Chunk:
 
         lines = textwrap.dedent(content).splitlines()
         blank = len([*takewhile(lambda text: not text.strip(), lines)])
-        head = [text.partition("|")[2] for text in takewhile(_OPTION.match, lines[blank:])]
+        head = tuple(takewhile(_OPTION.match, lines[blank:]))
+        source = textwrap.dedent("\n".join(text.partition("|")[2] for text in head))
         options, ignored = dict(defaults), []
-        for key, value, place in entries(textwrap.dedent("\n".join(head)), file, line + 1 + blank):
+        for key, value, place in entries(source, file, line + 1 + blank):
             name = re.sub("[_.]", "-", key)
-            if _IGNORED.fullmatch(name):
+            if _IGNORED.fullmatch(name) or not suggestion(name, _KNOWN):
                 ignored.append(name)
             else:
                 options[name.replace("-", "_")] = option(name, value, place)
         start = blank + len(head)
         code = "\n".join(lines[start:])
-        return cls(file, line, line + 1 + start, code, ignored=tuple(ignored), **options)
+        return cls(file, line, line + 1 + start, code, head=head, ignored=tuple(ignored), **options)
 
     @classmethod
     def inline(cls, file: str, line: int, expression: str) -> "Chunk":
@@ -98,8 +117,7 @@ def switch(key: str, value: Any, place: str) -> bool:
 def option(key: str, value: Any, place: str) -> Any:
     """The checked value of a chunk's option."""
     if key not in _KNOWN:
-        hint = suggestion(key, _KNOWN) or f" The options are {', '.join(_KNOWN)}."
-        raise InputError(f"{place}: there is no chunk option {key!r}.{hint}")
+        raise InputError(f"{place}: there is no chunk option {key!r}.{suggestion(key, _KNOWN)}")
     if key in _SWITCHES:
         return value if value in _WORDS.get(key, ()) else switch(key, value, place)
     if key in _INCHES:
@@ -111,7 +129,7 @@ def option(key: str, value: Any, place: str) -> Any:
     texts = value if isinstance(value, list) and key in _CAPTIONS else [value]
     if not all(isinstance(text, str) for text in texts):
         raise InputError(f"{place}: {key} takes one piece of text. Put it in quotes.")
-    if key == "label" and not re.fullmatch(r"[\w-]+", value):
+    if key.endswith("label") and not re.fullmatch(r"[\w-]+", value):
         raise InputError(f"{place}: a label holds only letters, digits, - and _, as in fig-mass.")
     if key.endswith("subcap") and value in ("true", "false"):
         return ("",) if value == "true" else ()

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from reportgen.document.front_matter import strings
+
 
 @dataclass(frozen=True)
 class Flavour:
@@ -11,15 +13,17 @@ class Flavour:
 
     Such a file that analyses nothing has no stock text to suit, and `is_quarto` in its conventions
     too. `meta` is the front matter as typed, and `preamble` the LaTeX that may define macros.
+    Unless the author `chose_csl`, APA stands in for a citation style that cannot be used.
     """
 
     pandoc: bool = False
     is_quarto: bool = False
     number_sections: bool = True
+    number_depth: int = 6
     toc: bool | None = None
     toc_depth: int = 2
     affiliations: tuple[str, ...] = ()
-    keywords: tuple[str, ...] = ()
+    chose_csl: bool = False
     preamble: str = ""
     meta: Mapping[str, Any] = field(default_factory=dict)
 
@@ -29,3 +33,7 @@ class Flavour:
         for key in name.split("."):
             found = found.get(key) if isinstance(found, Mapping) else None
         return found
+
+    def texts(self, name: str) -> list[str]:
+        """Every piece of text in an entry, such as each of the `keywords`."""
+        return [" ".join(text.split()) for text in strings(self.value(name))]

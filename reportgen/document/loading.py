@@ -106,10 +106,11 @@ def _authored(path: Path, given: dict[str, Any]) -> Document:
     for chosen, rival in ("test", "holdout"), ("holdout", "test"):
         if chosen in given:
             written.pop(rival, None)
-    settings = Settings.parse(written | given)
+    settings = Settings.parse(({"csl": "chicago"} if pandoc else {}) | written | given)
     body = Text(text.name, content, literal=is_notebook and "data" not in written)
     texts = dict.fromkeys(_files(path, text).included(body))
-    chunks = [chunk for each in texts for chunk in syntax.chunks(each, front.chunk_defaults)]
+    defaults = {**front.chunk_defaults, "as_jupyter": pandoc}
+    chunks = [chunk for each in texts for chunk in syntax.chunks(each, defaults)]
     for key in "title", "subtitle", "abstract":
         chunks += syntax.chunks(Text(text.name, written.get(key, "")), {})
     ignored = ", ".join(dict.fromkeys([*front.ignored, *(k for c in chunks for k in c.ignored)]))
@@ -130,7 +131,8 @@ def _authored(path: Path, given: dict[str, Any]) -> Document:
         chunks=tuple(chunks),
         notes=tuple(notes),
     )
-    return replace(document, flavour=front.flavour(entries, pandoc, document.analyses))
+    flavour = front.flavour(entries, pandoc, document.analyses)
+    return replace(document, flavour=replace(flavour, chose_csl="csl" in written | given))
 
 
 def _files(path: Path | None, text: Text) -> Files:

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from datetime import date
 from difflib import get_close_matches
 from typing import Any
 
-from reportgen.document import authors, chunks
+from reportgen.document import authors, chunks, dates
 from reportgen.document.flavour import Flavour
 from reportgen.document.front_matter import strings
 from reportgen.errors import InputError
@@ -25,6 +24,7 @@ _CHUNK_DEFAULTS = (
     *("fig-width", "fig-height", "code-fold", "code-summary"),
 )
 _LAYOUT = ("number-sections", "toc", "toc-depth", "keywords", "date-format", "affiliations")
+_ALSO_READ = ("description", "categories", "callout-appearance", "nocite", "number-depth")
 # Quarto's keys that look like a slip for one of our settings.
 _LOOKALIKES = (
     *("about", "affiliation", "bibliographystyle", "columns", "coverage", "fig-format", "to"),
@@ -34,7 +34,7 @@ _LOOKALIKES = (
 )
 _PREAMBLE = ("header-includes", "include-in-header")
 _CLOCK = ("today", "now", "last-modified")
-_MONTHS = "January February March April May June July August September October November December"
+_CROSSREF = re.compile(r"crossref\.[a-z]+-(title|prefix)")
 
 
 @dataclass(frozen=True)
@@ -48,21 +48,18 @@ class FrontMatter:
 
     def flavour(self, entries: Sequence[Entry], pandoc: bool, analyses: bool) -> Flavour:
         others, is_quarto = self.others, pandoc and not analyses
-        meta = {key: value for key, value, _ in entries}
-        keywords = others.get("keywords", ())
-        latex = [others.get(key) for key in _PREAMBLE]
+        meta = dict(others) | {key: value for key, value, _ in entries}
+        people = meta.get("author") or meta.get("authors")
         return Flavour(
-            pandoc,
-            is_quarto,
-            others.get("number-sections", not is_quarto),
-            others.get("toc"),
-            int(others.get("toc-depth", 2)),
-            authors.affiliations(
-                meta.get("author") or meta.get("authors"), others.get("affiliations")
-            ),
-            tuple(strings(keywords)),
-            "\n".join(strings(latex)),
-            meta,
+            pandoc=pandoc,
+            is_quarto=is_quarto,
+            number_sections=others.get("number-sections", not is_quarto),
+            number_depth=int(others.get("number-depth", 6)),
+            toc=others.get("toc"),
+            toc_depth=int(others.get("toc-depth", 2)),
+            affiliations=authors.affiliations(people, others.get("affiliations")),
+            preamble="\n".join(strings([others.get(key) for key in _PREAMBLE])),
+            meta=meta,
         )
 
 
@@ -70,9 +67,10 @@ def sort(entries: Sequence[Entry], body: str, pandoc: bool) -> FrontMatter:
     """Where formats disagree on a key, the first has its way."""
     settings, others, defaults, ignored = [], {}, {}, []
     flat = {entry[0].replace("_", "-"): entry for entry in reversed([*_flattened(entries)])}
+    typed = {name: str(value) for name, (_, value, _) in flat.items()}
     for name, (key, value, place) in reversed(flat.items()):
-        if name == "date" and pandoc:
-            value = _date(value, flat)
+        if name == "date" and pandoc and isinstance(value, str):
+            value = dates.written(value, typed.get("date-format", "long"), typed.get("lang", "en"))
         if pandoc and _is_beyond_us(name, value):
             ignored.append(f"{key}: {value}" if isinstance(value, str) else key)
         elif name in _SETTINGS:
@@ -84,7 +82,8 @@ def sort(entries: Sequence[Entry], body: str, pandoc: bool) -> FrontMatter:
             others[name] = _checked(name, value, place)
             is_quoted = re.search(rf"meta[ =\"']+{re.escape(key)}\b", body)
             has_macros = name in _PREAMBLE and "command" in str(value)
-            if not (name in _LAYOUT or is_quoted or has_macros):
+            is_read = name in (*_LAYOUT, *_ALSO_READ) or _CROSSREF.fullmatch(name)
+            if not (is_read or is_quoted or has_macros):
                 _refuse_slip(key, place)
                 ignored.append(key)
     return FrontMatter(settings, others, defaults, ignored)
@@ -110,11 +109,10 @@ def _flattened(entries: Sequence[Entry]) -> Iterator[Entry]:
             yield from _formats(value, place)
         elif key == "execute" and isinstance(value, Mapping):
             for option, chosen in value.items():
-                yield (
-                    f"execute.{option}" if option in ("output", "include") else option,
-                    chosen,
-                    place,
-                )
+                prefix = "execute." if option in ("output", "include") else ""
+                yield prefix + option, chosen, place
+        elif key == "crossref" and isinstance(value, Mapping):
+            yield from ((f"crossref.{option}", words, place) for option, words in value.items())
         elif key == "geometry" and (margin := _margin(value)):
             yield "margin", margin, place
         else:
@@ -142,8 +140,8 @@ def _margin(geometry: Any) -> str | None:
 def _checked(name: str, value: Any, place: str) -> Any:
     if name in ("toc", "number-sections"):
         return chunks.switch(name, value, place)
-    if name == "toc-depth" and not re.fullmatch("[1-6]", str(value)):
-        raise InputError(f"{place}: toc-depth takes a number from 1 to 6, not {value!r}.")
+    if name in ("toc-depth", "number-depth") and not re.fullmatch("[1-6]", str(value)):
+        raise InputError(f"{place}: {name} takes a number from 1 to 6, not {value!r}.")
     return value
 
 
@@ -153,15 +151,3 @@ def _refuse_slip(key: str, place: str) -> None:
     if near and name not in _LOOKALIKES:
         meant = near[0].replace("-", "_") if near[0] in _SETTINGS else near[0]
         raise InputError(f"{place}: There is no setting {key!r}. Did you mean {meant!r}?")
-
-
-def _date(value: Any, flat: Mapping[str, Entry]) -> Any:
-    """2024-03-05 reads "March 5, 2024", unless another form or language is asked for."""
-    asked = {key: flat[key][1] for key in ("date-format", "lang") if key in flat}
-    if asked.get("date-format", "long") != "long" or asked.get("lang", "en") not in ("en", "en-US"):
-        return value
-    try:
-        day = date.fromisoformat(str(value))
-    except ValueError:
-        return value
-    return f"{_MONTHS.split()[day.month - 1]} {day.day}, {day.year}"

@@ -76,7 +76,8 @@ def as_jinja(text: Text) -> str:
 
     def replace(match: re.Match[str]) -> str:
         if match["fence"] and _is_chunk(match, text.name):
-            return f"{{{{ _chunk({text.name!r}, {_line(match)}{_lines(match[0])}) }}}}"
+            place = f"{text.name!r}, {_line(match)}, {_list_margin(match)!r}"
+            return f"{{{{ _chunk({place}{_lines(match[0])}) }}}}"
         if match["comment"]:
             return f"{{#{_lines(match[0])} +#}}"
         if match["display"] or match["maths"]:
@@ -107,6 +108,17 @@ def _is_chunk(fence: re.Match[str], file: str) -> bool:
     if fence["unclosed"] is not None:
         raise InputError(f"{place}: end this chunk with a line of {fence['ticks']}.")
     return True
+
+
+def _list_margin(fence: re.Match[str]) -> str:
+    """The indent of a chunk in a list item, which its output needs to stay in that item."""
+    indent = fence["indent"]
+    if not indent.isspace():
+        return ""
+    above = reversed(fence.string[: fence.start()].splitlines())
+    outer = next((line for line in above if line.strip() and not line.startswith(indent)), "")
+    item = re.match(r" *(?:[-*+]|\(?[\w#@]{1,4}[.)]) +", outer)
+    return " " * item.end() if item else ""
 
 
 def _line(match: re.Match[str]) -> int:

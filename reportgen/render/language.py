@@ -63,12 +63,15 @@ def language(code: str) -> Language:
             f"--lang knows no language {code!r}. Give a code such as de.", "lang"
         ) from None
     known = yaml.load(read_text(STOCK / "languages.yaml"), yaml.BaseLoader)
-    words, marks = known.get(locale.language, {}), locale.number_symbols["latn"]
+    marks, terms = locale.number_symbols["latn"], {}
+    if locale.language in known["languages"]:
+        column = known["languages"].index(locale.language)
+        terms = {english: words[column] for english, words in known["terms"].items()}
     return Language(
         code,
         marks["decimal"],
         marks["group"].replace("\u202f", "\xa0"),  # Our font has no narrow space.
         "\xa0%" if re.search(r"\s%", locale.percent_formats[None].pattern) else "%",
-        dict(zip(known["terms"], words["terms"], strict=True)) if words else {},
-        words.get("numbers", ()),
+        terms,
+        known["numbers"].get(locale.language, ()),
     )

@@ -1,6 +1,7 @@
 """Highlighted code: a chunk's, a fence's, or that of the function behind a result."""
 
 import inspect
+import re
 import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -8,6 +9,8 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
+ANNOTATION = re.compile(r"(?:#|//|--|%) *<(\d+)> *$", re.MULTILINE)
+"""A comment that ties its line to an item of the numbered list below the code."""
 # Few kinds, since each coloured word is an element for the browser and the PDF to lay out.
 _CLASSES = {
     "Token.Keyword": "k",
@@ -50,12 +53,16 @@ def highlighted(code: str, language: str) -> str:
         tokens = get_lexer_by_name(language or "text").get_tokens(code)
     except ClassNotFound:
         return highlighted(code, "text")
-    spans = [
-        f'<span class="{style}">{escape(text, quote=False)}</span>'
-        if (style := _style(kind))
-        else escape(text, quote=False)
-        for kind, text in tokens
-    ]
+    spans, seen = [], set()
+    for kind, text in tokens:
+        style = _style(kind)
+        mark = ANNOTATION.search(text) if style == "c" else None
+        words = escape(text[: mark.start()] if mark else text, quote=False)
+        spans.append(f'<span class="{style}">{words}</span>' if style else words)
+        if mark:
+            spans += [f'<span class="annotation">({mark[1]})</span>'] * (mark[1] not in seen)
+            spans.append(text[mark.end() :])
+            seen.add(mark[1])
     return f'<pre class="code"><code>{"".join(spans).rstrip()}</code></pre>\n'
 
 

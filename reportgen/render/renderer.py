@@ -157,7 +157,9 @@ class Renderer(ExitStack):
 
         document, variants = expander.document, {}
         for name in [name for name in _TEXTS if name in self.formats] or ["html"]:
-            edition = Edition(expander.files, document.flavour, name)
+            edition = Edition(
+                expander.files, document.flavour, name, language(document.settings.lang)
+            )
             variants[name] = manuscript(markdown, expander.placed, edition, document.settings)
             self.notes = [*dict.fromkeys([*self.notes, *edition.notes])]
             if not edition.depends_on_format:

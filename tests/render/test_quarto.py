@@ -52,7 +52,19 @@ def png():
         ("Table: Above {#tbl-a}\n\n| a |\n|---|\n| b |", "Table 1. Above a b"),
         ("1--2... `--x` and @name", "1–2… --x and @name"),
         ("---\ndate: 2024-03-05\n---", "March 5, 2024"),
-        ("---\nexecute:\n  echo: false\n  error: true\n---\n```{python}\n1/0\n```", "ZeroDivisionError: division by zero"),
+        ("---\nexecute:\n  echo: false\n  error: true\n---\n```{python}\n1/0\n```", "-" * 75 + " ZeroDivisionError Traceback (most recent call last) Cell In[1], line 1 ZeroDivisionError: division by zero"),
+        ("---\ndate: 2024-03-05\nlang: de\nkeywords: [a]\n---\n::: callout-note\nx\n:::\n::: proof\ny\n:::", "5. März 2024 Schlüsselwörter: a Hinweis x Beweis. y"),
+        ("---\ndate: 2024-03-02\ndate-format: dddd, [the] Do [of] MMM YY\ndescription: Of it\n---", "Saturday, the 2nd of Mar 24 Of it"),
+        ("::: {.callout-tip appearance=simple}\nBare\n:::", "Bare"),
+        ("---\ncrossref: {tbl-prefix: tab., tbl-title: T}\n---\n| a |\n|---|\n\n: C {#tbl-a}\n\n@tbl-a", "T 1. C a tab. 1"),
+        ("---\nnumber-sections: true\nnumber-depth: 1\n---\n# A\n## B\n# C {.appendix}", "1 A B 2 C"),
+        ("\\[a \\label{a}\\]\n\n\\[b \\label{b}\\]\n\n\\eqref{b}", "a b(1) (1)"),
+        ("# Set up\n\n[Set up], [else], a\\ b, {{< kbd Ctrl-S >}}", "Set up Set up, [else], a b, Ctrl-S"),
+        ("Text\n\n---------\nA     B\nin    cm\n----- ---\nx     1\ny\n\nz     2\n---------", "Text A inB cm x y1 z2"),
+        ("```{python}\n#| echo: fenced\n#| eval: false\n1\n```\n```{{python}}\n2\n```", "```{python} #| eval: false 1 ``` ```{python} 2 ```"),
+        ("```{python}\n6 * 7  # <1>\n```\n1. Multiply.", "6 * 7 (1) Multiply. 42"),
+        ("```{python}\n#| echo: false\n#| label: tbl-a\n#| tbl-cap: Printed\nprint(1)\n```\n@tbl-a", "Table 1. Printed 1 Table 1"),
+        ("```{python}\n#| lst-label: lst-a\n#| lst-cap: Code\nx = 1\n```\n@lst-a", "Listing 1: Code x = 1 Listing 1"),
         ("```{python}\n# | echo: false\n# | output: asis\nprint('# *Made*')\n```", "Made"),
     ],
 )  # fmt: skip
@@ -78,6 +90,65 @@ def test_lettered_lists_keep_their_letters(desk, needs):
     lists = [attrs for tag, attrs, _ in page.elements if tag == "ol"]
     assert lists == [{"type": "a", "start": "2"}, {"type": "i", "start": "1"}]
     assert page.texts("p")[-1] == "See part (a) above."
+
+
+def test_lists_start_below_a_heading_count_on_and_hold_their_chunks(desk):
+    body = "# H\n\n(a) Run\n\n    ```{python}\n    1 + 1\n    ```\n\n    and see.\n\nOr\n\n(@) x\n\nand\n\n(@) y"
+    page = qmd(desk, body)
+    assert page.texts("li")[-3:] == ["Run 1 + 1 2 and see.", "x", "y"]
+    assert page.texts("pre") == ["1 + 1", "2"] and page.values("start") == ["1", "1", "2"]
+
+
+def test_values_show_as_in_jupyter_and_are_exported_whole(desk):
+    import openpyxl
+
+    code = """
+    ```{python}
+    #| echo: false
+    import pandas as pd
+    pd.options.display.min_rows = pd.options.display.max_columns = 2
+    frame = pd.DataFrame({"a": [1234.5] * 60 + [None], "b": 0, "c": "x"})
+    display(frame, frame[["b"]].head(1), frame.b.head(1))
+    ```
+    """
+    page = qmd(desk, code, format="html,xlsx")
+    cells = [squeezed("".join(words)) for tag, _, words in page.elements if tag in ("th", "td")]
+    assert squeezed(" ".join(cells)) == "a ... c 0 1234.5 ... x ... ... ... ... 60 NaN ... x b 0 0"
+    assert "61 rows × 3 columns" in page.text and page.texts("pre") == ["0 0 Name: b, dtype: int64"]
+    book = openpyxl.load_workbook(desk.out / "tables.xlsx")
+    assert sum(row.count(1234.5) for sheet in book for row in sheet.values) == 60
+
+
+def test_a_traceback_has_the_authors_lines_and_no_path(desk):
+    first = "```{python}\nimport json\ndef read():\n    json.loads('')\n```\n"
+    said = qmd(desk, first + "```{python}\n#| error: true\nread()\n```").texts("pre")[-1]
+    assert "Cell In[2], line 1 ----> 1 read() Cell In[1], line 3, in read 1 import json" in said
+    assert "----> 3 json.loads('') JSONDecodeError" in said and ".py" not in said
+
+
+def test_only_a_label_numbers_a_chunks_figures(desk):
+    draw = "import matplotlib.pyplot as plt\nplt.figure(); plt.figure();\n```\n"
+    body = f"```{{python}}\n#| fig-cap: [A, B]\n{draw}```{{python}}\n#| label: fig-a\n#| fig-cap: C\n{draw}"
+    page = qmd(desk, body)
+    assert page.texts("figcaption") == ["Figure 1. C"]
+    assert page.texts("p") == ["A", "B", "(a)", "(b)"]
+
+
+def test_citations_are_chicagos_or_else_apas(desk, needs, monkeypatch):
+    desk.put(
+        "a.bib",
+        "@book{a, author={Ann Ash}, title={A}, year=2001}\n@book{b, author={Bo Birch}, title={B}, year=2002}",
+    )
+    body = "---\nbibliography: a.bib\nnocite: '@*'\n%s---\n[@a, p. 3]"
+    with monkeypatch.context() as without_pandoc:
+        without_pandoc.setenv("PATH", "")
+        qmd(desk, body % "csl: chicago\n", expect=1)
+        said = qmd(desk, body % "").text
+    assert "(Ash, 2001, p. 3) References Ash, A. (2001). A. Birch, B. (2002). B." in said
+    assert "install pandoc" in desk.said and "in APA style instead" in desk.said
+    needs("pandoc")
+    said = qmd(desk, body % "").text
+    assert "(Ash 2001, 3) References Ash, Ann. 2001. A. Birch, Bo. 2002. B." in said
 
 
 def test_the_parts_of_a_figure_are_lettered(desk):
@@ -185,6 +256,7 @@ def test_latex_as_people_type_it(desk):
     ("body", "note"),
     [
         ("---\ntheme: x\nformat:\n  html:\n    css: y\n---\n```{python}\n#| column: page\n```", "no effect here: css, theme, column."),
+        ("```{python}\n#| vscode: {languageId: python}\n```", "no effect here: vscode."),
         ("---\nfontsize: 1.1em\n---", "no effect here: fontsize: 1.1em."),
         ("a `{r} x`", "line 1: {r} is not understood"),
         ("a\n\n{{< video x >}}", "line 3: {{< video is not understood"),
@@ -225,11 +297,11 @@ def test_a_notebook_builds_and_verifies(desk):
     pasted = {"attachments": {"a.png": {"image/png": base64.b64encode(png()).decode()}}}
     page = notebook(
         desk,
-        ("markdown", ["# Lab\n", "{{1, 2}} and {# open"]),
+        ("markdown", ["# Lab {{1}}\n", "{{1, 2}} and {# open"]),
         ("code", "print('''```''')", {"metadata": {"tags": ["remove-input"]}}),
         ("markdown", "shut #}\n\n<div>\n$ x_1 $\n</div>\n\n![](attachment:a.png)", pasted),
     )
-    assert page.text == "Lab {{1, 2}} and {# open ``` shut #} x1"
+    assert page.text == "Lab {{1}} {{1, 2}} and {# open ``` shut #} x1"
     assert png() in page.pictures()
     desk.cli("verify", desk.out, "--run-code", expect=0)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen.blocks import Column, Table
+from reportgen.blocks import Column, NotebookTable, Table
 
 _NAMES = "precision float_format chop_threshold max_rows min_rows max_columns max_colwidth width"
 _IN_NOTEBOOKS = {"display.max_columns": 20}  # In a terminal it depends on the window's width.
@@ -25,11 +25,11 @@ def using(options: Mapping[str, Any]) -> Any:
     return pd.option_context(*pairs)
 
 
-def as_table(frame: Any) -> Table:
-    """A long or wide frame shows both of its ends."""
+def as_table(frame: Any, as_jupyter: bool = False) -> Table:
+    """A long or wide frame shows both of its ends. Jupyter labels every row, and prints NaN."""
     most, least = pd.get_option("display.max_rows"), pd.get_option("display.min_rows")
     rows = _ends(len(frame), most, min(least or most or 0, most or 0))
-    is_labelled = rows is not None or not _is_plain(frame)
+    is_labelled = as_jupyter or rows is not None or not _is_plain(frame)
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("Value" if frame.name is None else frame.name)
     stubs = [
@@ -39,8 +39,9 @@ def as_table(frame: Any) -> Table:
     most = pd.get_option("display.max_columns")
     chosen = _ends(frame.shape[1], most, most)
     shown = range(len(frame)) if rows is None else rows
-    columns = [_column(key, frame.columns.names, values, shown) for key, values in frame.items()]
-    return Table(
+    fill = _as_printed if as_jupyter else _in_our_style
+    columns = [fill(*_headings(key, frame.columns.names), it, shown) for key, it in frame.items()]
+    return (NotebookTable if as_jupyter else Table)(
         stubs + columns,
         stub=len(stubs),
         shown_rows=rows,
@@ -67,11 +68,26 @@ def _is_plain(frame: Any) -> bool:
     )
 
 
-def _column(key: Any, axes: Sequence[Any], values: pd.Series, shown: Sequence[int]) -> Column:
+def _headings(key: Any, axes: Sequence[Any]) -> tuple[str, str]:
+    """A column's own heading, and the one that it shares with its neighbours."""
     *outer, heading = map(str, key if isinstance(key, tuple) else [key])
     pairs = zip(axes, outer, strict=False)
     groups = [f"{axis}: {label}" if axis and label else label for axis, label in pairs]
-    group = ", ".join(filter(None, [*groups, str(axes[-1] or "")]))
+    return heading, ", ".join(filter(None, [*groups, str(axes[-1] or "")]))
+
+
+def _as_printed(heading: str, group: str, values: pd.Series, shown: Sequence[int]) -> Column:
+    cells = zip(shown, values.iloc[list(shown)], strict=True)
+    gaps = {row: str(it).replace("nan", "NaN") for row, it in cells if pd.isna(it) is True}
+    if not pd.api.types.is_any_real_numeric_dtype(values):
+        return Column(
+            heading, _texts(values), "text", group=group, texts=_mixed(values, shown) | gaps
+        )
+    texts = {row: re.sub(r"^-", "−", text) for row, text in _printed(values, shown).items()}
+    return Column(heading, values.astype("float64").tolist(), group=group, texts=texts | gaps)
+
+
+def _in_our_style(heading: str, group: str, values: pd.Series, shown: Sequence[int]) -> Column:
     if not pd.api.types.is_any_real_numeric_dtype(values):
         return Column(heading, _texts(values), "text", group=group, texts=_mixed(values, shown))
     numbers = values.astype("float64")
@@ -106,4 +122,7 @@ def _typeset(number: str) -> str:
 def _texts(values: Any) -> list[str | None]:
     if values.dtype.kind == "M":
         values = values.astype(str).where(values.notna())  # Without a midnight on every date.
+    elif values.dtype.kind == "f":
+        printed = _printed(pd.Series(values), range(len(values)))
+        return [printed.get(row) for row in range(len(values))]
     return [None if pd.isna(value) is True else str(value) for value in values]

@@ -32,14 +32,14 @@ class _Grid:
 
 def read(html: str) -> list[str | Table]:
     """Each table, with its caption and any other words as the text before or after it."""
-    reader = _Reader()
+    reader = _TableParser()
     reader.feed(html)
     reader.close()
     found = ([it.text] if isinstance(it, _Cell) else _parts(it) for it in reader.parts)
     return [part for parts in found for part in parts if part]
 
 
-class _Reader(HTMLParser):
+class _TableParser(HTMLParser):
     """A table within a cell is read as that cell's text."""
 
     def __init__(self) -> None:

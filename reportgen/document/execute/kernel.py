@@ -5,23 +5,19 @@ import builtins
 import copy
 import re
 import sys
-import traceback
 import warnings
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
 from reportgen.document.chunks import Chunk
-from reportgen.document.execute import reads
+from reportgen.document.execute import faults, reads
 from reportgen.document.execute.outputs import Output
 from reportgen.document.execute.screen import Screen
-from reportgen.document.execute.volatile import steady
-from reportgen.document.files import where
-from reportgen.errors import InputError, ReportError, suggestion
+from reportgen.errors import InputError, ReportError
 from reportgen.figures import Kind
 
 
@@ -67,6 +63,7 @@ class Kernel:
             self._namespace["df"] = df.copy()
         self._statements: list[ast.stmt] = []
         self._lines: list[str] = []
+        self._cells: list[Chunk] = []  # Those that have run, without the inline values.
         self._warnings: list[warnings.WarningMessage] = []
         self._options: Mapping[str, Any] = {}
         self._style: dict[Any, Any] = {}
@@ -85,6 +82,9 @@ class Kernel:
 
     def run(self, chunk: Chunk) -> Ran:
         """A chunk stops at a statement that uses an awaited name, and goes on there next time."""
+        self._screen.as_jupyter = chunk.as_jupyter
+        if not (self._statements or chunk.is_inline):
+            self._cells.append(chunk)
         with self._surroundings(chunk), warnings.catch_warnings(record=True) as caught:
             try:
                 with reads.running(chunk):
@@ -94,8 +94,8 @@ class Kernel:
                     reads.note(error.filename)  # A library may have looked for it unobserved.
                 self._statements = []
                 if not chunk.error:
-                    raise InputError(self._explained(error, chunk)) from None
-                self._screen.write(f"{type(error).__name__}: {steady(str(error))}\n")
+                    raise InputError(faults.explained(error, chunk, self._namespace)) from None
+                self._screen.write(faults.as_traceback(error, self._cells))
         self._warnings += caught if chunk.warning else []
         if self._statements:
             raise ResultsNeeded
@@ -186,23 +186,6 @@ class Kernel:
             self._modules = {name: sys.modules.pop(name) for name in names & sys.modules.keys()}
             for name in self._modules:
                 reads.note(self._folder / f"{name}.py")
-
-    def _explained(self, error: BaseException, chunk: Chunk) -> str:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == chunk.file]
-        message = " ".join(str(error).split())
-        if isinstance(error, SyntaxError) and error.filename == chunk.file:
-            lines, message = [error.lineno], error.msg
-        hint = partial(suggestion, getattr(error, "name", None) or "")
-        df = self._namespace.get("df")
-        if isinstance(error, NameError):
-            message += "." + hint([*self._namespace, "results", *dir(builtins)])
-        elif isinstance(error, AttributeError) and error.obj is not None:
-            message += "." + hint(dir(error.obj))
-        elif isinstance(error, KeyError) and error.args and hasattr(df, "columns"):
-            message += "." + suggestion(str(error.args[0]), map(str, getattr(df, "columns", ())))
-        line = (lines[-1] if lines else None) or chunk.line
-        return f"{where(chunk.file, line)}: {type(error).__name__}: {message}"
 
 
 def _free_names(statement: ast.stmt) -> set[str]:

@@ -23,6 +23,7 @@ class Screen(io.StringIO):
     def __init__(self, kinds: tuple[Kind, ...]) -> None:
         super().__init__()
         self.foreign: set[int] = set()
+        self.as_jupyter = False
         self._kinds = kinds
         self._shown: list[tuple[str | None, list[Output]]] = []  # Under their `display_id`.
         self._timings: list[str] = []
@@ -78,8 +79,10 @@ class Screen(io.StringIO):
 
         from reportgen.document.execute.frames import as_table
 
+        if self.as_jupyter and isinstance(value, pd.Series | np.generic):
+            return None
         if isinstance(value, pd.DataFrame | pd.Series):
-            return [as_table(value)]
+            return [as_table(value, self.as_jupyter)]
         if isinstance(value, Table):
             return [value]
         if isinstance(value, Figure):

@@ -68,11 +68,14 @@ class Manuscript:
         student = settings.student_number and (
             f"{term('Student number')} {settings.student_number}"
         )
+        keywords = ", ".join(self.flavour.texts("keywords"))
         lines = [
             f" {term('and')} ".join(filter(None, [", ".join(others), last])),
             *self.flavour.affiliations,
             " · ".join(filter(None, [student, settings.course, settings.date])),
-            "Keywords: " + ", ".join(self.flavour.keywords) if self.flavour.keywords else "",
+            *self.flavour.texts("description"),
+            ", ".join(self.flavour.texts("categories")),
+            keywords and f"{term('Keywords')}: {keywords}",
         ]
         return [printable(line) for line in lines if line]
 
@@ -80,22 +83,17 @@ class Manuscript:
 def manuscript(
     markdown: str, placed: Sequence[Placed], edition: Edition, settings: Settings
 ) -> Manuscript:
-    files, flavour, spoken = edition.files, edition.flavour, language(settings.lang)
+    files, flavour = edition.files, edition.flavour
     tokens = parse(markdown, edition)
     pointing = pointers.set_apart(walk(tokens), edition, settings)
     if flavour.toc and all(token.type != "contents" for token in tokens):
         tokens.insert([token.type for token in tokens].index("body") + 1, Token("contents", "", 0))
-    types = [token.type for token in tokens]
-    if "references" not in types and any(map(cited_keys, walk(tokens))):
-        end = next((at for at, token in enumerate(tokens) if _follows_text(token)), len(tokens))
-        has_heading = flavour.pandoc and types[end - 1] == "heading_close"
-        tokens[end:end] = parser().parse(_REFERENCES % spoken.term("References"))[
-            -1 if has_heading else 0 :
-        ]
-    numbering = Numbering(tokens, placed, files, flavour.number_sections, spoken)
+    if flavour.value("nocite") or any(map(cited_keys, walk(tokens))):
+        _add_references(tokens, edition)
+    numbering = Numbering(tokens, placed, edition, {it.meta.get("key") for it in pointing})
     for token in pointing:
         pointers.resolve(token, numbering.targets, edition)
-    mentions = Mentions(tokens, numbering.targets, files, settings)
+    mentions = Mentions(tokens, numbering.targets, edition, settings)
     parts: dict[str, list[Token]] = {}
     for token in tokens:
         if token.type in (*FRONT_PARTS, "body"):
@@ -110,9 +108,20 @@ def manuscript(
     return Manuscript(settings, files, parts, shown, outline, mentions.references, flavour)
 
 
-def _follows_text(token: Token) -> bool:
+def _add_references(tokens: list[Token], edition: Edition) -> None:
+    """A list that the author has not placed ends the text. To pandoc, a last heading is its own."""
+    if any(token.type == "references" for token in tokens):
+        return
+    ends = (at for at, token in enumerate(tokens) if _follows_text(token, edition.flavour))
+    end = next(ends, len(tokens))
+    section = parser().parse(_REFERENCES % edition.language.term("References"))
+    has_heading = edition.flavour.pandoc and tokens[end - 1].type == "heading_close"
+    tokens[end:end] = section[-1:] if has_heading else section
+
+
+def _follows_text(token: Token, flavour: Flavour) -> bool:
     is_appendix = token.type == "heading_open" and ".appendix" in token.meta
-    return is_appendix or token.type == "footnote_block_open"
+    return (is_appendix and not flavour.is_quarto) or token.type == "footnote_block_open"
 
 
 def _check(block: Token, edition: Edition) -> None:

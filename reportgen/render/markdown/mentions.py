@@ -9,21 +9,20 @@ from pathlib import Path
 
 from markdown_it.token import Token
 
-from reportgen.document.files import Files, Text, read_text
-from reportgen.errors import suggestion
+from reportgen.document.files import Text, read_text
+from reportgen.errors import ReportError, suggestion
 from reportgen.render.citations import apa, csl
 from reportgen.render.citations.bibliography import Library, Work
 from reportgen.render.citations.cited import Citation, Item, Styled, Written, link
-from reportgen.render.language import language
 from reportgen.render.markdown import footnotes
+from reportgen.render.markdown.extensions.edition import Edition
+from reportgen.render.markdown.extensions.pointers import BASIC
 from reportgen.render.markdown.parsing import parser
 from reportgen.render.markup import Markup
 from reportgen.render.template.filters import join
 from reportgen.settings import Settings
 
-# What a stock sentence says when the author has removed the thing that it points to.
-_LEFT_OUT = {"sec": "section", "tbl": "table", "fig": "figure", "eq": "equation"}
-_CROSS_REFERENCE = re.compile(rf"({'|'.join(_LEFT_OUT)})-", re.IGNORECASE)
+_CROSS_REFERENCE = re.compile(rf"({'|'.join(BASIC)})-", re.IGNORECASE)
 
 
 def cited_keys(token: Token) -> list[str]:
@@ -40,11 +39,13 @@ class Mentions:
     """
 
     def __init__(
-        self, tokens: list[Token], targets: Mapping[str, str], files: Files, settings: Settings
+        self, tokens: list[Token], targets: Mapping[str, str], edition: Edition, settings: Settings
     ) -> None:
-        self._targets, self._files, self._settings = targets, files, settings
+        self._targets, self._edition, self._settings = targets, edition, settings
+        self._files = edition.files
         mentions = [*footnotes.in_reading_order(tokens, "mention")]
-        self._works = self._distinct(key for it in mentions for key in cited_keys(it.token))
+        cited, uncited = [key for it in mentions for key in cited_keys(it.token)], self._uncited()
+        self._works = self._distinct([*cited, *uncited])
         parts = [self._parts(it.token) for it in mentions]
         styled = self._styled(
             [
@@ -53,6 +54,7 @@ class Mentions:
                 for part in each
                 if isinstance(part, Citation)
             ]
+            + [Citation([Item(self._works[key].key)]) for key in uncited]  # Listed, not written.
         )
         written = iter(styled.citations)
         for (token, *_), each in zip(mentions, parts, strict=True):
@@ -76,6 +78,13 @@ class Mentions:
             texts.append(Text(path.name, read_text(path)))
         return Library([*filter(None, texts)])
 
+    def _uncited(self) -> list[str]:
+        """The keys that `nocite` adds to the list. `@*` stands for all of the author's works."""
+        keys = re.findall(r"@(\*|[^\s,;\]]+)", " ".join(self._edition.flavour.texts("nocite")))
+        if "*" in keys:
+            return [key for key, file in self._library.files.items() if not file.stock]
+        return keys
+
     def _distinct(self, keys: Iterable[str]) -> dict[str, Work]:
         """By key. A work that is cited under two keys has one entry, the author's if possible."""
         works = [*map(self._work, dict.fromkeys(keys))]
@@ -95,11 +104,16 @@ class Mentions:
 
     def _styled(self, citations: Sequence[Citation]) -> Styled:
         works, settings = [*{it.key: it for it in self._works.values()}.values()], self._settings
-        if settings.csl == "apa" or not works:
-            return apa.styled(works, citations, language(settings.lang))
-        if settings.csl not in csl.NAMED:
-            self._files.used[Path(settings.csl)] = None
-        return csl.styled(works, citations, settings.csl, settings.lang)
+        if works and settings.csl != "apa":
+            if settings.csl not in csl.NAMED:
+                self._files.used[Path(settings.csl)] = None
+            try:
+                return csl.styled(works, citations, settings.csl, settings.lang)
+            except ReportError as error:
+                if self._edition.flavour.chose_csl or not self._edition.flavour.pandoc:
+                    raise
+                self._edition.notes.append(f"{error} The citations are in APA style instead.")
+        return apa.styled(works, citations, self._edition.language)
 
     def _parts(self, token: Token) -> list[Citation | Markup]:
         """Its cross-references as they read, and a citation for each run of works between them."""
@@ -133,8 +147,8 @@ class Mentions:
         key = typed[0].lower() + typed[1:]
         if key in self._targets:
             return link(key, self._targets[key])
-        if self._files.locate(f"@{typed}") is None:
-            return Markup(f"the omitted {_LEFT_OUT[key.partition('-')[0].lower()]}")
+        if self._files.locate(f"@{typed}") is None:  # A stock sentence points to what was removed.
+            return Markup(f"the omitted {BASIC[key.partition('-')[0].lower()].lower()}")
         hint = suggestion(key, self._targets)
         raise self._files.fault(f"@{typed}", f"nothing in the document is labelled {key!r}.{hint}")
 

@@ -1,8 +1,7 @@
 """Number the sections, tables, figures and equations in the order in which they stand."""
 
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import count
 from string import ascii_lowercase, ascii_uppercase
@@ -10,10 +9,12 @@ from string import ascii_lowercase, ascii_uppercase
 from markdown_it.token import Token
 
 from reportgen.blocks import Picture
-from reportgen.document.files import Files
-from reportgen.render.language import Language
+from reportgen.render.markdown.extensions.edition import Edition, slug
+from reportgen.render.markdown.extensions.pointers import KINDS
 from reportgen.render.markdown.parsing import plain, walk
 from reportgen.render.template.expansion import Placed
+
+_PREFIXES = {word: prefix for prefix, word in KINDS.items()}
 
 
 @dataclass(frozen=True)
@@ -42,15 +43,14 @@ class Numbering:
         self,
         tokens: Sequence[Token],
         placed: Sequence[Placed],
-        files: Files,
-        sections: bool,
-        language: Language,
+        edition: Edition,
+        referred: Collection[str | None],
     ) -> None:
-        self._numbers_sections = sections
-        self._whole = ""  # The name of the latest exhibit, whose panels are lettered.
+        r"""`referred` has the labels that a `\ref` names."""
         self.headings: list[Heading] = []
         self.targets: dict[str, str] = {}
-        self._files, self._term = files, language.term
+        self._edition, self._flavour = edition, edition.flavour
+        self._whole = ""  # The name of the latest exhibit, whose panels are lettered.
         self._counts: Counter[str] = Counter()
         self._open: list[tuple[int, int]] = []  # The level and count of each enclosing section.
         self._in_appendix = False
@@ -59,16 +59,23 @@ class Numbering:
             if token.type == "heading_open":
                 self._heading(token, tokens[index + 1], tokens[index + 2])
             elif token.type == "math_block_label":
-                token.meta["id"] = token.info
-                self._count(token, "Equation")
+                self._equation(token, token.info in referred)
             elif token.type == "exhibit_open":
                 self._count(token, token.meta.get("kind") or _kind(tokens[index + 4], placed))
                 tokens[index + 1].meta = token.meta
-                self._whole, self._counts["panel"] = token.meta["name"], 0
+                self._whole, self._counts["panel"] = self.targets[token.meta["id"]], 0
             elif token.type == "div_open" and token.meta["class"] == "panel":
                 self._panel(token, _kind(tokens[index + 4], placed))
             elif token.type == "div_open" and token.meta.get("word"):
                 self._statement(token)
+
+    def _equation(self, token: Token, is_referred: bool) -> None:
+        r"""Quarto's page has no number for a `\label`, so one is given only where it is needed."""
+        if self._flavour.is_quarto and not (token.info.startswith("eq-") or is_referred):
+            token.type = "math_block"
+        else:
+            token.meta["id"] = token.info
+            self._count(token, "Equation")
 
     def _panel(self, token: Token, kind: str) -> None:
         token.meta["kind"] = kind
@@ -86,18 +93,24 @@ class Numbering:
 
     def _count(self, token: Token, kind: str) -> None:
         self._counts[kind] += 1
-        name = f"{self._term(kind)}\xa0{self._counts[kind]}"
-        token.meta |= {"kind": kind, "number": str(self._counts[kind]), "name": name}
-        self._register(token, name, name)
+        number, title = str(self._counts[kind]), self._word(kind, "title")
+        name = f"{title}\xa0{number}"
+        token.meta |= {"kind": kind, "number": number, "name": name}
+        self._register(token, f"{self._word(kind, 'prefix')}\xa0{number}", name)
+
+    def _word(self, kind: str, use: str) -> str:
+        """What `crossref` in the front matter calls it, in a caption or in a reference."""
+        typed = self._flavour.value(f"crossref.{_PREFIXES.get(kind)}-{use}")
+        return typed if isinstance(typed, str) else self._edition.language.term(kind)
 
     def _heading(self, token: Token, title: Token, end: Token) -> None:
         level = int(token.tag[1])
-        if ".appendix" in token.meta and not self._in_appendix:
+        if ".appendix" in token.meta and not (self._in_appendix or self._flavour.is_quarto):
             self._in_appendix, self._open = True, []
         outer = [entry for entry in self._open if entry[0] < level]
         before = self._open[len(outer)][1] if len(self._open) > len(outer) else 0
         is_numbered = ".unnumbered" not in token.meta and all(n > 0 for _, n in outer)
-        is_numbered &= self._numbers_sections
+        is_numbered &= self._flavour.number_sections and level <= self._flavour.number_depth
         # An unnumbered section keeps its predecessor's count, negated, for its successor.
         self._open = [*outer, (level, abs(before) + 1 if is_numbered else -abs(before))]
         parts = [str(number) for _, number in self._open]
@@ -107,19 +120,18 @@ class Numbering:
         token.meta["number"] = number
         token.tag = end.tag = f"h{min(len(self._open) + 1, 6)}"
         text = plain([title])
-        word = self._term("Appendix" if self._in_appendix else "Section")
+        word = self._word("Appendix" if self._in_appendix else "Section", "prefix")
         self._register(token, f"{word}\xa0{number}" if number else text, text)
         self.headings.append(Heading(token.meta["id"], len(self._open), number, title))
 
     def _register(self, token: Token, reading: str, stem: str) -> None:
         label = token.meta.get("id")
         if label in self.targets:
-            raise self._files.fault(
+            raise self._edition.files.fault(
                 f"#{label}", f"the label {label!r} is used twice. Rename or remove one of them."
             )
         if label is None:
-            slug = re.sub(r"\W+", "-", stem.lower()).strip("-") or "section"
-            choices = (f"{slug}-{n}" if n > 1 else slug for n in count(1))
+            choices = (f"{slug(stem)}-{n}" if n > 1 else slug(stem) for n in count(1))
             label = next(c for c in choices if c not in self.targets and c not in self._typed)
         token.meta["id"] = label
         self.targets[label] = reading

@@ -24,7 +24,7 @@ from reportgen.render.markdown.extensions import (
 from reportgen.render.markdown.extensions.edition import BRACES, Edition, attributes
 from reportgen.render.markdown.extensions.pointers import LABEL
 
-_MARKER = re.compile(r"<!--reportgen (\w+) ?(\d*)-->\s*")
+_MARKER = re.compile(r"\s*<!--reportgen (\w+) ?(\d*)-->\s*")
 _ATTRIBUTES = re.compile(rf"\s*(?:(?<!\])|(?=\{{#)){BRACES}\s*$")  # Not those of a [span]{.x}.
 _CAPTION = re.compile(r"(Table)?:(\s|$)")
 _IMAGE = re.compile(r"!\[(?P<caption>.*)\]\([^\n]*\)", re.DOTALL)
@@ -105,6 +105,8 @@ def _structure(state: StateCore) -> None:
             done[-1:] = _fence(token, edition)
         elif token.type == "table_close" and edition.flavour.pandoc:
             _caption_above(done)
+        elif token.type == "ordered_list_close":
+            _annotations_first(done)
         elif token.type == "div_open":
             starts.append(len(done) - 1)
         elif token.type == "div_close":
@@ -136,6 +138,10 @@ def _fence(fence: Token, edition: Edition) -> list[Token]:
             edition.note(raw[0], f"raw {raw[1]} cannot be set, and is left out.")
         is_shown = raw[1] == "html" and edition.format in ("html", "md")
         return [Token("html_block", "", 0, content=fence.content, block=True)] * is_shown
+    if unrun := re.fullmatch(r"\{(\{\w+\})\}", fence.info.strip()):  # A chunk, to be read.
+        fence.info, fence.content = "", f"```{unrun[1]}\n{fence.content}```\n"
+    elif edition.flavour.pandoc:
+        fence.content = re.sub(r"(?<=```)\{(\{\w+\})\}", r"\1", fence.content)
     braces = re.search(BRACES, fence.info)
     if braces is None:
         return [fence]
@@ -148,20 +154,36 @@ def _fence(fence: Token, edition: Edition) -> list[Token]:
     return divs.interpreted(found, [*name, fence], edition) if "id" in found else [*name, fence]
 
 
+def _start(tokens: Sequence[Token], end: int) -> int:
+    """Where the block starts that stands just before `end`."""
+    start, depth = end - 1, int(tokens[end - 1].nesting)
+    while depth:
+        start -= 1
+        depth += tokens[start].nesting
+    return start
+
+
+def _annotations_first(done: list[Token]) -> None:
+    """The list at the end of `done` may explain a chunk's code. Then it goes before the output."""
+    at = _start(done, len(done))
+    if at and done[at - 1].type == "div_close":
+        start = _start(done, at)
+        if done[start].meta["class"] == "annotated":
+            done[start:] = [*done[at:], *done[start + 1 : at - 1]]
+
+
 def _caption(done: list[Token]) -> None:
     """Join the paragraph at the end of `done` to the block before it."""
     caption = done[-2]
     del done[-3:]
-    start = len(done) - 1
-    while done[start].type not in ("placed", "table_open"):
-        start -= 1
+    start = _start(done, len(done))
     caption.content = caption.content.partition(":")[2].strip()
     done[start:] = divs.exhibit(_take_attributes(caption), caption, done[start:])
 
 
 def _caption_above(done: list[Token]) -> None:
     """To pandoc, a caption may also stand before the table at the end of `done`."""
-    at = next(at for at in reversed(range(len(done))) if done[at].type == "table_open")
+    at = _start(done, len(done))
     if at > 2 and done[at - 1].type == "paragraph_close" and _CAPTION.match(done[at - 2].content):
         done[at - 3 :] = [*done[at:], *done[at - 3 : at]]
         _caption(done)

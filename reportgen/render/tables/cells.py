@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from reportgen.blocks import Column, Name, StyledTable, Table
+from reportgen.blocks import Column, Name, NotebookTable, StyledTable, Table
 from reportgen.figures.characters import printable
 from reportgen.render.markup import isolated
 from reportgen.render.tables import numbers
@@ -32,7 +32,7 @@ class Printed:
         tails = [_AFTER_UNITS.sub(r"\1", cell, count=1) for cell in self.cells]
         longest = max(tails, key=len, default="") if self.numeric else ""
         return [
-            "" if cell == numbers.DASH else longest[len(tail) :]
+            "" if cell in (numbers.DASH, "NaN", "...") else longest[len(tail) :]
             for cell, tail in zip(self.cells, tails, strict=True)
         ]
 
@@ -61,7 +61,19 @@ def printed(table: Table) -> list[Printed]:
         columns.append(
             Printed(heading, group, cells, is_numeric, index < table.stub, column.shades)
         )
-    return columns
+    return _with_dots(columns, table) if isinstance(table, NotebookTable) else columns
+
+
+def _with_dots(columns: list[Printed], table: Table) -> list[Printed]:
+    """Between the two ends that are shown."""
+    if table.shown_columns is not None:
+        at = table.stub + (len(table.shown_columns) + 1) // 2
+        dots = ["..."] * len(columns[0].cells)
+        columns.insert(at, Printed("...", columns[at - 1].group, dots, False, False))
+    if table.shown_rows is None:
+        return columns
+    at = (len(table.shown_rows) + 1) // 2
+    return [replace(it, cells=[*it.cells[:at], "...", *it.cells[at:]]) for it in columns]
 
 
 def abridgement(table: Table) -> str:
@@ -70,6 +82,8 @@ def abridgement(table: Table) -> str:
         return table.words
     rows = len(table.columns[0].values) if table.columns else 0
     columns = len(table.columns) - table.stub
+    if isinstance(table, NotebookTable):
+        return f"{rows} rows × {columns} columns" * table.is_cut
     shown_rows = rows if table.shown_rows is None else len(table.shown_rows)
     shown_columns = columns
     if table.shown_columns is not None:

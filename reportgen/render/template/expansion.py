@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 import jinja2
@@ -18,11 +19,12 @@ from reportgen.errors import InputError, suggestion
 from reportgen.render import length
 from reportgen.render.language import language
 from reportgen.render.listings import Listing, source_of
+from reportgen.render.markdown.extensions.edition import marker
 from reportgen.render.markup import Markup
 from reportgen.render.pictures import Drawings
 from reportgen.render.template import analyses, captions, code_appendix
+from reportgen.render.template.chunk_view import ChunkView
 from reportgen.render.template.environment import Environment, TemplateFault
-from reportgen.render.template.panels import Panels
 
 if TYPE_CHECKING:
     from reportgen.document.execute.session import Session
@@ -87,8 +89,8 @@ class Expander:
             compare=self._compare,
             compared=self._compared,
             see=lambda label: Markup("{@%s}") % Markup(re.sub(r"[^\w:.-]", "", label)),
-            contents=lambda depth=0: _marker(f"contents {depth:d}"),
-            references=lambda: _marker("references"),
+            contents=lambda depth=0: marker(f"contents {depth:d}"),
+            references=lambda: marker("references"),
             _chunk=self._chunk,
             _inline=self._inline,
             _display_names=self._display_names,
@@ -110,7 +112,7 @@ class Expander:
         parts["title"] = parts["title"] or self._stock_title()
         order = *FRONT_PARTS, "body"
         self.notes += self._environment.language.notes(self._has_stock_text())
-        return "".join(f"{_marker(name)}{parts[name]}" for name in order)
+        return "".join(f"{marker(name)}{parts[name]}" for name in order)
 
     def alone(self, name: str, **names: Any) -> Markup:
         """One file, outside any document."""
@@ -143,12 +145,12 @@ class Expander:
         return f"{label}-{self._name}" if self._name else label
 
     def _has_stock_text(self) -> bool:
-        has_table = self._results and any(isinstance(block, Table) for block in self.placed)
+        has_table = self._results and any(isinstance(it, Table) for it in self.placed)
         return bool(has_table) or any(text.stock for text in self._environment.texts.values())
 
     def _code_appendix(self, body: str) -> Markup:
         """It is labelled sec-code, unless a section of the author's is."""
-        placed = [_marker(f"placed {index}") for index in self._deferred.values()]
+        placed = [marker(f"placed {index}") for index in self._deferred.values()]
         if self.document.analyses:
             placed.append(self._place(Listing(code_appendix.script(self.document), "python")))
         title = self._environment.language.term("Code")
@@ -182,7 +184,9 @@ class Expander:
     def _fragment(self, file: str, line: int, source: str, stock: bool = False) -> Markup:
         if "{" not in source:
             return Markup(source)
-        return self._environment.render(Text(file, "\n" * (line - 1) + source, stock)).strip()
+        literal = self.document.body.literal and not stock
+        text = Text(file, "\n" * (line - 1) + source, stock, literal=literal)
+        return self._environment.render(text).strip()
 
     @cached_property
     def _captions(self) -> dict[tuple[str, str], captions.Caption]:
@@ -255,15 +259,15 @@ class Expander:
         exists &= self._own_label(label) not in self._labels
         return place(name) if exists and is_cited and not is_placed else Markup()
 
-    def _place(self, block: Placed, caption: Any = None, label: str = "") -> Markup:
+    def _place(self, placed: Placed, caption: Any = None, label: str = "") -> Markup:
         """A caption follows its block as it follows a table typed in Markdown."""
-        self.placed.append(block)
-        marker = _marker(f"placed {len(self.placed) - 1}")
+        self.placed.append(placed)
+        mark = marker(f"placed {len(self.placed) - 1}")
         if not caption and not label:
-            return marker
+            return mark
         attributes = "" if label in self._labels or not label else f" {{#{label}}}"
         self._labels.add(label)
-        return marker + Markup(f": {_one_line(Markup.escape(caption or ''))}{attributes}\n\n")
+        return mark + Markup(f": {_one_line(Markup.escape(caption or ''))}{attributes}\n\n")
 
     def _code(self, functions: Sequence[Callable[..., Any]]) -> Markup:
         mode = self.document.settings.code
@@ -286,25 +290,22 @@ class Expander:
         self.notes += ran.warnings
         return ran
 
-    def _chunk(self, file: str, line: int) -> Markup:
-        found = [
-            chunk for chunk in self.document.chunks if (chunk.file, chunk.line) == (file, line)
-        ]
-        if not found:
+    def _chunk(self, file: str, line: int, margin: str) -> Markup:
+        chunk = next(
+            (it for it in self.document.chunks if (it.file, it.line) == (file, line)), None
+        )
+        if chunk is None:
             raise InputError(
                 f"{where(file, line)}: a file with chunks must be included by its name in quotes."
             )
-        chunk = found[0]
         outputs = (self._prepared.get(chunk) or self._ran(chunk)).outputs if chunk.eval else ()
         if not chunk.include:
             return Markup("\n")
         echo = self.document.settings.code in ("fold", "show") if chunk.echo is None else chunk.echo
-        summary = chunk.code_summary if chunk.code_fold else ""
-        code = Listing(chunk.code.strip("\n"), "python", summary, chunk.code_fold)
-        panels = Panels(chunk, partial(self._fragment, chunk.file, chunk.line))
-        listing = self._place(code) if echo else self._defer(chunk)
-        shown = [self._output(chunk, output, panels) for output in outputs if chunk.output]
-        return listing + (panels.around(Markup("\n").join(shown)) if shown else Markup())
+        view = ChunkView(chunk, self._place, partial(self._fragment, chunk.file, chunk.line))
+        code = view.code(self._environment.language) if echo else self._defer(chunk)
+        shown = view.outputs(outputs if chunk.output else (), is_echoed=bool(echo))
+        return Markup(indent(str(code + shown), margin))
 
     def _defer(self, chunk: Chunk) -> Markup:
         """The marker keeps a chunk out of the appendix if it stands in hidden text."""
@@ -312,8 +313,8 @@ class Expander:
             return Markup()
         if chunk not in self._deferred:
             self._deferred[chunk] = len(self.placed)
-            self.placed.append(Listing(chunk.code.strip("\n"), "python", label=chunk.label))
-        return _marker(f"deferred {self._deferred[chunk]}")
+            self.placed.append(Listing(chunk.listed, "python", label=chunk.label))
+        return marker(f"deferred {self._deferred[chunk]}")
 
     def _inline(self, file: str, line: int, expression: str) -> Markup:
         if self._session is None:
@@ -323,22 +324,6 @@ class Expander:
         if not all(isinstance(output, str) for output in outputs):
             raise TemplateFault("a {python} value must be text. Show this one from a chunk.")
         return Markup().join(Markup(o) if isinstance(o, Markdown) else str(o) for o in outputs)
-
-    def _output(self, chunk: Chunk, output: Any, panels: Panels) -> Markup:
-        if isinstance(output, Markdown) or (isinstance(output, str) and chunk.output == "asis"):
-            return panels.of_markdown(Markup(f"\n\n{output}\n\n"))
-        if isinstance(output, str):
-            return self._place(Listing(output))
-        prefix = "tbl-" if isinstance(output, Table) else "fig-"
-        caption, label = panels.next(prefix)
-        if isinstance(output, Picture):
-            alt = Markup.escape(chunk.fig_alt) or caption or "A figure drawn by the author's code"
-            output = replace(output, name=(label or chunk.label).removeprefix(prefix), alt=alt)
-        return self._place(output, caption, label)
-
-
-def _marker(name: str) -> Markup:
-    return Markup(f"\n\n<!--reportgen {name}-->\n\n")
 
 
 def _one_line(text: Markup) -> Markup:

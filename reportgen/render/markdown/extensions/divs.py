@@ -31,11 +31,11 @@ def interpreted(meta: dict[str, str], tokens: Sequence[Token], edition: Edition)
     if meta.get("id") == "refs":
         return [Token("references", "", 0, block=True)]
     if any(name.startswith(".callout") for name in meta):
-        return _callout(meta, blocks)
+        return _callout(meta, blocks, edition)
     if ".panel-tabset" in meta:
         return _tabset(blocks)
     if prefix in STATEMENTS or meta.keys() & {".proof", ".remark", ".solution"}:
-        return _statement(meta, blocks)
+        return _statement(meta, blocks, edition)
     if prefix in EXHIBITS or ".figure" in meta or ".table" in meta:
         return _exhibit(meta, blocks, edition)
     if any(name.startswith("layout") for name in meta):
@@ -112,14 +112,17 @@ def _take_heading(blocks: list[Block]) -> str:
     return blocks.pop(0)[1].content if blocks and blocks[0][0].type == "heading_open" else ""
 
 
-def _callout(meta: dict[str, str], blocks: list[Block]) -> Block:
+def _callout(meta: dict[str, str], blocks: list[Block], edition: Edition) -> Block:
+    """One that is not titled, numbered or plain in appearance goes under the name of its kind."""
     word = next((word for word in CALLOUTS.values() if f".callout-{word.lower()}" in meta), "Note")
-    is_numbered = meta.get("id", "").partition("-")[0] in CALLOUTS
-    title = inline(meta.get("title") or _take_heading(blocks) or ("" if is_numbered else word))
-    details: dict[str, Any] = {"word": word, "title": title} if is_numbered else {}
-    if "collapse" in meta:
-        details["open"] = meta["collapse"] != "true"
-    tokens = [*legend(title), *_flat(blocks)]
+    title = inline(meta.get("title") or _take_heading(blocks))
+    details: dict[str, Any] = {"open": meta["collapse"] != "true"} if "collapse" in meta else {}
+    appearance = meta.get("appearance") or edition.flavour.value("callout-appearance")
+    if meta.get("id", "").partition("-")[0] in CALLOUTS:
+        details |= {"word": word, "title": title}
+    elif not title.content and (details or appearance not in ("simple", "minimal")):
+        title.content = edition.language.term(word)
+    tokens = [*(legend(title) if title.content or details else ()), *_flat(blocks)]
     return div(f"callout callout-{word.lower()}", tokens, id=meta.get("id"), **details)
 
 
@@ -135,13 +138,13 @@ def _tabset(blocks: list[Block]) -> Block:
     return groups[0] + div("tabset", _flat([div("tab", tab) for tab in groups[1:]]))
 
 
-def _statement(meta: dict[str, str], blocks: list[Block]) -> Block:
+def _statement(meta: dict[str, str], blocks: list[Block], edition: Edition) -> Block:
     word = STATEMENTS.get(meta.get("id", "").partition("-")[0])
     name = meta.get("name") or meta.get("lst-cap") or _take_heading(blocks)
     title = inline(f"({name})" if name and word != "Listing" else name)
     if word is None:
         kind = next(kind for kind in ("proof", "remark", "solution") if f".{kind}" in meta)
-        title.content = f"{kind.title()} {title.content}".strip() + "."
+        title.content = f"{edition.language.term(kind.title())} {title.content}".strip() + "."
     tokens = [*legend(title), *_flat(blocks)]
     return div("statement", tokens, id=meta.get("id"), word=word, title=title)
 

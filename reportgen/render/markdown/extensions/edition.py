@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from reportgen.document.files import Files
 from reportgen.document.flavour import Flavour
 from reportgen.document.syntax import ATTRIBUTE, FENCE
+from reportgen.render.language import ENGLISH, Language
+from reportgen.render.markup import Markup
 
 BRACES = rf"\{{\s*((?:(?:{ATTRIBUTE}|-)\s*)++)\}}"
 """Attributes, as in {#fig-map .wide width=60%}."""
@@ -27,6 +29,7 @@ class Edition:
     files: Files = field(default_factory=lambda: Files(None))
     flavour: Flavour = field(default_factory=Flavour)
     format: str = "html"
+    language: Language = ENGLISH
     notes: list[str] = field(default_factory=list)
     markers: dict[int, str] = field(default_factory=dict)
     hidden: set[int] = field(default_factory=set)
@@ -90,5 +93,11 @@ def rewritten(pattern: str, change: Callable[[re.Match[str]], str], markdown: st
     )
 
 
-def marker(name: str) -> str:
-    return f"\n\n<!--reportgen {name}-->\n\n"
+def slug(words: str) -> str:
+    """The label of something that was given none."""
+    return re.sub(r"\W+", "-", words.lower()).strip("-") or "section"
+
+
+def marker(name: str) -> Markup:
+    """A comment that the parser reads as a token of this name."""
+    return Markup(f"\n\n<!--reportgen {name}-->\n\n")

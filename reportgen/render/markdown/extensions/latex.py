@@ -41,7 +41,7 @@ class Latex:
     """Remembers each macro from its definition on."""
 
     def __init__(self, edition: Edition) -> None:
-        self._reading = edition
+        self._edition = edition
         self._macros: dict[str, _Macro] = {}
         self._without_definitions(edition.flavour.preamble)
 
@@ -55,7 +55,7 @@ class Latex:
             return self._without_definitions(match[0])
         if match["inline"]:
             return (formula := self._expanded(match[0][1:-1]).strip()) and f"${formula}$"
-        if match["parenthesised"] or (match["spaced"] and self._reading.flavour.pandoc):
+        if match["parenthesised"] or (match["spaced"] and self._edition.flavour.pandoc):
             formula = self._expanded(match["parenthesised"] or match[0][1:-1]).strip()
             return formula and rf"\({formula}\)"
         if match["dollars"] or match["bracketed"] or match["environment"]:
@@ -105,7 +105,7 @@ class Latex:
             if len(latex) > _LONGEST:
                 break
         assert command is not None
-        raise self._reading.files.fault(command[0], f"the macro {command[0]} never ends.")
+        raise self._edition.files.fault(command[0], f"the macro {command[0]} never ends.")
 
 
 def _before(match: re.Match[str]) -> str:

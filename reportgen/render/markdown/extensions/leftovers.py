@@ -11,7 +11,8 @@ from reportgen.errors import InputError
 from reportgen.render.markdown.extensions.edition import Edition, marker, rewritten
 from reportgen.render.markup import Markup
 
-_SHORTCODE = rf"{CODE}|\{{\{{<\s*(?:(?P<pagebreak>pagebreak)|meta\s+(?P<key>[\w.-]+))\s*>\}}\}}"
+_SHORTCODE = rf"""{CODE} | \{{\{{<\s*
+    (?: (?P<pagebreak>pagebreak) | meta\s+(?P<key>[\w.-]+) | kbd\s+(?P<keys>[^\s=]+) )\s*>\}}\}}"""
 _SYNTAX = re.compile(
     r":{3,}|\{\{<\s*\w*|\\[A-Za-z]{2,}|\$\$|\{(?:=\w+|#[A-Za-z][\w:-]*|\.[A-Za-z][\w-]*)"
     r"|\+[-=]{3,}\+|\|\s*:?-{3,}|\(@\)"
@@ -26,6 +27,8 @@ def with_shortcodes(markdown: str, edition: Edition) -> str:
 def _shortcode(edition: Edition, match: re.Match[str]) -> str:
     if match["pagebreak"]:
         return marker("pagebreak")
+    if match["keys"]:
+        return Markup("<kbd>%s</kbd>") % match["keys"]
     value = edition.flavour.value(match["key"]) if match["key"] else None
     return str(Markup.escape(value)) if isinstance(value, str) else match[0]
 
@@ -35,10 +38,9 @@ def report(block: Token, edition: Edition) -> None:
     if block.type == "fence" and (include := SHORTCODE_INCLUDE.search(block.content)):
         edition.note(include[0], "a file is not included inside code, so this is printed as typed.")
     for token in [block, *(block.children or ())]:
-        for name in token.meta.keys() & {".content-hidden", ".content-visible"}:
-            raise InputError(
-                f"{name} does not work on a heading, image or link. Put a ::: block around it."
-            )
+        if names := token.meta.keys() & {".content-hidden", ".content-visible"}:
+            message = "does not work on a heading, image or link. Put a ::: block around it."
+            raise InputError(f"{min(names)} {message}")
         pattern = _UNRENDERED.get(token.type)
         found = pattern.search(token.content) if pattern else None
         if found and re.search(rf"(?<!\\){re.escape(found[0])}", block.content):

@@ -4,17 +4,20 @@ import re
 from functools import partial
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from markdown_it.utils import EnvType
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.subscript import sub_plugin
 from mdit_py_plugins.superscript import superscript_plugin
 
-from reportgen.render.markdown.extensions.edition import Edition, rewritten
+from reportgen.render.markdown.extensions.edition import Edition, rewritten, slug
 
 _LINE_BLOCK = r"(?<=\n\n)(?:\|(?:[ ][^\n|]*)?\n)+(?=\n|\Z)"
 _MARK = r"\((?:[A-Za-z]|[ivx]+|\d+)\)|(?:[A-Za-z]|[ivx]+)\)|(?:[a-z]|[ivx]+)\.|[A-Z]\.(?=[ ]{2})"
-_ITEM = rf"^(?P<margin>[ ]*)(?P<mark>{_MARK})[ ]+(?=\S)"
+_ITEM = rf"^(?P<margin>[ ]*)(?P<mark>{_MARK}|\#\.|\(@\))[ ]+(?=\S)"
 _ANY_ITEM = re.compile(rf"{_ITEM}|^ *([-*+]|\d+[.)]) ", re.MULTILINE)
 _TASKS = {"[ ] ": "☐ ", "[x] ": "☒ ", "[X] ": "☒ "}
 _HOLDS_TEXT = re.compile(
@@ -25,6 +28,16 @@ _HOLDS_TEXT = re.compile(
 def plugin(markdown: MarkdownIt) -> None:
     markdown.use(deflist_plugin).use(sub_plugin).use(superscript_plugin)
     markdown.core.ruler.before("inline", "pandoc_blocks", _blocks)
+    markdown.inline.ruler.before("escape", "fixed_space", _fixed_space)
+
+
+def _fixed_space(state: StateInline, silent: bool) -> bool:
+    """A space after a backslash does not break."""
+    if not state.src.startswith("\\ ", state.pos):
+        return False
+    state.pending += "" if silent else "\xa0"
+    state.pos += 2
+    return True
 
 
 def normalised(markdown: str, edition: Edition) -> str:
@@ -41,9 +54,12 @@ def _item(edition: Edition, item: re.Match[str]) -> str:
     """A line in the middle of a paragraph starts no list, and nor does "p. 12"."""
     before = item.string[: item.start()]
     paragraph = re.split(r"\n[ \t]*\n|^(?:#|:::).*\n", before[-5000:], flags=re.MULTILINE)[-1]
-    if (paragraph and not _ANY_ITEM.search(paragraph)) or item["mark"] == "p.":
+    if (paragraph.strip() and not _ANY_ITEM.search(paragraph)) or item["mark"] == "p.":
         return item[0]
-    edition.markers[before.count("\n")] = item["mark"]
+    if item["mark"] == "#.":
+        return item[0].replace("#", "1")
+    examples = len(re.findall(r"(?m)^ *\(@\) ", before))  # They count on through the document.
+    edition.markers[before.count("\n")] = item["mark"].replace("@", str(examples + 1))
     return item["margin"] + "1)".ljust(min(len(item[0]) - len(item["margin"]), 6))
 
 
@@ -59,6 +75,14 @@ def _blocks(state: StateCore) -> None:
             token.content = _TASKS.get(token.content[:4], token.content[:4]) + token.content[4:]
         elif token.type == "html_block" and _HOLDS_TEXT.match(token.content):
             state.tokens[at] = Token("inline", "", 0, content=token.content, children=[])
+        elif token.type == "heading_open":
+            _make_linkable(token, state.tokens[at + 1].content, state.env)
+
+
+def _make_linkable(heading: Token, words: str, env: EnvType) -> None:
+    """A heading's words in brackets are a link to it."""
+    link = {"href": f"#{heading.meta.get('id') or slug(words)}", "title": ""}
+    env.setdefault("references", {}).setdefault(normalizeReference(words), link)
 
 
 def _counting(first: str) -> dict[str, str | int | float]:

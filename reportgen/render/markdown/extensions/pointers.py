@@ -10,8 +10,10 @@ from reportgen.render.markdown.extensions.divs import CALLOUTS, EXHIBITS, STATEM
 from reportgen.render.markdown.extensions.edition import Edition
 from reportgen.settings import Settings
 
-_OURS = ("sec", "eq", *EXHIBITS)
-LABEL = re.compile(rf"({'|'.join([*_OURS, *CALLOUTS, *STATEMENTS])})-", re.IGNORECASE)
+BASIC = {"sec": "Section", "eq": "Equation", **EXHIBITS}
+KINDS = BASIC | CALLOUTS | STATEMENTS
+"""What each prefix of a label stands for."""
+LABEL = re.compile(rf"({'|'.join(KINDS)})-", re.IGNORECASE)
 
 
 def set_apart(tokens: Iterable[Token], edition: Edition, settings: Settings) -> list[Token]:
@@ -42,7 +44,7 @@ def _is_pointer(token: Token, edition: Edition) -> bool:
     kinds = [LABEL.match(item["key"]) for item in items]
     if not all(kinds):
         return False
-    if any(kind and kind[1].lower() not in _OURS for kind in kinds):
+    if any(kind and kind[1].lower() not in BASIC for kind in kinds):
         return edition.flavour.pandoc or all(edition.files.locate(f"#{i['key']}") for i in items)
     is_worded = any(item.get("prefix") or item.get("year") for item in items)
     return edition.flavour.is_quarto or (edition.flavour.pandoc and is_worded)

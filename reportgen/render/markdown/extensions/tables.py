@@ -9,14 +9,19 @@ from reportgen.render.markdown.extensions.edition import Edition, rewritten
 
 _PIPED = r"^[^\n|]*\|[^\n]*\n(?P<rule>(?=[^\n]*-)[ \t>:-]*\|[ \t:|-]*)(?:\n[^\n|]*\|[^\n]*)*$"
 _GRID = r"^\+[-=:+]+\+[ ]*\n(?:[|+][^\n]*\n)+?\+[-=:+]+\+[ ]*$(?!\n[|+])"
-_SIMPLE = r"(?<=\n\n)[^\n]*\w[^\n]*\n[ ]*--+(?:[ ]+--+)+[ ]*(?:\n[^\n]*\S[^\n]*)+"
+_RULE = r"[ ]*--+(?:[ ]+--+)+[ ]*"
+_SIMPLE = rf"(?<=\n\n)(?P<head>[^\n]*\w[^\n]*)\n(?P<rule>{_RULE})(?P<body>(?:\n[^\n]*\S[^\n]*)+)"
+_MULTILINE = rf"""(?<=\n\n)[ ]*---+[ ]*\n(?P<head>(?:[^\n]+\n)+?)(?P<rule>{_RULE})\n
+    (?P<body>.+?)\n[ ]*---+[ ]*$"""
 _VERBATIM = re.compile(rf"{CODE}|{DOLLARS}|{INLINE_MATHS}|\\\(.+?\\\)")
 _PIPE = re.compile(r"(?<!\\)\|")
 
 
 def normalised(markdown: str, edition: Edition) -> str:
     if edition.flavour.pandoc:
-        markdown = rewritten(_SIMPLE, _simple, rewritten(_GRID, _grid, markdown))
+        markdown = rewritten(_GRID, _grid, markdown)
+        markdown = rewritten(_MULTILINE, partial(_ruled, r"\n\s*\n"), markdown)
+        markdown = rewritten(_SIMPLE, partial(_ruled, r"\n"), markdown)
     return rewritten(_PIPED, partial(_piped, edition), markdown)
 
 
@@ -56,15 +61,21 @@ def _grid(table: re.Match[str]) -> str:
 
 def _cell(lines: tuple[str, ...]) -> str:
     text = "\n".join(line.strip() for line in lines).strip()
+    if re.match("[-*] +\\S", text):
+        items = (" ".join(item.split()) for item in re.split("(?m)^[-*] ", text)[1:])
+        return f"<ul><li>{'</li><li>'.join(items)}</li></ul>"
     return re.sub(r"\n\n+|\\\n|\n(?=[-*] )", "<br>", text).replace("\n", " ")
 
 
-def _simple(table: re.Match[str]) -> str:
+def _ruled(between_rows: str, table: re.Match[str]) -> str:
     """Columns are marked by runs of dashes, and aligned as their headings stand over those."""
-    heading, rule, *lines = table[0].split("\n")
-    runs = [*re.finditer("-+", rule)]
+    heading, runs = table["head"], [*re.finditer("-+", table["rule"])]
     starts = [0, *(run.start() for run in runs[1:]), None]
-    rows = [[line[a:b].strip() for a, b in pairwise(starts)] for line in [heading, *lines]]
+    rows = [
+        [_cell(tuple(line[a:b] for line in row.splitlines())) for a, b in pairwise(starts)]
+        for row in [heading, *re.split(between_rows, table["body"].strip("\n"))]
+        if row.strip("- ")
+    ]
     sides = [
         "--:" if heading[run.start() : run.start() + 1] == " " and name else "---"
         for run, name in zip(runs, rows[0], strict=True)

@@ -1,0 +1,29 @@
+"""A date of the front matter, written as Quarto's `date-format` and `lang` ask."""
+
+import re
+from datetime import date
+
+_NAMED = {"full": "full", "long": "long", "medium": "medium", "short": "short", "iso": "y-MM-dd"}
+# Quarto's patterns are those of Day.js, and Babel's are Unicode's.
+_FIELDS = {"YYYY": "y", "YY": "yy", "DD": "dd", "D": "d", "dddd": "EEEE", "ddd": "EEE"}
+_FIELDS |= {months: months for months in ("MMMM", "MMM", "MM", "M")}
+_PIECE = re.compile(rf"\[([^\]]*)\]|Do|{'|'.join(_FIELDS)}")
+
+
+def written(typed: str, form: str, lang: str) -> str:
+    """Only a date such as 2024-03-05 is read. Any other text stays as it is."""
+    from babel import Locale, UnknownLocaleError
+    from babel.dates import format_date
+
+    try:
+        day, locale = date.fromisoformat(typed), Locale.parse(lang, sep="-")
+    except (ValueError, UnknownLocaleError):  # The setting `lang` has a message of its own.
+        return typed
+
+    def piece(match: re.Match[str]) -> str:
+        if match[0] == "Do":
+            ending = {"one": "st", "two": "nd", "few": "rd"}.get(locale.ordinal_form(day.day), "th")
+            return f"{day.day}{ending if locale.language == 'en' else '.'}"
+        return format_date(day, _FIELDS[match[0]], locale) if match[1] is None else match[1]
+
+    return format_date(day, _NAMED[form], locale) if form in _NAMED else _PIECE.sub(piece, form)

@@ -221,6 +221,16 @@ def test_word_sets_a_layout_side_by_side_and_fits_each_picture(desk, needs):
     assert xml.count("<a:blip r:embed") == 4
 
 
+def test_word_rules_off_each_group_of_columns_and_keeps_a_short_table_whole(desk, needs):
+    needs("pandoc")
+    chunk = "import pandas as pd\npd.DataFrame({(g, c): range(14) for g in 'AB' for c in 'xy'})"
+    xml = part(desk.build(f"```{{python}}\n{chunk}\n```", format="docx"), "document")
+    groups, _, *rows, last = re.findall(r"<w:tr>.*?</w:tr>", xml, re.DOTALL)
+    assert re.findall(r'"TableGroup".*?>(\w)</w:t>', groups, re.DOTALL) == ["A", "B"]
+    assert groups.count('<w:bottom w:val="nil"/>') == groups.count("<w:tc>")
+    assert ["TableTextKept" in row for row in [*rows, last]] == [True] * 13 + [False]
+
+
 def test_word_does_not_repeat_a_note_that_is_called_twice(desk, needs):
     needs("pandoc")
     folder = desk.build("A[^n] and B[^n].\n\n[^n]: Once.", format="docx")

@@ -11,17 +11,14 @@ from urllib.parse import quote
 
 from reportgen.document.files import Text, where
 from reportgen.errors import InputError
+from reportgen.render.citations import tex
 from reportgen.render.markup import Markup
 
 RICH_TEXT = re.compile(r"(</?(?:i|b|sub|sup)>)")
 """The tags that reference managers keep in a title."""
 
 _VERBATIM = ("doi", "url", "eprint")
-_GROUP = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
-_COMMANDS = {"i": "emph|textit|mkbibemph", "sub": "textsubscript", "sup": "textsuperscript"}
 _COMMENTED_OUT = re.compile(r"^[ \t]*%[ \t%]*(@|\w+ *=).*(\n[ \t]*%.*)*", re.MULTILINE)
-_SCRIPT = re.compile(r"([_^])(\{[^{}]*\}|\w)")
-_SPELT_OUT = {"textless": "<", "textgreater": ">", "textunderscore": "_", "textasciitilde": "~"}
 
 
 @dataclass(frozen=True)
@@ -213,11 +210,12 @@ def _work(entry: Any, file: _File) -> Work:
     raw["title"] = ": ".join(filter(None, [raw.get("title"), raw.get("subtitle")]))
     authors, editors = _people(raw.pop("author", "")), _people(raw.pop("editor", ""))
     fields = {
-        name: _address(value) if name in _VERBATIM else _unicode(value)
+        name: tex.address(value) if name in _VERBATIM else tex.text(value)
         for name, value in raw.items()
     }
-    braced = tuple(filter(None, map(_unicode, re.findall(_GROUP, raw["title"]))))
-    return Work(entry.key, entry.entry_type.lower(), authors, editors, fields, braced)
+    return Work(
+        entry.key, entry.entry_type.lower(), authors, editors, fields, tex.braced(raw["title"])
+    )
 
 
 def _fields(entry: Any, file: _File) -> dict[str, str]:
@@ -231,21 +229,6 @@ def _fields(entry: Any, file: _File) -> dict[str, str]:
     return fields
 
 
-def _address(latex: str) -> str:
-    """A DOI or URL, without the escapes that Zotero and Mendeley put into it."""
-    bare = re.sub(r"\\url\b|\\(?=[_%&#~$])", "", _spelt_in(latex))
-    return re.sub("[{}]", "", bare)
-
-
-def _script(match: re.Match[str]) -> str:
-    tag = "sub" if match[1] == "_" else "sup"
-    return f"<{tag}>{match[2]}</{tag}>"
-
-
-def _spelt_in(latex: str) -> str:
-    return re.sub(rf"\\({'|'.join(_SPELT_OUT)})(?![A-Za-z]) ?", lambda m: _SPELT_OUT[m[1]], latex)
-
-
 def _people(names: str) -> tuple[Person, ...]:
     from bibtexparser.middlewares.names import (
         parse_single_name_into_parts,
@@ -256,27 +239,5 @@ def _people(names: str) -> tuple[Person, ...]:
     for name in split_multiple_persons_names(names):
         parts = parse_single_name_into_parts(name, strict=False)
         words = parts.von + parts.last, parts.first, parts.jr
-        people.append(Person(*(_unicode(" ".join(each)) for each in words)))
+        people.append(Person(*(tex.text(" ".join(each)) for each in words)))
     return tuple(people)
-
-
-@lru_cache(maxsize=4096)
-def _unicode(latex: str) -> str:
-    if not re.search(r"[\\{$~`']|--", latex):
-        return latex
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    latex = re.sub(rf"\\href\s*\{{([^{{}}]*)\}}\s*{_GROUP}", r"{\2} \\url{\1}", latex)
-    latex = re.sub(r"(?<!\\)\$[^$]+\$", lambda maths: _SCRIPT.sub(_script, maths[0]), latex)
-    latex = re.sub(r"\{\\(?:it|em|itshape)\b\s*", r"\\emph{", latex)
-    latex = re.sub(
-        r"\\text(?:tt|sf)\b|\\(?=(?:La)?TeX)", "", latex
-    )  # These would be dropped whole.
-    for tag, commands in _COMMANDS.items():
-        latex = re.sub(rf"\\(?:{commands}){_GROUP}", rf"<{tag}>\1</{tag}>", latex)
-    pieces = re.split(r"\\url\{([^{}]*)\}", latex)
-    # Exported libraries hold bare ampersands and percent signs, which TeX would drop.
-    texts = [re.sub(r"(?<!\\)[&%]", r"\\\g<0>", _spelt_in(text)) for text in pieces[::2]]
-    pieces[::2] = map(LatexNodes2Text().latex_to_text, texts)
-    pieces[1::2] = map(_address, pieces[1::2])
-    return "".join(pieces)

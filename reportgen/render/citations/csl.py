@@ -13,8 +13,9 @@ from reportgen.document.files import read_text
 from reportgen.errors import ReportError, SettingError
 from reportgen.render import pandoc
 from reportgen.render.citations.apa import authors
-from reportgen.render.citations.bibliography import Person, Work, web_link
+from reportgen.render.citations.bibliography import Work, web_link
 from reportgen.render.citations.cited import Citation, Item, Styled, Written, link
+from reportgen.render.citations.csl_json import record
 from reportgen.render.language import language
 from reportgen.render.markup import Markup
 
@@ -26,33 +27,11 @@ NAMED = {
     "chicago-notes": "chicago-notes-bibliography",
     "oscola": "oscola",
 }
-_KINDS = {
-    "article": "article-journal",
-    **dict.fromkeys(("book", "manual", "proceedings", "collection"), "book"),
-    **dict.fromkeys(("incollection", "inbook"), "chapter"),
-    **dict.fromkeys(("inproceedings", "conference"), "paper-conference"),
-    **dict.fromkeys(("phdthesis", "mastersthesis", "thesis"), "thesis"),
-    **dict.fromkeys(("techreport", "report"), "report"),
-    **dict.fromkeys(("online", "electronic", "www"), "webpage"),
-    "unpublished": "manuscript",
-    "dataset": "dataset",
-    "software": "software",
-}
-_FIELDS = {
-    "container-title": ("journal", "journaltitle", "booktitle"),
-    "volume": ("volume",),
-    "edition": ("edition",),
-    "version": ("version",),
-    "genre": ("type",),
-    "publisher": ("publisher", "school", "institution", "organization"),
-    "ISBN": ("isbn",),
-}
 _CITES_BY_NUMBER = re.compile(r"""citation-format=["']numeric|<text\b[^>]*["']citation-number""")
 _CITES_IN_NOTES = re.compile(r"""<style\b[^>]*\bclass=["']note""")
 _END = "\ue001"  # A private character, which marks where the words after a key end.
 _LEFT_OUTSIDE = re.compile(rf"(&#93;)(\]\(#[^)]*\))?(&#44;(?:(?!&#93;).)*?) {_END}")
 """A closing bracket, the end of the link around it, and such words from their comma on."""
-_GENRES = {"phdthesis": "PhD thesis", "mastersthesis": "Master’s thesis"}
 _TAGS = {"Emph": "i", "Strong": "b", "Superscript": "sup", "Subscript": "sub", "Underline": "u"}
 
 
@@ -89,7 +68,7 @@ def _processed(
     """Pandoc knows the works by number, so that any key is safe in its Markdown."""
     keys = {f"w{number}": work.key for number, work in enumerate(works)}
     names = {key: name for name, key in keys.items()}
-    records = json.dumps([_record(work) | {"id": names[work.key]} for work in works])
+    records = json.dumps([record(work) | {"id": names[work.key]} for work in works])
     tree = json.loads(_citeproc(_source(citations, names), records, xml, style, lang))
     *text, listed = tree["blocks"]
     entries = [entry["c"] for entry in listed["c"][1]]
@@ -171,50 +150,6 @@ def _typed(citation: Citation, names: Mapping[str, str]) -> str:
     else:
         text = f"[{'; '.join(map(typed, citation.items)).strip()}]"
     return " ".join(text.split())
-
-
-def _record(work: Work) -> dict[str, Any]:
-    """A work as CSL-JSON."""
-    kind = _KINDS.get(work.kind, "webpage" if work.get("urldate") else "document")
-    record: dict[str, Any] = {name: work.get(*fields) for name, fields in _FIELDS.items()}
-    if kind == "article-journal":
-        record |= {"publisher": "", "issue": work.get("number", "issue")}
-    else:
-        record |= {"publisher-place": work.get("address", "location"), "number": work.get("number")}
-    record |= {
-        "type": kind,
-        "title": _protected(work),
-        "publisher": record["publisher"] or work.how_published,
-        "genre": record["genre"] or _GENRES.get(work.kind),
-        "language": "" if work.is_english else "und",  # Only English titles get capitals.
-        "page": work.pages.replace("–", "-"),
-        "DOI": work.doi,
-        "URL": "" if work.doi else work.url,
-        "issued": _date(work.get("date", "year")),
-        "accessed": _date(work.get("urldate")),
-        "author": [*map(_name, work.authors)],
-        "editor": [*map(_name, work.editors)],
-    }
-    return {name: value for name, value in record.items() if value}
-
-
-def _protected(work: Work) -> str:
-    """The title. A style may not change the case of what is italic, or braced in the file."""
-    kept = "|".join(["<i>.*?</i>", *(rf"(?<![\w<]){re.escape(it)}(?![\w>])" for it in work.braced)])
-    return re.sub(kept, r'<span class="nocase">\g<0></span>', work.get("title"))
-
-
-def _name(person: Person) -> dict[str, str]:
-    if not person.given:
-        return {"literal": person.family}
-    name = {"family": person.family, "given": person.given, "suffix": person.suffix}
-    return {part: text for part, text in name.items() if text}
-
-
-def _date(text: str) -> dict[str, Any] | None:
-    if re.fullmatch(r"\d{4}(-\d\d?){0,2}", text):
-        return {"date-parts": [[*map(int, text.split("-"))]]}
-    return {"literal": text} if text else None
 
 
 def _found(node: Any, kind: str) -> Iterator[Any]:

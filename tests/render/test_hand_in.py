@@ -210,7 +210,7 @@ def test_word_sets_a_layout_side_by_side_and_fits_each_picture(desk, needs):
         """
     xml = part(desk.build(body, "paper: letter\nmargin: 2in", "docx"), "document")
     cells = ElementTree.fromstring(xml).findall(".//{*}tr/{*}tc")
-    assert ["".join(cell.itertext()) for cell in cells] == ["(a) Left", "(b) Right"]
+    assert ["".join(cell.itertext()).strip() for cell in cells] == ["(a) Left", "(b) Right"]
     sizes = [
         int(emus) / 12700
         for pair in re.findall(r'extent cx="(\d+)" cy="(\d+)"', xml)

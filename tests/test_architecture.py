@@ -72,7 +72,7 @@ def test_an_installed_copy_has_every_folder():
 def test_no_two_classes_share_a_name():
     nodes = (node for path in MODULES for node in nodes_of(path))
     names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
-    assert [name for name, uses in names.items() if uses > 1 and name[0] != "_"] == []
+    assert [name for name, uses in names.items() if uses > 1] == []
 
 
 def test_every_setting_is_a_keyword_that_an_editor_knows():

@@ -70,7 +70,8 @@ def test_a_kept_page_says_which_run_it_is_and_still_verifies(refresh, cli, here)
     assert "Run 1" not in text(here / "out/report.html")
 
 
-def test_names_keep_their_slashes(refresh, here):
+def test_names_keep_their_slashes(refresh, here, start_plotting):
+    start_plotting()
     frame = rows(90, 0).rename(columns={"mass": "Mass / g", "width": "Bill length / mm"})
     save(here / "data.csv", frame)
     refresh()

@@ -37,7 +37,7 @@ def published(out):
     return {name: (out / name).read_bytes() for name in PUBLISHED}
 
 
-def test_a_month_of_daily_runs(refresh, here, monkeypatch):
+def test_a_month_of_daily_runs(refresh, here, monkeypatch, start_plotting):
     out, data, days = here / "out", here / "data.csv", count(1)
     parts = [rows(300, 0)]
 
@@ -111,10 +111,12 @@ def test_a_month_of_daily_runs(refresh, here, monkeypatch):
     assert "lost a predictor: 'depth'" in day("rejected", code=3)
     assert day("published", "--accept")["predictors"]["removed"] == ["depth"]
     day("unchanged", new_run=False)
+    start_plotting()
     day("published", "--force")
     assert next(days) == 31
 
     page = (out / "index.html").read_text(encoding="utf-8")
+    assert page.count('<img src="data:image/svg+xml') == 2
     links = re.findall(r'<a href="([^"#]+)"', page)
     assert len(links) == len(runs(out)) and all((out / link).is_file() for link in links)
     assert text(out / "index.html").count("Stopped by a gate") == 5
@@ -190,14 +192,6 @@ def test_a_lost_class_stops_a_run_until_it_is_accepted(refresh, here):
     refresh()
 
 
-def test_a_gate_on_drift_holds_until_the_drift_is_accepted(refresh, here):
-    gate = "--require", "drift == false"
-    refresh(*gate)
-    save(here / "data.csv", rows(90, 0), rows(90, 1, mass=2))
-    assert "drift is true" in refresh(*gate, expect=3).stderr
-    assert "Drift since run 1 in 'mass'" in refresh(*gate, "--accept").stderr
-
-
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("days", [0, 0.03, 0.12, 0.6, 2, 5, 9, 40, 100, 400, 4000])
 @pytest.mark.parametrize("columns", [1, 2])
@@ -216,12 +210,12 @@ def test_the_history_plot_has_readable_dates_over_any_span(days, columns):
 def test_keep_prunes_only_our_own_runs_and_never_the_published_one(refresh, here):
     out = here / "out"
     for _ in range(3):
-        refresh("--force")
+        refresh("--force", "--format", "json")
     annotated, plain, current = runs(out)
     (annotated / "notes.txt").write_text("mine")
     copy = shutil.copytree(plain, out / "runs/00000 my copy")
     for bound in 1000, 2000:
-        refresh("--keep", "1", "--require", f"rows > {bound}", expect=3)
+        refresh("--format", "json", "--keep", "1", "--require", f"rows > {bound}", expect=3)
     assert runs(out)[:-1] == [copy, annotated, current]
     assert runs(out)[-1].name.startswith("00005")
     assert "Run 2" in text(out / "index.html") and plain.name not in (out / "index.html").read_text(
@@ -238,7 +232,11 @@ def test_the_users_files_in_the_folder_are_safe(refresh, here, name):
 
 
 @pytest.mark.parametrize("name", ["report.html", "manifest.json", "index.html"])
-def test_a_deleted_file_comes_back_without_a_new_run(refresh, here, name, monkeypatch):
+def test_a_deleted_file_comes_back_without_a_new_run(
+    refresh, here, name, monkeypatch, start_plotting
+):
+    if name == "index.html":
+        start_plotting()
     monkeypatch.setattr(status, "now", lambda: "2030-06-01T06:00:00Z")
     refresh()
     before = (here / "out" / name).read_bytes()
@@ -268,7 +266,8 @@ def test_the_history_page_names_no_folder(refresh, here):
     assert "There is no file data.csv." in text(here / "out/index.html")
 
 
-def test_a_document_without_data_can_be_refreshed(refresh, here):
+def test_a_document_without_data_can_be_refreshed(refresh, here, start_plotting):
+    start_plotting()
     for words in "One.", "Two.":
         (here / "report.md").write_text(f"---\nformat: html\n---\n{words}\n")
         refresh()

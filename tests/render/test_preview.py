@@ -127,28 +127,31 @@ def test_a_file_that_a_chunk_reads_is_followed(desk, previewing, browser):
         tab.close()
 
 
-@pytest.mark.parametrize(
-    ("name", "reading"),
-    [("word.md", "open('word.md').read()"), ("word.txt", "pyarrow.OSFile('word.txt').read()")],
-)
-def test_a_file_that_a_chunk_reads_is_never_served_stale(desk, previewing, name, reading):
-    desk.put(name, "one")
-    desk.write(f"```{{python}}\n#| echo: false\nimport pyarrow\n{reading}\n```")
+def test_a_file_that_a_chunk_reads_is_never_served_stale(desk, previewing):
+    """Python sees the first being opened. A library opens the second unobserved."""
+    readings = "open('word.md').read(), pyarrow.OSFile('word.txt').read().decode()"
+    desk.put("word.md", "one")
+    desk.put("word.txt", "one")
+    desk.write(f"```{{python}}\n#| echo: false\nimport pyarrow\nprint({readings})\n```")
     with previewing() as address:
-        assert "one" in shown(address).texts("pre")[0]
-        desk.put(name, "two")
-        assert "two" in shown(address).texts("pre")[0]
+        assert shown(address).texts("pre") == ["one one"]
+        for name, expected in ("word.md", "two one"), ("word.txt", "two two"):
+            desk.put(name, "two")
+            assert shown(address).texts("pre") == [expected]
 
 
 def test_only_the_page_is_served_and_only_to_this_machine(desk, previewing):
     desk.write("text")
     with previewing() as address:
         assert urlsplit(address).hostname == "127.0.0.1"
+        assert shown(address).texts("p") == ["text"]
         assert get(address, "/iris.csv")[0] == 404
         assert get(address, Host="example.org")[0] == 403
         port = urlsplit(address).port
         taken = desk.cli("preview", desk.folder / "report.md", "--port", port, expect=2)
         assert f"Cannot use port {port}" in taken.stderr
+    with previewing(port) as again:  # The port is free again at once.
+        assert again == address and get(again, "/iris.csv")[0] == 404
 
 
 def said(text):
@@ -185,6 +188,7 @@ def test_the_heading_stays_put_and_folds_stay_open(desk, previewing, tab):
         assert tab.evaluate(opened) == folds
 
 
+@pytest.mark.parametrize("tab", ["chromium-laptop", "firefox-laptop"], indirect=True)
 def test_a_save_ends_an_endless_chunk_and_warnings_can_be_closed(desk, previewing, tab):
     desk.write("```{python}\nopen('began.txt', 'w')\nwhile True:\n    pass\n```")
     warns = "```{python}\n#| echo: false\nimport warnings\nwarnings.warn('%s')\n```\n"
@@ -240,14 +244,6 @@ def test_creating_a_missing_file_clears_the_error(desk, previewing, browser, nam
         expect(tab.locator("pre.output")).to_have_text("found")
         expect(tab.get_by_role("alert")).to_have_count(0)
         tab.close()
-
-
-def test_the_port_is_free_again_at_once(desk, previewing):
-    desk.write("text")
-    with previewing() as address:
-        shown(address)
-    with previewing(urlsplit(address).port) as again:
-        assert again == address and shown(again).texts("p") == ["text"]
 
 
 @pytest.mark.parametrize("after", ["", "{% if 1 %}{% endif %}", "{% endfor %}"])

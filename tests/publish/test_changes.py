@@ -52,6 +52,7 @@ def test_the_previous_model_is_scored_on_the_rows_it_has_not_seen(changed):
     assert (model["rows"], model["unknown_rows"], changes["rows"]["gone"]) == (90, 9, 50)
     assert model["accuracy"] == np.mean(predicted.to_numpy() == new.grade.to_numpy())
     assert "has become less accurate" in page and "One class has appeared: d" in page
+    assert "(95% interval" in page
     assert "50 earlier rows were removed or edited, and 99 rows are new" in page
 
 

@@ -1,7 +1,7 @@
 """`--require`: what a gate may say, and what it measures."""
 
 import pytest
-from feeds import contents, project
+from feeds import contents, project, rows
 
 import reportgen
 from reportgen.publish.metrics import METRICS, measure
@@ -83,6 +83,14 @@ def test_a_gate_that_is_missed_says_by_what(gated, here, gate, said):
 def test_a_malformed_gate_is_refused(gated, here, gate, said):
     assert said in gated(gate, 2)
     assert not contents(here)
+
+
+def test_a_verdict_that_rests_on_a_suspect_value_meets_no_gate():
+    frame = rows(120, 0, "ab")[["mass", "grade"]]
+    frame.loc[4, "mass"] = 9000
+    assert not reportgen.analyze(frame, require="wilks_p > 0.05").verdicts.separated
+    with pytest.raises(reportgen.CheckFailed, match="suspect values"):
+        reportgen.analyze(frame, require="separated == false")
 
 
 def test_gates_in_the_front_matter_keep_the_last_report(cli, here):

@@ -12,7 +12,7 @@ from reportgen.document.front_matter import strings
 from reportgen.errors import InputError
 from reportgen.settings import Settings
 
-Entry = tuple[str, Any, str]
+KeyValue = tuple[str, Any, str]
 """A key, its value, and its place in the file."""
 
 _SETTINGS = tuple(item.name.replace("_", "-") for item in fields(Settings))
@@ -41,12 +41,12 @@ _CROSSREF = re.compile(r"crossref\.[a-z]+-(title|prefix)")
 class FrontMatter:
     """`chunk_defaults` are options for every chunk, and `ignored` the keys that have no effect."""
 
-    settings: Sequence[Entry]
+    settings: Sequence[KeyValue]
     others: Mapping[str, Any]
     chunk_defaults: Mapping[str, Any]
     ignored: Sequence[str]
 
-    def flavour(self, entries: Sequence[Entry], pandoc: bool, analyses: bool) -> Flavour:
+    def flavour(self, entries: Sequence[KeyValue], pandoc: bool, analyses: bool) -> Flavour:
         others, is_quarto = self.others, pandoc and not analyses
         meta = dict(others) | {key: value for key, value, _ in entries}
         people = meta.get("author") or meta.get("authors")
@@ -63,7 +63,7 @@ class FrontMatter:
         )
 
 
-def sort(entries: Sequence[Entry], body: str, pandoc: bool) -> FrontMatter:
+def sort(entries: Sequence[KeyValue], body: str, pandoc: bool) -> FrontMatter:
     """Where formats disagree on a key, the first has its way."""
     settings, others, defaults, ignored = [], {}, {}, []
     flat = {entry[0].replace("_", "-"): entry for entry in reversed([*_flattened(entries)])}
@@ -99,7 +99,7 @@ def _is_beyond_us(name: str, value: Any) -> bool:
     return name == "date" and value in _CLOCK
 
 
-def _flattened(entries: Sequence[Entry]) -> Iterator[Entry]:
+def _flattened(entries: Sequence[KeyValue]) -> Iterator[KeyValue]:
     """What stands under `format` and `execute` comes first, since it beats the top level."""
     nested = [entry for entry in entries if entry[0] in ("format", "execute")]
     for key, value, place in [*nested, *(e for e in entries if e not in nested)]:
@@ -119,7 +119,7 @@ def _flattened(entries: Sequence[Entry]) -> Iterator[Entry]:
             yield _RENAMED.get(key, key), value, place
 
 
-def _formats(value: Any, place: str) -> Iterator[Entry]:
+def _formats(value: Any, place: str) -> Iterator[KeyValue]:
     if isinstance(value, Mapping):
         for options in value.values():
             if isinstance(options, Mapping):

@@ -7,7 +7,6 @@ from markdown_it.token import Token
 
 from reportgen.document.files import SHORTCODE_INCLUDE
 from reportgen.document.syntax import CODE
-from reportgen.errors import InputError
 from reportgen.render.markdown.extensions.edition import Edition, marker, rewritten
 from reportgen.render.markup import Markup
 
@@ -40,7 +39,7 @@ def report(block: Token, edition: Edition) -> None:
     for token in [block, *(block.children or ())]:
         if names := token.meta.keys() & {".content-hidden", ".content-visible"}:
             message = "does not work on a heading, image or link. Put a ::: block around it."
-            raise InputError(f"{min(names)} {message}")
+            raise edition.files.fault(min(names), f"{min(names)} {message}")
         pattern = _UNRENDERED.get(token.type)
         found = pattern.search(token.content) if pattern else None
         if found and re.search(rf"(?<!\\){re.escape(found[0])}", block.content):

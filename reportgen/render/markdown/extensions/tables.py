@@ -74,7 +74,7 @@ def _ruled(between_rows: str, table: re.Match[str]) -> str:
     rows = [
         [_cell(tuple(line[a:b] for line in row.splitlines())) for a, b in pairwise(starts)]
         for row in [heading, *re.split(between_rows, table["body"].strip("\n"))]
-        if row.strip("- ")
+        if not re.fullmatch("[ -]*---[ -]*", row)
     ]
     sides = [
         "--:" if heading[run.start() : run.start() + 1] == " " and name else "---"

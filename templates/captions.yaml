@@ -37,11 +37,11 @@ tables:
   other_confusion: Cross-validated confusion matrix of {{ "QDA" if classification.method == "lda" else "LDA" }}, the check{% if tables.other_confusion.shown_rows | length < data.g %}, for the most confused classes{% endif %}.
   auc: Cross-validated posteriors, and the area under each class’s ROC curve against all other classes.
   decision: Cross-validated measures of the rule’s calls. From and To bound the nominal interval; for the predictive values it takes the priors as known.
-  thresholds: Cross-validated results of calling a row {{ two_classes.positive | cls }} from each posterior, under the priors.
+  thresholds: Cross-validated results of calling a row {{ two_classes.positive | cls }} from each posterior, under the priors{% if data.rows_sampled < data.rows_used %}, in a sample of {{ data.rows_sampled | plural("row") }}{% endif %}.
   ld1_rule: Confusion matrix of the LD1 cut-off rule on the rows used to fit{% if tables.ld1_rule.shown_rows | length < data.g %}, for the most confused classes{% endif %}.
   test_confusion: Confusion matrix on the test rows{% if tables.test_confusion.shown_rows | length < data.g %}, for the most confused classes{% endif %}.
   test_allocation: The classes that the test rows were given.
-  anova: One-way analyses of variance{% if not anova.factors %}, each with *F*({{ anova.df1 }}, {{ anova.df2 }}){% endif %}. {% if audit.subject %}The sums of squares describe the rows, but *F* and *p* allow for subjects. {% endif %}Λ is Wilks’ statistic. The *p*-values are not adjusted; Sig. is judged at the Bonferroni level{% if anova.q %}, and *q* is the least false discovery rate that admits the predictor{% endif %}.
+  anova: One-way analyses of variance{% if not anova.factors %}, each with *F*({{ anova.df1 }}, {{ anova.df2 }}){% endif %}. {% if audit.subject %}*F* and *p* allow for subjects, and the other columns describe the rows. {% endif %}Λ is Wilks’ statistic. The *p*-values are not adjusted; Sig. is judged at the Bonferroni level{% if anova.q %}, and *q* is the least false discovery rate that admits the predictor{% endif %}.
   f_to_remove: What each predictor adds to all the others{% if not anova.factors %}, tested by *F*({{ anova.df1 }}, {{ anova.df2_to_remove }}){% endif %}. The *p*-values are not adjusted.
   pairwise: >-
     Differences between class means, and *d*, the difference in pooled standard deviations.
@@ -49,7 +49,7 @@ tables:
     {{ "The largest are shown." if tables.pairwise.shown_rows | length < pairwise.contrasts else "" }}
   standardized_means: Class means and standard deviations of the standardized predictors.
   separations: Variance within and between classes, and their ratio.
-  correlations: The strongest correlations over all rows, with unadjusted tests and intervals, and each pair’s covariance within and between classes.
+  correlations: The strongest correlations over all rows, with unadjusted tests and intervals that take the rows as independent, and each pair’s covariance within and between classes.
   pca: The principal components of the standardized predictors.
   loadings: Loadings of the principal components. Each column has unit length.
   total_covariance: Covariances over all rows.
@@ -78,7 +78,7 @@ figures:
     alt: Discriminant scores by class. Along LD1 the classes lie in the order {{ separation.order | cls }}.
   qq:
     caption: >-
-      Q–Q plots of {% if figures.qq.predictors < data.p %}the {{ figures.qq.predictors | words }} least normal predictors{% else %}each predictor{% endif %}, standardized within each class{{ ", and of the squared Mahalanobis distances against χ², allowing for class size" if figures.qq.arguments[1] | length > figures.qq.predictors else "" }}.
+      Q–Q plots of {% if data.indicators %}the least normal of the predictors with more than two values{% elif figures.qq.predictors < data.p %}the {{ figures.qq.predictors | words }} least normal predictors{% else %}each predictor{% endif %}, standardized within each class{{ ", and of the squared Mahalanobis distances against χ², allowing for class size" if figures.qq.arguments[1] | length > figures.qq.predictors else "" }}.
       Normal data follows the line.
     alt: Quantile plots of each class against the normal distribution.
   covariances:
@@ -112,12 +112,12 @@ figures:
     alt: The plane of LD1 and LD2 divided into one region per class.
   boxes:
     caption: >-
-      {% if figures.boxes.predictors < data.p %}The {{ figures.boxes.predictors | words }} most telling predictors{% else %}Each predictor{% endif %} by class{% if figures.boxes.classes < data.g %}, for the {{ figures.boxes.classes }} largest classes{% endif %}.
+      {% if 0 < data.indicators | length < data.p %}The most telling of the predictors with more than two values,{% elif figures.boxes.predictors < data.p %}The {{ figures.boxes.predictors | words }} most telling predictors{% else %}Each predictor{% endif %} by class{% if figures.boxes.classes < data.g %}, for the {{ figures.boxes.classes }} largest classes{% endif %}.
       A box spans the middle half of the rows, its line is the median, and its marker the mean.
     alt: Box plots of the predictors by class.
   pairs:
     caption: >-
-      {% if figures.pairs.predictors < data.p %}The {{ figures.pairs.predictors | words }} most telling predictors{% else %}The predictors{% endif %} against each other. Each ellipse would hold 90% of a normal class.
+      {% if 0 < data.indicators | length < data.p - 1 %}The most telling of the predictors with more than two values,{% elif figures.pairs.predictors < data.p %}The {{ figures.pairs.predictors | words }} most telling predictors{% else %}The predictors{% endif %} against each other. Each ellipse would hold 90% of a normal class.
     alt: Scatter plots of pairs of predictors, with an ellipse for each class.
   confusion:
     caption: Cross-validated classifications, shaded by their share of the actual class. Correct ones lie on the diagonal.

@@ -14,7 +14,7 @@ class LeastNormal(Record):
 
 
 class Normality(Record):
-    """Shapiro-Wilk is class × predictor. Mardia's p-values are Holm-adjusted."""
+    """Shapiro-Wilk is class × predictor, and null for indicators. Mardia's p is Holm-adjusted."""
 
     shapiro_w: PartialMatrix
     shapiro_p: PartialMatrix

@@ -21,7 +21,8 @@ class Data(Record):
     tests count `rows_effective` rows where that is not `rows_used`. `weight` is the column of
     counts or weights. With counts, `rows_used` and the other numbers of rows in use count cases.
     `terms` are the predictors with each text column as one, and `pooled` has the rare levels.
-    `files` has the rows read from each of several files.
+    `files` has the rows read from each of several files. `indicators` are the predictors with only
+    two values in the sample. The `largest` and `smallest` class go by `shares`.
     """
 
     name: str
@@ -31,6 +32,7 @@ class Data(Record):
     target: str
     predictors: list[str]
     terms: list[str]
+    indicators: list[str]
     labels: dict[str, str]
     classes: list[str]
     class_names: list[str]

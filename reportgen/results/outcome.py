@@ -37,7 +37,9 @@ class OutcomeFacts(Record):
     """The findings, discussion and conclusion choose their sentences by these. `story` weighs the
     test of the `means` against cross-validation. The last two describe the smallest class: its AUC,
     and the percentage points by which one row moves its recall. Predictors that `differ_alone` do
-    so though the joint test fails. The `dispensable` are idle, and do not lead LD1.
+    so though the joint test fails. The `dispensable` are not significant, alone or beside the
+    others, even without adjustment, and lead in neither way. `closest_alike`: of three classes or
+    more, the closest two are not shown to differ.
     """
 
     story: Story
@@ -54,5 +56,6 @@ class OutcomeFacts(Record):
     unequal_spread: bool
     spread_untested: bool
     closest_confused: bool
+    closest_alike: bool
     smallest_auc: float
     recall_step: float

@@ -6,7 +6,7 @@ from reportgen.blocks import Column, Section
 from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.data import Data, DroppedFacts, TransformFacts
-from reportgen.stages.presentation import class_table
+from reportgen.stages.presentation import class_table, named
 
 IMBALANCE = 3
 """Classes are imbalanced when the largest is this many times the smallest."""
@@ -28,6 +28,7 @@ def run(study: Study, results: Results) -> Section:
         target=dataset.schema.target,
         predictors=list(study.predictors),
         terms=study.term_names,
+        indicators=named(study.predictors, _is_two_valued(study)),
         labels=dataset.labels,
         classes=list(study.classes),
         class_names=study.whole_class_names,
@@ -73,8 +74,8 @@ def run(study: Study, results: Results) -> Section:
             TransformFacts(kind=it.kind, columns=list(it.columns))
             for it in dataset.schema.transforms
         ],
-        largest=study.classes[counts.argmax()],
-        smallest=study.classes[counts.argmin()],
+        largest=study.classes[moments.masses.argmax()],
+        smallest=study.classes[moments.masses.argmin()],
         imbalanced=moments.masses.max() >= IMBALANCE * moments.masses.min(),
         many_rows=moments.effective_total >= MANY_ROWS,
         wide=moments.wide,
@@ -92,3 +93,8 @@ def run(study: Study, results: Results) -> Section:
         if any(rows):
             columns.append(Column(heading, rows, "count", group="Rows not used"))
     return Section({"data": facts}, {"classes": class_table(study, columns, ())})
+
+
+def _is_two_valued(study: Study) -> np.ndarray:
+    x = study.fit.narrow(study.candidate_sample.x)
+    return np.asarray(~((x > np.nanmin(x, axis=0)) & (x < np.nanmax(x, axis=0))).any(axis=0))

@@ -11,10 +11,12 @@ from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.assumptions import LeastNormal, Normality
 from reportgen.stages.presentation import (
+    PAGE_PREDICTORS,
     class_table,
     column_classes,
+    first,
     named,
-    predictor_table,
+    with_stub,
 )
 from reportgen.stats.moments import by_class, standardized_within
 from reportgen.stats.multiplicity import holm
@@ -27,7 +29,9 @@ MILD_W = 0.95
 def run(study: Study, results: Results) -> Section:
     moments, sample, alpha = study.moments, study.complete_sample, study.settings.alpha
     groups = by_class(sample.x, sample.y, moments.g)
-    w, p = np.swapaxes([shapiro_wilk(rows) for rows in groups], 0, 1)
+    measured = np.flatnonzero(~np.isin(study.predictors, results.data.indicators))
+    w, p = found = np.full((2, moments.g, moments.p), np.nan)
+    found[..., measured] = np.swapaxes([shapiro_wilk(rows[:, measured]) for rows in groups], 0, 1)
     tests, distances = [], np.full(len(sample.y), np.nan)
     for k, z in enumerate(map(sphere, groups)):
         tests.append(Mardia() if z is None else mardia(z))
@@ -38,8 +42,7 @@ def run(study: Study, results: Results) -> Section:
     ).T
     adjusted = holm(np.array([skewness_p, kurtosis_p]))
     rejected, untested = (adjusted < alpha).any(axis=0), np.isnan(adjusted).any(axis=0)
-    lowest_w = np.nan_to_num(w, nan=2).min(axis=0)
-    order = np.argsort(lowest_w, kind="stable")
+    order = np.argsort(np.nan_to_num(w[:, measured], nan=2).min(axis=0), kind="stable")
     facts = Normality(
         shapiro_w=w,
         shapiro_p=p,
@@ -66,8 +69,8 @@ def run(study: Study, results: Results) -> Section:
     ]
     tables, figures = {}, {}
     if facts.shapiro_tests:
-        tables["shapiro"] = _shapiro_table(study, w, p, order)
-        figures["qq"] = _qq_figure(study, order[:3], distances)
+        tables["shapiro"] = _shapiro_table(study, found, measured, order)
+        figures["qq"] = _qq_figure(study, measured[order[:3]], distances)
     if not untested.all():
         tables["mardia"] = class_table(study, mardia_columns, (sphere, mardia))
     return Section({"normality": facts}, tables, figures)
@@ -86,12 +89,13 @@ def _least_normal(study: Study, w: np.ndarray, p: np.ndarray) -> LeastNormal | N
     )
 
 
-def _shapiro_table(study: Study, w: np.ndarray, p: np.ndarray, order: np.ndarray) -> Table:
-    columns = []
+def _shapiro_table(study: Study, tests: np.ndarray, rows: np.ndarray, order: np.ndarray) -> Table:
+    w, p = tests[..., rows]
+    columns = [Column("Predictor", study.labels(rows), "text")]
     for k, name in enumerate(study.class_names):
         columns += [Column("W", w[k], "fixed", 3, name), Column("p", p[k], "p", group=name)]
     shown = [2 * k + half for k in column_classes(study) for half in (0, 1)]
-    return predictor_table(study, columns, (shapiro_wilk,), order, shown)
+    return Table(columns, 1, first(order, PAGE_PREDICTORS), with_stub(shown), (shapiro_wilk,))
 
 
 def _qq_figure(study: Study, columns: np.ndarray, distances: np.ndarray) -> Figure:

@@ -1,22 +1,24 @@
 """The verdicts, and the one story that the findings, discussion and conclusion tell."""
 
+import numpy as np
+
 from reportgen.blocks import Section
 from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.classification import Classification
 from reportgen.results.outcome import Means, MixUps, OutcomeFacts, Story, Verdicts
+from reportgen.stages.presentation import named
 
 
 def run(study: Study, results: Results) -> Section:
     data, classification, verdicts = results.data, results.classification, _verdicts(study, results)
     means, confused = _means(verdicts, classification), classification.confused
     collinear = results.diagnostics.collinear if results.diagnostics else []
-    closest = results.distances.closest.classes if results.distances else []
+    closest = results.distances.closest if results.distances else None
     is_tangled = verdicts.top_predictor in collinear
     bootstrap = results.canonical.bootstrap
     story = _story(means, results)
     settled = story != "unsettled" and not {"top_predictor", "sign"} & set(results.audit.overturned)
-    leading = [verdicts.top_predictor, *(bootstrap.followers if bootstrap else [])]
     is_joint_failure = means == "not_shown" and len(data.terms) > 1 and not results.stepwise
     outcome = OutcomeFacts(
         story=story,
@@ -24,7 +26,7 @@ def run(study: Study, results: Results) -> Section:
         mix_ups=_mix_ups(classification),
         ranks_predictors=means == "differ" and len(data.terms) > 1 and settled,
         differ_alone=results.anova.significant if is_joint_failure else [],
-        dispensable=[name for name in results.anova.idle or [] if name not in leading],
+        dispensable=_dispensable(study, results),
         clear_leader=bool(bootstrap and bootstrap.top_is_clear and not is_tangled),
         leads_by_class=data.imbalanced
         or study.model.cutoff is not None
@@ -37,11 +39,24 @@ def run(study: Study, results: Results) -> Section:
         and not (classification.costs or study.model.cutoff),
         unequal_spread=results.box_m is not None and results.box_m.unequal,
         spread_untested=results.box_m is None and not data.wide,
-        closest_confused=confused is not None and confused.classes == closest,
+        closest_confused=bool(confused and closest and confused.classes == closest.classes),
+        closest_alike=bool(data.g > 2 and closest and (closest.p or 0) >= study.settings.alpha),
         smallest_auc=results.posteriors.auc[data.classes.index(data.smallest)],
         recall_step=100 / min(data.counts),
     )
     return Section({"verdicts": verdicts, "outcome": outcome})
+
+
+def _dispensable(study: Study, results: Results) -> list[str]:
+    """Bonferroni's level is too strict to show that a predictor can be spared."""
+    anova, canonical = results.anova, results.canonical
+    if not anova.idle:
+        return []
+    hinted = np.array([anova.p, anova.p_to_remove], float).min(axis=0) < study.settings.alpha
+    kept = [anova.strongest, canonical.readings[0].leaders[0]]
+    kept += named(study.term_names, study.rule.terms.of_column[hinted])
+    kept += canonical.bootstrap.followers if canonical.bootstrap else []
+    return [name for name in anova.idle if name not in kept]
 
 
 def _verdicts(study: Study, results: Results) -> Verdicts:

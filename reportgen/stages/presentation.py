@@ -71,7 +71,7 @@ def with_stub(shown: Sequence[int] | np.ndarray, stub: int = 1) -> list[int]:
     return [*range(stub), *(int(at) + stub for at in shown)]
 
 
-def first(order: np.ndarray, most: int = PAGE_ROWS) -> list[int]:
+def first(order: np.ndarray, most: int) -> list[int]:
     """The rows that come first in `order`, back in the table's own order."""
     return sorted(order[:most].tolist())
 

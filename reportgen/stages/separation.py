@@ -43,7 +43,10 @@ def run(study: Study, results: Results) -> Section:
         plane_share=min(round(sum(shares[:2]), 12), 1),
         flat=shares[0] >= FLAT,
     )
-    boxed, paired = study.ranking[:6], study.ranking[:3]
+    # Indicators are drawn only where nothing else can be, for a document that asks for the figure.
+    measured = study.ranking[~np.isin(study.predictors, results.data.indicators)[study.ranking]]
+    boxed = (measured if len(measured) else study.ranking)[:6]
+    paired = (measured if len(measured) > 1 else study.ranking)[:3]
     stacked, classes = study.largest(PAGE_CLASSES), study.largest(12)
     boxes = sample_points(study, study.sample.x[:, boxed], study.labels(boxed))
     figures = {

@@ -14,6 +14,8 @@ _REPLACED = {
     "verdicts": "beats_chance better_rule",
     "classification": "chance_p doubtful beats_baseline below_baseline",
     "comparison": "other_succeeds preferred",
+    "normality": "shapiro_w shapiro_p shapiro_tests shapiro_rejections shapiro_expected "
+    "least_normal",
     "shrinkage": "rival",
     "posteriors": "overconfident",
 }

@@ -22,7 +22,13 @@ See @tbl-confusion and @tbl-confusion-sepals, on {{ sepals.data.p }} predictors.
     found = re.findall(r"misclassifies (\d+) of 150 \( ?Table (\d+)", page.text)
     assert [errors for errors, _ in found] == ["3", "30"]
     assert f"See Table {found[0][1]} and Table {found[1][1]}, on 2 predictors." in page.texts("p")
-    assert page.texts("figcaption")[-1].endswith("Analysis: sepals.")
+    assert page.texts("figcaption")[-1].endswith("From the analysis “sepals”.")
+
+
+def test_a_caption_calls_an_analysis_by_its_own_title(desk):
+    front = IRIS + "\ntitle: Irises\nanalyses:\n  fewer: {drop_rows: '71', title: All *but* one}"
+    page = desk.page('{{ table("classes", of=fewer) }}', front)
+    assert "From the analysis “All *but* one”." in page.text
 
 
 def test_the_comparison_is_rs(desk):
@@ -54,7 +60,7 @@ def test_other_rows_are_compared_where_they_are_shared_and_other_data_not_at_all
     front = IRIS + "\nanalyses:\n  fewer: {drop_rows: '71,84'}\n  other: {data: other.csv}"
     page = desk.page("{{ compare(results, fewer) }}\n{{ compare(other, results) }}", front)
     assert "compared on the 148 that they share" in page.text
-    assert "They share no rows" in page.text and "partial" not in page.text
+    assert "Their rows cannot be paired" in page.text and "partial" not in page.text
 
     assert str(desk.folder) not in (desk.out / "manifest.json").read_text()
     assert "analyses/other/results.json was reproduced" in desk.cli("verify", desk.out).stdout

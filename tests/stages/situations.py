@@ -56,6 +56,16 @@ def from_a_workbook():
     return frame
 
 
+def with_declared_weight():
+    frame = normal([30, 30], 3, shift=3)
+    frame.attrs = {"weight_variable": "x2"}
+    return frame
+
+
+def as_indicators(frame, columns):
+    return frame.assign(**{name: (frame[name] > 0.3).astype(int) for name in columns})
+
+
 def heavy_and_bent():
     frame = normal([150, 150], 3, shift=2)
     return changed(
@@ -238,6 +248,9 @@ def situations():
         "few subjects": grouped(
             normal([20] * 3, 5, shift=3).assign(who=np.arange(60) // 10), subject="who"
         ),
+        "few subjects, far apart": grouped(
+            normal([15] * 3, 8, shift=9).assign(who=np.arange(45) // 5), subject="who"
+        ),
         "too many to resample": grouped(scattered([1100] * 2, 210, 0.1)),
         "worse than the largest": grouped(normal([900, 100], 2, shift=0.8), priors="equal"),
         "worse, three classes": grouped(normal([600, 60, 60], 2, shift=0.8), priors="equal"),
@@ -261,6 +274,13 @@ def situations():
         ),
         "leaks": grouped(leaky(), include="x0", missing="x1=0", drop_rows="30,31"),
         "workbook": grouped(from_a_workbook()),
+        "a declared weight": grouped(with_declared_weight()),
+        "an indicator": grouped(as_indicators(normal([15, 15], 2, shift=2), ["x1"])),
+        "indicators only": grouped(as_indicators(two, ["x0", "x1", "x2"])),
+        "wide indicators": grouped(as_indicators(normal([6, 6], 14), [f"x{j}" for j in range(14)])),
+        "the smaller class weighs more": grouped(
+            two.assign(w=np.where(two.group == "c00", 1, 6)), weights="w", repeats=1
+        ),
         "copies once": grouped(
             changed(leaky(), [20], "x2", np.nan), copies="once", missing="x1=0", drop_rows=30
         ),

@@ -109,7 +109,7 @@ def test_every_length_gives_the_warnings_and_the_accuracy(read, length):
             results.outcome.story == "unsettled",
         )
         assert ("No other finding is stated" in text) == is_unsettled, name
-        assert ("--drop-rows" in text) == bool(audit.influential), name
+        assert ("Check the data." in text) == bool(audit.influential), name
         assert ("analysed as one subject" in text) == audit.subject_detected, name
         assert ("The results are weighted" in text) == bool(results.settings.weights), name
         assert pct(results.classification.validated.accuracy) in text or is_unsettled, name
@@ -132,7 +132,7 @@ def test_every_length_gives_the_warnings_and_the_accuracy(read, length):
         ("subjects of noise", "does not show that the two class means differ", "leans most on"),
         ("swamped", "seldom chooses c01", "single rows overlap too much"),
         ("shrinking helps", "can be predicted by a shrunk rule", "can be told apart by"),
-        ("labelled test", "The test rows are a warning", "The rule avoids"),
+        ("labelled test", "The test rows are a warning", "fewer errors than always"),
         ("dear errors", "the cheapest fixed choice", "build again with --method"),
         (
             "long names",
@@ -142,12 +142,47 @@ def test_every_length_gives_the_warnings_and_the_accuracy(read, length):
         ("penguins", "An indicator cannot be normal", "stepwise"),
         ("many rows", "its size is what matters", "differ strongly"),
         ("one predictor", "one predictor can tell apart", "LD2"),
+        ("the smaller class weighs more", "80.0% of always choosing c01", "choosing c00"),
+        ("qda", "the test of the means is approximate", "prefer Pillai"),
+        ("five classes", "Not every pair is shown to differ", "Every pair differs"),
+        ("too few subjects", "were treated as independent", "Cannot be seen in the data"),
+        ("few subjects, far apart", "too few to test the functions after the first", "They keep"),
+        ("many errors", "need not agree exactly with", "would trade. A threshold"),
+        ("many typos", "Check these rows", "as gross\nNo change"),
+        ("seed 1", "Stepwise selection kept none", "kept one"),
+        ("indicators only", "tell all that a plot would", "Shapiro–Wilk test"),
+        ("a declared weight", "give --weights x2", "--include"),
     ],
 )
 def test_the_hard_cases_say_the_right_thing(read, name, says, never):
     text = read[1][name][1]
     assert says in text
     assert never not in text
+
+
+def test_a_paper_names_no_option_and_writes_kappa_one_way(read):
+    for name, (_, _, texts) in read[1].items():
+        assert not re.findall(r"--\w+|[κΛ²R] = −?\.\d", texts["paper"]), name
+        assert not re.findall(r"[κΛ²R] = −?0\.\d", texts["full"].partition("of the APA")[2]), name
+
+
+def test_indicators_are_neither_tested_for_normality_nor_boxed(read):
+    results = read[1]["an indicator"][0]
+    assert results.data.indicators == ["x1"] and results.normality.shapiro_tests == 2
+    assert list(results.tables["shapiro"].columns[0].values) == ["x0"]
+    for name in "boxes", "qq":
+        assert list(results.figures[name].arguments[0].axes) == ["x0"]
+
+
+def test_no_predictor_with_a_hint_of_an_effect_is_called_dispensable(read):
+    spared = 0
+    for name, (results, *_) in read[1].items():
+        anova, dispensable = results.anova, results.outcome.dispensable
+        p = dict(zip(results.data.predictors, anova.p, strict=True))
+        assert all(p.get(it, 1) >= results.settings.alpha for it in dispensable), name
+        assert anova.strongest not in dispensable, name
+        spared += len(dispensable)
+    assert spared
 
 
 def test_the_facts_have_their_declared_types(read):

@@ -197,8 +197,11 @@ class Expander:
             return Markup.escape(name.replace("_", " ").capitalize())
         source = caption.alt if alt else caption.words
         words = self._fragment(caption.file.name, caption.line, source, caption.file.stock)
-        owner = Markup(" Analysis: *%s*.") % self._name if self._name and not alt else ""
-        return analyses.relabelled(words, self._name) + owner
+        if self._name and not alt:
+            title = self._analysed().settings.title
+            has_title = title != self.document.settings.title
+            words += Markup(" From the analysis “%s”.") % (title if has_title else self._name)
+        return analyses.relabelled(words, self._name)
 
     def _analysed(self) -> "Results":
         if self._results is None:

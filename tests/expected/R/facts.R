@@ -80,6 +80,7 @@ separation_facts <- function(s) {
   pair <- function(size) s$classes[sort(which(d == size, arr.ind = TRUE)[1, ])]
   significant <- one$p < s$alpha / s$p
   adds <- beside(s)$p < s$alpha / s$p
+  idle <- which(pmin(one$p, beside(s)$p) >= s$alpha)
   list(
     wilks = if (is.null(s$subjects)) wilks else wilks["value"],
     separated = separated, eta2 = 1 - wilks$value^(1 / (s$g - 1)),
@@ -90,7 +91,7 @@ separation_facts <- function(s) {
       name = s$predictors[best], eta2 = 1 - one$wilks[best], f = partial_test(s, best)[["f"]],
       high = highest(s$classes, s$means[, best]), low = lowest(s$classes, s$means[, best])
     ),
-    hidden = I(s$predictors[adds & !significant]), idle = I(s$predictors[intersect(order(one$wilks), which(!adds & !significant))]),
+    hidden = I(s$predictors[adds & !significant]), idle = I(s$predictors[intersect(order(one$wilks), idle)]),
     nearest = list(classes = pair(min(d[d > 0])), d = min(d[d > 0])),
     farthest = list(classes = pair(max(d)), d = max(d))
   )

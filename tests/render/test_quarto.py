@@ -151,6 +151,14 @@ def test_citations_are_chicagos_or_else_apas(desk, needs, monkeypatch):
     assert "(Ash 2001, 3) References Ash, Ann. 2001. A. Birch, Bo. 2002. B." in said
 
 
+def test_a_raw_image_is_embedded_or_named_however_it_is_typed(desk):
+    (desk.folder / "a.png").write_bytes(png())
+    page = qmd(
+        desk, "<IMG SRC='a.png'> <img src=a.png width=9> <img src=https://example.org/b.png>"
+    )
+    assert page.pictures() == [png()] * 2 and "[Image: https://example.org/b.png]" in page.text
+
+
 def test_the_parts_of_a_figure_are_lettered(desk):
     (desk.folder / "a.png").write_bytes(png())
     page = qmd(

@@ -14,18 +14,21 @@ from reportgen.document.files import Files
 from reportgen.render.markdown.extensions.edition import Edition
 from reportgen.render.pictures import MEDIA, data_url
 
-_RAW_IMAGE = re.compile(r"""(?P<start><img\s[^>]*?(?<![\w-])src=["'])(?!data:)(?P<source>[^"']*)""")
-_RAW_REMOTE = re.compile(r"""<img\s[^>]*?(?<![\w-])src=["']((?:https?:)?//[^"']*)[^>]*>""")
+_SOURCE = r"""(?i)(?P<start><img\s[^>]*?(?<![\w-])src\s*=\s*+(?P<quote>["'])?+)"""
+_ADDRESS = r"""(?(quote)[^"']*|[^\s>]*)"""
+_RAW_IMAGE = re.compile(rf"{_SOURCE}(?!data:)(?P<source>{_ADDRESS})")
+_RAW_REMOTE = re.compile(rf"{_SOURCE}(?P<source>(?:https?:)?//{_ADDRESS})[^>]*>")
 _INLINED = re.compile(r"data:image/(\w+)[^,]*;base64,(.*)")
 
 
 def name_if_remote(token: Token, edition: Edition) -> None:
     """A picture on the web, such as a notebook's badge, gives way to its words or its address."""
-    sources = _RAW_REMOTE.findall(token.content) if token.type.startswith("html_") else []
+    html = token.content if token.type.startswith("html_") else ""
+    sources = [tag["source"] for tag in _RAW_REMOTE.finditer(html)]
     if sources:
-        token.content = _RAW_REMOTE.sub(r"[Image: \1]", token.content)
+        token.content = _RAW_REMOTE.sub(r"[Image: \g<source>]", token.content)
     elif token.type == "image" and re.match("(https?:)?//", str(token.attrs["src"])):
-        sources = [token.attrs["src"]]
+        sources = [str(token.attrs["src"])]
         token.type, token.children = "text", None
         token.content = f"[Image: {token.content or sources[0]}]"
     for source in sources:

@@ -94,6 +94,13 @@ def test_a_name_alone_a_counter_and_a_category_are_no_subjects():
     assert read(jobs.assign(who=[chr(96 + it) for it in jobs.who])).data.subject is None
 
 
+def test_sites_of_very_unequal_size_are_found():
+    rng = np.random.default_rng(0)
+    site = np.repeat(range(60), rng.permutation([90, 70, 50, 30, *rng.integers(2, 9, 56)]))
+    frame = noise(len(site)).assign(soil=rng.normal(size=60)[site], county=site + 1)
+    assert read(frame).data.subject == "county"
+
+
 def test_a_blank_cell_is_a_subject_of_its_own():
     frame = visits()
     loaded = read(frame.assign(who=frame.who.mask(frame.index < 3)))

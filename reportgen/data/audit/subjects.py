@@ -88,6 +88,8 @@ def _could_be_subjects(candidate: _Candidate, groups: Groups, sample: RowSample)
     recurring, evenness = (0.25, 0.1) if candidate.named else (0.6, 0.4)
     if groups.k < candidate.fewest or 2 * groups.n < len(sample.y) or groups.n - groups.k < 5:
         return False
+    if groups.k >= 20 and groups.in_runs:  # Sites, such as counties, differ widely in size.
+        evenness = min(evenness, 0.2)
     if groups.recurring < recurring or groups.evenness < evenness:
         return False
     per_class = groups.per_class(sample.y)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reportgen.figures.characters import printable
 from reportgen.publish.manifest import Manifest
-from reportgen.verify.verification import verify
+from reportgen.verify.verification import verify, wording_note
 
 VERIFIED = "verified"
 
@@ -31,7 +31,7 @@ def row(folder: Path, data: str | None, run_code: bool) -> FolderRow:
             return FolderRow(str(folder), author, "not checked", str(error) or type(error).__name__)
         differences = job.result()
     if not differences:
-        return FolderRow(str(folder), author, VERIFIED)
+        return FolderRow(str(folder), author, VERIFIED, wording_note(record) if record else "")
     more = " There are further differences." * (len(differences) > 1)
     return FolderRow(str(folder), author, "differs", differences[0] + more)
 

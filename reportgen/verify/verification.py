@@ -221,9 +221,16 @@ def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Verificati
         outcome.notes.append(f"Checked by checksum alone: {', '.join(sorted(unbuilt))}.")
 
 
+def wording_note(record: Manifest) -> str:
+    """Why the text cannot be compared, or nothing if it can."""
+    if (version := record.versions.get("reportgen")) == __version__:
+        return ""
+    return f"Built by reportgen {version}, so the wording was not compared."
+
+
 def _compare_wording(record: Manifest, folder: Path, rebuilt: Path, outcome: Verification) -> None:
-    if (version := record.versions.get("reportgen")) != __version__:
-        outcome.notes.append(f"Built by reportgen {version}, so the wording was not compared.")
+    if note := wording_note(record):
+        outcome.notes.append(note)
     elif (folder / PAGE).is_file() and (rebuilt / PAGE).is_file():
         faults = [f"{PAGE} {it}" for it in differences.in_pages(_page(folder), _page(rebuilt))]
         outcome.add(faults, f"The text of {PAGE} was reproduced.")

@@ -190,3 +190,13 @@ def test_many_folders_give_one_table(cli, here, out):
     assert results[0] == "verified"
     assert results[1].startswith("differs      The data changed after the build")
     assert results[2].startswith("not checked  nowhere has no manifest.json")
+
+
+def test_the_table_says_whose_wording_was_not_compared(cli, here, out):
+    other = shutil.copytree(out.parent, here / "other") / "out"
+    record = json.loads((other / "manifest.json").read_text())
+    record["versions"]["reportgen"] = "0.0.9"
+    (other / "manifest.json").write_text(json.dumps(record))
+    _, ours, theirs = cli("verify", out, other, expect=0).stdout.splitlines()
+    assert ours.endswith("verified")
+    assert theirs.endswith("verified  Built by reportgen 0.0.9, so the wording was not compared.")

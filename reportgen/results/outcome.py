@@ -39,7 +39,7 @@ class OutcomeFacts(Record):
     and the percentage points by which one row moves its recall. Predictors that `differ_alone` do
     so though the joint test fails. The `dispensable` are not significant, alone or beside the
     others, even without adjustment, and lead in neither way. `closest_alike`: of three classes or
-    more, the closest two are not shown to differ.
+    more, the closest two are not shown to differ. `not_normal` is a predictor that is clearly so.
     """
 
     story: Story
@@ -53,6 +53,7 @@ class OutcomeFacts(Record):
     ranking_unstable: bool
     priors_hide_class: bool
     priors_are_free: bool
+    not_normal: str | None
     unequal_spread: bool
     spread_untested: bool
     closest_confused: bool

@@ -11,7 +11,7 @@ from reportgen.fitting.study import Study
 from reportgen.parsers import join_names
 from reportgen.results import Results
 from reportgen.results.choice import Alternative, Alternatives
-from reportgen.stats.accuracy import Performance
+from reportgen.stages.classification import loss_of
 
 GAIN, SMALL_GAIN, LARGE_CUT = 0.03, 0.01, 1 / 3
 """A gain is sizeable from `GAIN` on, or from `SMALL_GAIN` if it saves this share of the loss."""
@@ -52,7 +52,7 @@ def _judged(study: Study, trials: Sequence[Trial]) -> list[Alternative]:
     level, costs, judged = study.settings.alpha / max(len(trials), 1), study.model.costs, []
     unit = 1 if costs is None else costs.sum() / (costs.size - len(costs))
     for trial in trials:
-        loss, own_loss = _loss(trial.found), _loss(trial.own)
+        loss, own_loss = loss_of(trial.found), loss_of(trial.own)
         needed = min(GAIN * unit, max(SMALL_GAIN * unit, LARGE_CUT * own_loss))
         columns, options = _command(study, trial)
         judged.append(
@@ -69,10 +69,6 @@ def _judged(study: Study, trials: Sequence[Trial]) -> list[Alternative]:
             )
         )
     return judged
-
-
-def _loss(found: Performance) -> float:
-    return found.weighted_error if found.expected_cost is None else found.expected_cost
 
 
 def _command(study: Study, trial: Trial) -> tuple[list[str], list[str]]:

@@ -29,6 +29,7 @@ from reportgen.results.changes import (
 from reportgen.stages import Stage, drifts
 from reportgen.stages.faults import faults
 from reportgen.stages.flips import flips
+from reportgen.stages.presentation import first, with_stub
 from reportgen.stats import drift
 from reportgen.stats.accuracy import wilson_interval
 from reportgen.stats.fingerprints import Seen
@@ -304,7 +305,7 @@ def _class_table(classes: Mapping[str, Any], names: Mapping[str, str]) -> Table:
     for group, counts in (("Before", before), ("Now", now)):
         columns.append(Column("Rows", counts, "count", group=group))
         columns.append(Column("Share", counts / counts.sum(), "percent", 1, group))
-    return Table(columns, shown_rows=_largest(gap, MOST_ROWS))
+    return Table(columns, shown_rows=first(np.argsort(-gap, kind="stable"), MOST_ROWS))
 
 
 def _shift_table(shifts: Mapping[str, Any], names: Mapping[str, str], study: Study) -> Table:
@@ -318,15 +319,10 @@ def _shift_table(shifts: Mapping[str, Any], names: Mapping[str, str], study: Stu
     for label, effects in zip(np.array(shifts["classes"])[tested], single[tested], strict=True):
         columns.append(Column(names[label], effects, "fixed", 2, "Shift within"))
     sizes = np.nan_to_num(np.abs(np.vstack([joint, single[tested]])))
-    shown = _largest(sizes[1:].max(axis=1), MOST_CLASSES)
+    shown = first(np.argsort(-sizes[1:].max(axis=1), kind="stable"), MOST_CLASSES)
     return Table(
         columns,
-        shown_rows=_largest(sizes.max(axis=0), MOST_ROWS),
-        shown_columns=shown and [0, 1, 2, *(3 + k for k in shown)],
+        shown_rows=first(np.argsort(-sizes.max(axis=0), kind="stable"), MOST_ROWS),
+        shown_columns=with_stub(shown, 3),
         computed_by=[drift.shifts],
     )
-
-
-def _largest(sizes: np.ndarray, most: int) -> list[int] | None:
-    """The places of the largest, in order; None if there is room for all."""
-    return sorted(np.argsort(-sizes, kind="stable")[:most].tolist()) if len(sizes) > most else None

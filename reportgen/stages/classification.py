@@ -132,6 +132,11 @@ def performance_facts(study: Study, found: Performance, confusion: np.ndarray) -
     return PerformanceFacts(**vars(found), weighted_kappa=kappa, within_one_grade=near)
 
 
+def loss_of(found: Performance) -> float:
+    """What the rules minimize."""
+    return found.weighted_error if found.expected_cost is None else found.expected_cost
+
+
 def succeeds_on_second_look(rule: Assessment, results: Results) -> bool:
     """Whether another rule beats chance where the chosen one does not. It is held to α / 2."""
     level = results.settings.alpha / 2

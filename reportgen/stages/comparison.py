@@ -5,7 +5,7 @@ from reportgen.fitting.assessment import PairedTest
 from reportgen.fitting.study import Study
 from reportgen.results import Results
 from reportgen.results.classification import BetterRule, Comparison, Method, PerformanceFacts
-from reportgen.stages.classification import succeeds_on_second_look
+from reportgen.stages.classification import loss_of, succeeds_on_second_look
 from reportgen.stages.presentation import confusion_table
 from reportgen.stats.accuracy import mcnemar, performance
 from reportgen.stats.clusters import obuchowski
@@ -33,14 +33,11 @@ def run(study: Study, results: Results) -> Section:
     apparent = [rule.apparent for rule in rules]
     lda, qda = validated = [rule.validated for rule in rules]
     other, source = (quadratic, quadratic_rule) if study.rule is linear else (linear, linear_rule)
-    gain = lda.weighted_error - qda.weighted_error
-    if lda.expected_cost is not None and qda.expected_cost is not None:
-        gain = lda.expected_cost - qda.expected_cost
+    judged = validated
     if cutoff := study.model.cutoff:
         stakes = study.model.priors, implied_costs(cutoff.positive, cutoff.posterior)
-        first, second = (performance(it.weighted[1], *stakes).expected_cost or 0 for it in rules)
-        gain = first - second
-    cheaper: Method = "qda" if gain > 0 else "lda"
+        judged = [performance(it.weighted[1], *stakes) for it in rules]
+    cheaper: Method = "qda" if loss_of(judged[1]) < loss_of(judged[0]) else "lda"
     gap = qda.balanced_accuracy - lda.balanced_accuracy
     broader: Method = "qda" if gap > 0 else "lda"
     is_hopeful = other.recipe.method in (cheaper, broader, ahead)

@@ -37,6 +37,7 @@ def run(study: Study, results: Results) -> Section:
         priors_hide_class=means == "differ" and classification.swamped,
         priors_are_free=study.settings.priors == "proportional"
         and not (classification.costs or study.model.cutoff),
+        not_normal=_not_normal(results),
         unequal_spread=results.box_m is not None and results.box_m.unequal,
         spread_untested=results.box_m is None and not data.wide,
         closest_confused=bool(confused and closest and confused.classes == closest.classes),
@@ -57,6 +58,11 @@ def _dispensable(study: Study, results: Results) -> list[str]:
     kept += named(study.term_names, study.rule.terms.of_column[hinted])
     kept += canonical.bootstrap.followers if canonical.bootstrap else []
     return [name for name in anova.idle if name not in kept]
+
+
+def _not_normal(results: Results) -> str | None:
+    worst = results.normality.least_normal if results.normality else None
+    return worst.predictor if worst and worst.clear else next(iter(results.data.indicators), None)
 
 
 def _verdicts(study: Study, results: Results) -> Verdicts:

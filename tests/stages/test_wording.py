@@ -151,6 +151,12 @@ def test_every_length_gives_the_warnings_and_the_accuracy(read, length):
         ("many typos", "Check these rows", "as gross\nNo change"),
         ("seed 1", "Stepwise selection kept none", "kept one"),
         ("indicators only", "tell all that a plot would", "Shapiro–Wilk test"),
+        (
+            "constant in a class",
+            "check that none was derived from the class",
+            "Normality\nNot rejected",
+        ),
+        ("iris", "× Width (cm)", "× Petal.Width"),
         ("a declared weight", "give --weights x2", "--include"),
     ],
 )

@@ -108,8 +108,6 @@ def run(
         study = run_passes(dataset, settings, sources or {})
         rows = study.fitted_rows() if "r" in settings.format else None
         results = Results(settings, study.model, rows, study.rule if settings.analyses else None)
-        if results.rule:
-            results.rule.problem.units()  # This pass cannot be made once the data is closed.
         results.facts.update(dict.fromkeys(["changes", *(stage.name for stage in stages)]))
         sections = {}
         for stage in track(_running_order(stages), "Analysing"):

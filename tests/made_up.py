@@ -91,8 +91,9 @@ def ledoit_wolf(x, y):
     return min(b2, d2) / d2
 
 
-def assessed(x, y, subject=None, seed=0, **recipe):
-    """LDA fitted and cross-validated, without the rest of a report."""
+def assessed(x, y, subject=None, seed=0, method="lda", priors=None, **recipe):
+    """A rule fitted and cross-validated, without the rest of a report."""
     counts, rows = np.bincount(y), Rows(Held(Batch(x, y, np.arange(len(y)), subject)))
-    problem = Problem.of(rows, len(y), counts, x.shape[1], counts / len(y), None, seed)
-    return assess(problem, Recipe("lda", **recipe))
+    priors = counts / len(y) if priors is None else priors
+    problem = Problem.of(rows, len(y), counts, x.shape[1], priors, None, seed)
+    return assess(problem, Recipe(method, **recipe))

@@ -148,18 +148,14 @@ class Assessment:
 
     def against(self, other_right: np.ndarray) -> PairedTest:
         """McNemar's test against the rule right on these rows, or else Obuchowski's form of it."""
-        right = self.right
-        only = (
-            int(np.count_nonzero(right > other_right)),
-            int(np.count_nonzero(right < other_right)),
-        )
+        leads = self.right.astype(np.int8) - other_right
+        only = int(np.count_nonzero(leads > 0)), int(np.count_nonzero(leads < 0))
         if self.moments.weights is not None:
-            weights = np.concatenate(list(self.problem.rows.map(_weights, "Comparing")))
-            leads = weights * (right.astype(np.int8) - other_right)
-            return PairedTest(*only, obuchowski(leads), leads.sum())
-        if (subject := self._subject) is None:
+            leads = leads * self.problem.units().weight
+        elif (subject := self._subject) is not None:
+            leads = np.bincount(subject, leads)
+        else:
             return PairedTest(*only, mcnemar(*only), only[0] - only[1])
-        leads = np.bincount(subject, right.astype(np.int8) - other_right)
         return PairedTest(*only, obuchowski(leads), leads.sum())
 
     @property
@@ -200,11 +196,6 @@ def assess(problem: Problem, recipe: Recipe, plan: Planner = plan_validation) ->
 def apparent_confusion(problem: Problem, fit: Fit) -> np.ndarray:
     """For a rule that cannot be cross-validated."""
     return _classify_all(problem, fit, None)[0][0].astype(np.intp)
-
-
-def _weights(batch: Batch) -> np.ndarray:
-    assert batch.weight is not None
-    return batch.weight
 
 
 def _is_steady(accuracies: list[float]) -> bool:

@@ -7,11 +7,13 @@ from itertools import islice, starmap
 
 import numpy as np
 
-from reportgen.fitting.assessment import Assessment, assess
+from reportgen.data.batches import Batch
+from reportgen.fitting.assessment import LEAST_REPEATS, Assessment, assess
 from reportgen.fitting.choice.search import Nested
-from reportgen.fitting.rows import subsample
-from reportgen.fitting.validation import FOLDS
+from reportgen.fitting.rows import even_subsample
+from reportgen.fitting.validation import FEW_FOLDS, FOLDS, needs_folds
 from reportgen.stats.accuracy import chance_bound
+from reportgen.stats.factors import Terms
 from reportgen.stats.permutation import PermutationTest, permuted_labels, sequential_test
 from reportgen.stats.support import Unsupported
 
@@ -19,6 +21,8 @@ BEYOND_DOUBT = 2e-5
 """Cross-validation makes `chance_bound` too small, but not by this factor."""
 PERMUTATIONS = 399
 MOST_ROWS, MOST_PREDICTORS = 500, 100
+FEWEST_TO_VARY = 5
+"""A predictor varies within a class if this many of its units can be expected off the median."""
 
 
 def chance_test(rule: Assessment, alpha: float) -> PermutationTest:
@@ -45,12 +49,15 @@ def _lead(confusion: np.ndarray, units: np.ndarray) -> float:
 
 def _permuted(rule: Assessment, attempts: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Labels that cannot support the rule are passed over, since the real ones can."""
-    if isinstance(nested := rule.validation, Nested):
-        yield from nested.search.permuted(len(nested.fits), rule.problem.seed, attempts)
+    problem = rule.problem
+    recipe = replace(rule.recipe, repeats=1, most_folds=FOLDS, folds=_folds(rule))
+    if isinstance(rule.validation, Nested):
+        yield from rule.validation.search.permuted(recipe.folds or FOLDS, problem.seed, attempts)
         return
-    problem, recipe = rule.problem, replace(rule.recipe, repeats=1, most_folds=FOLDS)
-    rows = subsample(problem.sample, problem.summary.counts, MOST_ROWS, problem.seed)
-    x = rows.x[:, :: -(-rows.x.shape[1] // MOST_PREDICTORS)]
+    rows = even_subsample(problem.sample, MOST_ROWS, problem.seed)
+    columns = _stand_ins(rule, rows)
+    factors = [it.tolist() for it in Terms.of(recipe.factors, columns).factors.values()]
+    x, recipe = rows.x[:, columns], replace(recipe, factors=factors)
     if rule.fit.wide_functions is not None and recipe.shrinkage is None:
         recipe = replace(recipe, shrinkage="auto")
     for y in islice(permuted_labels(rows.y, rows.subject, problem.seed), attempts):
@@ -58,3 +65,28 @@ def _permuted(rule: Assessment, attempts: int) -> Iterator[tuple[np.ndarray, np.
             found = assess(problem.on(x, y, rows.subject, rows.weight), recipe)
             if found.validation.units.all():
                 yield found.weighted[1], found.units
+
+
+def _folds(rule: Assessment) -> int | None:
+    """Folds within folds cost the square of their number, so a shuffle takes five.
+
+    Its lead then varies a little less than that of one dealing of ten, but no less than that of
+    the typical one of several. QDA keeps ten where its classes could not spare the rows.
+    """
+    problem, recipe, fit = rule.problem, rule.recipe, rule.fit
+    is_nested = isinstance(rule.validation, Nested)
+    if recipe.chooses_threshold and (problem.by_subject or needs_folds(problem, recipe, fit)):
+        is_nested = recipe.method == "lda" or rule.units.min() > 2 * (len(fit.columns) + 1)
+    return FEW_FOLDS if is_nested and len(rule.accuracies) >= LEAST_REPEATS else recipe.folds
+
+
+def _stand_ins(rule: Assessment, rows: Batch) -> np.ndarray:
+    """Evenly spaced predictors. For QDA on a sample, only such as its classes can bear."""
+    columns, most = np.arange(rows.x.shape[1]), MOST_PREDICTORS
+    if rule.recipe.method == "qda" and not rule.fit.shrinkage and len(rows.y) < rule.moments.n:
+        sizes = np.bincount(rows.y)
+        unit = rows.row if rows.subject is None else rows.subject
+        off = np.array([len(np.unique(unit[it != np.median(it)])) for it in rows.x.T])
+        columns = columns[off >= min(FEWEST_TO_VARY * sizes.sum() / sizes.min(), off.max())]
+        most = min(most, sizes.max() // 2)
+    return columns[:: -(-len(columns) // most)]

@@ -1,6 +1,6 @@
 """From rows to rules. The full data and each fold go through the same choices."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,7 +13,7 @@ from reportgen.stats.incomplete import marginal
 from reportgen.stats.moments import Marginals, Moments, moments_of, within
 from reportgen.stats.rank import correlation, independent_columns
 from reportgen.stats.rules import LinearRule, Rule, linear_rule, quadratic_rule, regularized_rule
-from reportgen.stats.shrinkage import fourth_powers, ledoit_wolf, wide_functions
+from reportgen.stats.shrinkage import LEAST, fourth_powers, ledoit_wolf, wide_functions
 from reportgen.stats.stepwise import Selection, stepwise
 from reportgen.stats.support import TooWide
 from reportgen.stats.thresholds import Cutoff, Threshold
@@ -89,20 +89,22 @@ def fit_rule(rows: Rows, summary: Marginals, recipe: Recipe) -> tuple[Fit, Margi
     chosen = partial(Fit, candidates, selection, columns, summary.counts)
     given = recipe.shrinkage if isinstance(recipe.shrinkage, float) else None
 
-    if summary.wide or not isinstance(summary, Moments):
-        if recipe.method != "lda":
-            raise TooWide(summary.p, summary.df)
+    if summary.wide and recipe.method != "lda":
+        raise TooWide(summary.p, summary.df)
+    if not isinstance(summary, Moments):
         held = rows.gather()
-        held = replace(held, x=_narrow(held.x, columns))
-        functions, shrinkage = wide_functions(held.x, held.y, summary, given)
+        functions, shrinkage = wide_functions(_narrow(held.x, columns), held.y, summary, given)
         lda = LinearRule(summary.means, functions.centre, functions.raw)
         return chosen(shrinkage, lda, functions), summary
 
     if recipe.method != "lda":
         summary = with_class_matrices(rows, summary, columns)
     assert isinstance(summary, Moments)
-    auto = recipe.shrinkage == "auto" and len(columns) > 0
-    shrinkage = _choose_shrinkage(rows, summary, columns) if auto else given or 0.0
+    shrinkage = given or 0.0
+    if given is None and len(columns) and (recipe.shrinkage == "auto" or summary.wide):
+        shrinkage = _choose_shrinkage(rows, summary, columns)
+    if summary.wide:  # A fold of data that is not. Its distances must be in as many dimensions.
+        shrinkage = max(shrinkage, LEAST)
     return chosen(shrinkage, _rule(summary, recipe, shrinkage)), summary
 
 

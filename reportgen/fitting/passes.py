@@ -90,6 +90,8 @@ def _passes(dataset: Dataset, settings: Settings, sources: Mapping[str, Source])
     if settings.factors != "levels":
         recipe = replace(recipe, factors=dataset.schema.factors)
     rule = _assessed(validate, problem, recipe, dataset, names)
+    if settings.analyses:  # They are compared row by row, after the data is closed.
+        problem.units()
     model = Model(
         schema=dataset.schema.select(rule.fit.columns.tolist()),
         rule=rule.fit.rule,

@@ -201,6 +201,15 @@ def subsample(sample: Batch, counts: np.ndarray, most: int, seed: int, whole: bo
     return _with_rows(sample, sample.x[order], order)
 
 
+def even_subsample(sample: Batch, most: int, seed: int) -> Batch:
+    """The same, with only the larger classes cut, to stand in for all rows in a permutation test.
+
+    A rule avoids a class that it fits from far fewer rows than the others. Its recalls then vary
+    too little by chance, so that cutting the small classes too would make luck look real.
+    """
+    return subsample(sample, np.ones(sample.y.max() + 1), most, seed)
+
+
 def _draw(sample: Batch, counts: np.ndarray, most: int, seed: int, whole: bool) -> Batch:
     quota = np.maximum(np.ceil(counts * most / counts.sum()), FEW_ROWS)
     if whole and sample.subject is not None:

@@ -14,11 +14,13 @@ class Units:
     """The independent units: subjects where there are any, else the rows themselves.
 
     `label` is each row's class, or −1 where it takes no part. `subject` numbers the subjects of
-    the rows that do. These few bytes per row are all that a split keeps in memory.
+    the rows that do, and `weight` has their weights. These few bytes per row are all that a split
+    keeps in memory.
     """
 
     label: np.ndarray
     subject: np.ndarray | None
+    weight: np.ndarray | None = None
 
     @property
     def count(self) -> int:
@@ -67,14 +69,17 @@ class Units:
         return per_row
 
 
-def read_units(rows: Rows, rows_read: int) -> Units:
-    label, subjects = np.full(rows_read, -1, dtype=np.int16), []
-    for row, y, subject in rows.map(_keys, "Planning validation"):
+def read_units(rows: Rows, span: int) -> Units:
+    label, subjects, weights = np.full(span, -1, dtype=np.int16), [], []
+    for row, y, subject, weight in rows.map(_keys, "Planning validation"):
         label[row] = y
         if subject is not None:
             subjects.append(subject)
-    return Units(label, by_first_appearance(np.concatenate(subjects)) if subjects else None)
+        if weight is not None:
+            weights.append(weight)
+    subject = by_first_appearance(np.concatenate(subjects)) if subjects else None
+    return Units(label, subject, np.concatenate(weights) if weights else None)
 
 
-def _keys(batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    return batch.row, batch.y, batch.subject
+def _keys(batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray | None, np.ndarray | None]:
+    return batch.row, batch.y, batch.subject, batch.weight

@@ -23,21 +23,18 @@ def first_function(
     x: np.ndarray, y: np.ndarray, counts: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     """LD1's standardized coefficients for each row of `weights`, in classes of these `counts`."""
-    p = x.shape[1]
-    within, means = np.zeros((len(weights), p, p)), np.zeros((len(weights), len(counts), p))
-    for k, count in enumerate(counts):
-        rows, shares = x[y == k], weights[:, y == k] + 1e-9  # A resample may miss a class.
-        shares /= shares.sum(axis=1, keepdims=True)
-        means[:, k] = shares @ rows
-        rows = rows - rows.mean(axis=0)
-        shifts = shares @ rows
-        for scatter, share, shift in zip(within, shares, shifts, strict=True):
-            scatter += count * ((rows.T * share) @ rows - np.outer(shift, shift))
+    members = np.arange(len(counts))[:, None] == y
+    shares = weights + 1e-9  # A resample may miss a class.
+    shares /= (shares @ members.T)[:, y]
+    centres = members @ x / members.sum(axis=1)[:, None]
+    rows, roots = x - centres[y], np.sqrt(counts)[:, None]
+    shifts = np.stack([shares[:, own] @ rows[own] for own in members], axis=1)
+    within = np.array([rows.T * each @ rows for each in shares * counts[y]])
+    within -= (roots * shifts).mT @ (roots * shifts)
     sd = np.sqrt(np.diagonal(within, axis1=1, axis2=2).clip(1e-300))[:, None]
-    correlations = within / sd / sd.mT + 1e-9 * np.eye(p)
-    offsets = np.sqrt(counts)[:, None] * (means - (counts @ means / counts.sum())[:, None]) / sd
+    correlations = within / sd / sd.mT + 1e-9 * np.eye(x.shape[1])
+    means = centres + shifts
+    offsets = roots * (means - (counts @ means / counts.sum())[:, None]) / sd
     directions = np.linalg.solve(correlations, offsets.mT)
-    weights = directions @ np.linalg.eigh(offsets @ directions)[1][:, :, -1:]
-    return np.asarray(weights / np.sqrt((weights.mT @ correlations @ weights).clip(1e-300)))[
-        :, :, 0
-    ]
+    first = directions @ np.linalg.eigh(offsets @ directions)[1][:, :, -1:]
+    return np.asarray(first / np.sqrt((first.mT @ correlations @ first).clip(1e-300)))[:, :, 0]

@@ -58,16 +58,14 @@ def strongest_curvature(x: np.ndarray, y: np.ndarray, g: int) -> Curvature:
     """
     p, z = x.shape[1], standardized_within(x, y, g)
     squares = z**2 - marginals_of(z**2, y, g).means[y]
-    gain, score = np.full((2, p, p), -1.0)
-    for j, line in enumerate(z.T):
-        both = np.column_stack([squares[:, j], z])
-        left = both - np.outer(line, line @ both / max(line @ line, TOLERANCE))
-        products = left[:, :1] * left[:, 1:]
-        size = max(left[:, 0] @ left[:, 0], TOLERANCE) * np.maximum((z**2).sum(axis=0), TOLERANCE)
-        gain[j] = products.sum(axis=0) ** 2 / size
-        score[j] = products.sum(axis=0) ** 2 / np.maximum((products**2).sum(axis=0), TOLERANCE)
+    sizes = np.maximum((z**2).sum(axis=0), TOLERANCE)
+    bends = squares - z * ((squares * z).sum(axis=0) / sizes)  # What a line leaves of each square.
+    gain = (bends.T @ z) ** 2 / np.outer(np.maximum((bends**2).sum(axis=0), TOLERANCE), sizes)
     across, along = np.unravel_index(np.where(np.eye(p), -1, gain).argmax(), gain.shape)
-    adjusted = min(1.0, chdtrc(1, score[across, along]) * p * (p - 1))
+    line = z[:, across]
+    errors = bends[:, across] * (z[:, along] - line * (line @ z[:, along] / sizes[across]))
+    score = errors.sum() ** 2 / max(errors @ errors, TOLERANCE)
+    adjusted = min(1.0, chdtrc(1, score) * p * (p - 1))
     return Curvature(int(across), int(along), gain[across, along], adjusted)
 
 

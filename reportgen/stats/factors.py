@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import betaincinv
@@ -35,7 +36,7 @@ class Terms:
         _, first, of_column = np.unique(keys, return_index=True, return_inverse=True)
         return cls(of_column, first)
 
-    @property
+    @cached_property
     def factors(self) -> dict[int, np.ndarray]:
         """The columns of each term that has several."""
         several = np.flatnonzero(np.bincount(self.of_column) > 1).tolist()

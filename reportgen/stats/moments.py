@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -29,7 +31,7 @@ class Marginals:
         """Whether these were estimated from rows with gaps."""
         return self.effective is not None and self.weights is None
 
-    @property
+    @cached_property
     def masses(self) -> np.ndarray:
         """The counts, with the N rows shared out as the weights say."""
         return self.counts if self.weights is None else self.n * self.weights / self.weights.sum()
@@ -45,13 +47,13 @@ class Marginals:
         """Add up the classes' sums of squares or products, each with its class's mean weight."""
         if self.weights is None:
             return sums.sum(axis=0)
-        return np.tensordot(self.masses / np.maximum(self.counts, 1), sums, 1)
+        return np.einsum("k,k...->...", self.masses / np.maximum(self.counts, 1), sums)
 
-    @property
+    @cached_property
     def n(self) -> int:
         return round(self.counts.sum().item())
 
-    @property
+    @cached_property
     def g(self) -> int:
         return int(np.count_nonzero(self.counts))
 
@@ -69,16 +71,16 @@ class Marginals:
         """Whether there are too many predictors for W to be invertible."""
         return self.p > self.df
 
-    @property
+    @cached_property
     def grand_mean(self) -> np.ndarray:
         return self.masses @ self.means / self.masses.sum()
 
-    @property
+    @cached_property
     def offsets(self) -> np.ndarray:
         """√nₖ (x̄ₖ − x̄) for each class, so that B is this matrix times its transpose."""
         return np.sqrt(self.masses)[:, None] * (self.means - self.grand_mean)
 
-    @property
+    @cached_property
     def pooled_sd(self) -> np.ndarray:
         return np.sqrt(self.over_classes(self.squares) / self.df)
 
@@ -144,7 +146,8 @@ def by_class(x: np.ndarray, y: np.ndarray, g: int) -> list[np.ndarray]:
     """The rows of each of g classes, in their order."""
     order = np.argsort(y.astype(np.min_scalar_type(g)), kind="stable")
     ordered = x.T.take(order, axis=-1).T
-    return np.split(ordered, np.cumsum(np.bincount(y, minlength=g))[:-1])
+    ends = np.bincount(y, minlength=g).cumsum().tolist()
+    return [ordered[start:end] for start, end in pairwise([0, *ends])]
 
 
 def marginals_of(x: np.ndarray, y: np.ndarray, g: int) -> Marginals:

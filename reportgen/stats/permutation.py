@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from scipy.special import bdtr
 
 from reportgen.stats.clusters import by_first_appearance
 from reportgen.stats.pca import row_span
@@ -44,14 +45,15 @@ def sequential_test(
     """How often a permuted statistic reaches the observed one.
 
     As in Besag and Clifford (1991), it stops once so many have that p cannot end under α. It also
-    stops where p is plainly far above α, and after the `least` number if none has.
+    stops where p is plainly far above α, and where it is plainly under: after the `least` number if
+    none has, or later if a p of α would as seldom give so few.
     """
     reached = count = 0
     for count, draw in enumerate(islice(draws, most), 1):
         reached += bool(draw >= observed - 1e-12 * abs(observed))
         if reached >= alpha * (most + 1) or reached >= max(5, 4 * alpha * count):
             return PermutationTest(reached / count, count)
-        if count >= least and not reached:
+        if count >= least and bdtr(reached, count, alpha) <= bdtr(0, least, alpha):
             break
     return PermutationTest((reached + 1) / (count + 1), count)
 

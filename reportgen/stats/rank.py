@@ -10,7 +10,7 @@ TOLERANCE = 1e-8
 
 def correlation(scatter: np.ndarray) -> np.ndarray:
     """Rescale a covariance or SSCP matrix to a unit diagonal. A constant column gives zeros."""
-    scale = np.sqrt(np.diag(scatter))
+    scale = np.sqrt(scatter.diagonal())
     scale = np.where(scale > 0, scale, np.inf)
     return scatter / scale / scale[:, None]
 
@@ -43,7 +43,7 @@ def rank(scatter: np.ndarray) -> int:
 def whitener(covariance: np.ndarray) -> np.ndarray:
     """A matrix A with A′SA = I. Mahalanobis distances are plain distances after x ↦ A′x."""
     factor = np.linalg.cholesky(correlation(covariance))
-    return np.linalg.inv(factor).T / np.sqrt(np.diag(covariance))[:, None]
+    return np.linalg.inv(factor).T / np.sqrt(covariance.diagonal())[:, None]
 
 
 def inverse_diagonal(scatter: np.ndarray) -> np.ndarray:
@@ -53,4 +53,4 @@ def inverse_diagonal(scatter: np.ndarray) -> np.ndarray:
 
 def log_det(scatter: np.ndarray) -> float:
     """The natural logarithm of the determinant, which itself would often overflow."""
-    return float(np.linalg.slogdet(correlation(scatter))[1] + np.log(np.diag(scatter)).sum())
+    return float(np.linalg.slogdet(correlation(scatter))[1] + np.log(scatter.diagonal()).sum())

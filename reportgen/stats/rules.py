@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
+from scipy.special import logsumexp
 
 from reportgen.stats.moments import Moments, pooled
 from reportgen.stats.rank import log_det, whitener
@@ -141,7 +142,11 @@ def fisher_two_classes(rule: LinearRule) -> tuple[np.ndarray, float]:
 
 def log_odds(scores: np.ndarray) -> np.ndarray:
     """Each class against all others. Unlike posteriors, these do not tie at 0 and 1."""
-    none = np.full_like(scores[:1], -np.inf)
-    before = np.logaddexp.accumulate(np.vstack([none, scores[:-1]]))
-    after = np.logaddexp.accumulate(np.vstack([none, scores[:0:-1]]))[::-1]
-    return scores - np.logaddexp(before, after)
+    best = scores.argmax(axis=0), np.arange(scores.shape[1])
+    gaps = scores - scores[best]
+    weights = np.exp(gaps)
+    weights[best] = 0
+    odds = gaps - np.log1p(weights.sum(axis=0) - weights)
+    gaps[best] = -np.inf  # The best class's rivals may all be too faint for `weights` to hold.
+    odds[best] = -logsumexp(gaps, axis=0)
+    return odds

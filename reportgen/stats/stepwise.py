@@ -84,8 +84,9 @@ def stepwise(
         w = within_columns(columns)
         t = w + moments.offsets.T @ moments.offsets[:, columns]
         inside = Terms.by(np.array([kept.index(it) for it in terms.of_column[columns]], int))
-        leaving = removal_tests(w[columns], t[columns], inside, moments)
-        entering = _entry_tests(w, t, columns, terms, own, moments)
+        roots = whitener(w[columns]), whitener(t[columns])
+        leaving = _removal_tests(roots, inside, moments)
+        entering = _entry_tests(w @ roots[0], t @ roots[1], terms, own, moments)
         f_in, f_out = entering.f, leaving.f
         best = int(np.nan_to_num(f_in, nan=-1).argmax())
         fits = len(columns) + len(terms.columns(best)) <= most
@@ -105,26 +106,29 @@ def stepwise(
 
 def removal_tests(w: np.ndarray, t: np.ndarray, terms: Terms, moments: Marginals) -> TermTests:
     """What each term adds to all the others. A block of W⁻¹ inverts what they leave of it."""
-    roots = whitener(w), whitener(t)
+    return _removal_tests((whitener(w), whitener(t)), terms, moments)
+
+
+def _removal_tests(roots: tuple[np.ndarray, ...], terms: Terms, moments: Marginals) -> TermTests:
+    p = len(roots[0])
     w_inverse, t_inverse = ((root**2).sum(axis=1)[terms.first] for root in roots)
     factors = {}
     for term, it in terms.factors.items():
         w_left, t_left = (np.linalg.inv(root[it] @ root[it].T) for root in roots)
-        factors[term] = factor_test(w_left, t_left, len(w) - len(it), moments)
-    return TermTests(partial_f(t_inverse / w_inverse, len(w) - 1, moments), factors, moments.g - 1)
+        factors[term] = factor_test(w_left, t_left, p - len(it), moments)
+    return TermTests(partial_f(t_inverse / w_inverse, p - 1, moments), factors, moments.g - 1)
 
 
 def _entry_tests(
-    w: np.ndarray,
-    t: np.ndarray,
-    kept: list[int],
+    w_fit: np.ndarray,
+    t_fit: np.ndarray,
     terms: Terms,
     own: Mapping[int, np.ndarray],
     moments: Marginals,
 ) -> TermTests:
-    """`w` and `t` have the kept columns of W and T, and `own` each factor's block of W."""
+    """The fits are the kept columns of W and T, whitened. `own` has each factor's block of W."""
     offsets, w_diagonal = moments.offsets, moments.squares.sum(axis=0)
-    w_fit, t_fit = w @ whitener(w[kept]), t @ whitener(t[kept])
+    kept = w_fit.shape[1]
     w_left = w_diagonal - (w_fit**2).sum(axis=1)
     t_left = w_diagonal + (offsets**2).sum(axis=0) - (t_fit**2).sum(axis=1)
     w_left[w_left <= LEAST_TOLERANCE * w_diagonal] = np.nan
@@ -134,5 +138,5 @@ def _entry_tests(
         left = own[term] - w_fit[it] @ w_fit[it].T
         if not np.isnan(w_left[it]).any() and rank(left) == len(it):
             total = own[term] + offsets[:, it].T @ offsets[:, it] - t_fit[it] @ t_fit[it].T
-            factors[term] = factor_test(left, total, len(kept), moments)
-    return TermTests(partial_f(partial_wilks, len(kept), moments), factors, moments.g - 1)
+            factors[term] = factor_test(left, total, kept, moments)
+    return TermTests(partial_f(partial_wilks, kept, moments), factors, moments.g - 1)

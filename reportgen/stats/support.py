@@ -102,5 +102,6 @@ def require_class_ranks(moments: Moments) -> None:
     require_class_matrices(moments)
     for k in np.flatnonzero(moments.counts):
         kept = independent_columns(moments.sscp[k])
-        if others := np.setdiff1d(np.arange(moments.p), kept).tolist():
+        if len(kept) < moments.p:
+            others = np.setdiff1d(np.arange(moments.p), kept).tolist()
             raise SingularClass(int(k), int(moments.counts[k]), len(kept), others)

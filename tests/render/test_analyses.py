@@ -7,6 +7,7 @@ import pytest
 from authoring import IRIS
 
 SEPALS = IRIS + "\nanalyses:\n  sepals: {predictors: [Sepal.Length, Sepal.Width]}"
+WEIGHTED = "\nweights: Petal.Width"
 
 
 def test_each_analysis_has_its_own_sections_numbers_and_labels(desk):
@@ -39,6 +40,11 @@ def test_the_comparison_is_rs(desk):
     # anova(lm(petals ~ sepals), lm(petals ~ sepals + Species), test = "Wilks")
     assert "Petal.Width to the predictors of sepals significantly improves" in page.text
     assert "partial Λ = 0.141, F(4, 288) = 119.92, p < .001" in page.text
+
+
+def test_weighted_analyses_can_be_compared(desk):
+    page = desk.page("{{ compared(sepals, results).paired.p < 0.001 }}", SEPALS + WEIGHTED)
+    assert page.texts("p") == ["True"]
 
 
 def test_a_comparison_can_be_named_and_quoted_in_the_authors_words(desk):

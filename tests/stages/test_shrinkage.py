@@ -58,6 +58,12 @@ def test_new_rows_of_wide_data_are_not_all_called_atypical():
     assert model.predict(frame.iloc[1::2]).atypical.astype(bool).mean() < 0.1
 
 
+def test_nor_are_they_where_only_the_folds_are_wide():
+    frame = scattered_classes([40, 40], 37, scale=0.5)
+    model = reportgen.analyze(frame.iloc[::2], target="group", shrinkage="auto").model
+    assert model.predict(frame.iloc[1::2]).atypical.astype(bool).mean() < 0.1
+
+
 def test_near_the_edge_the_shrunk_rule_is_cross_validated_beside_the_classical_one():
     frame = scattered_classes([15, 15], 26, scale=0.5)
     results = reportgen.analyze(frame, target="group")

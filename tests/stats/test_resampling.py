@@ -17,7 +17,7 @@ from reportgen.fitting.chance import chance_test
 from reportgen.fitting.means import means_test
 from reportgen.stats.accuracy import chance_bound
 from reportgen.stats.anova import anova
-from reportgen.stats.permutation import permuted_labels
+from reportgen.stats.permutation import permuted_labels, sequential_test
 
 TRIALS = int(os.environ.get("REPORTGEN_TEST_TRIALS", "40"))
 
@@ -55,9 +55,30 @@ def test_noise_rarely_beats_chance(sizes, p, stepwise):
     assert is_about(np.mean(found), f"{sizes} beats chance")
 
 
+def test_nor_does_noise_where_a_sample_stands_in_for_a_small_class():
+    sets = (arrays(normal_classes([1_500, 60], 17, 0, seed)) for seed in range(TRIALS))
+    rules = (assessed(x, y, method="qda", priors=np.full(2, 0.5)) for x, y in sets)
+    assert is_about(np.mean([chance_test(it, 0.05).p < 0.05 for it in rules]), "QDA beats chance")
+
+
 def test_a_rare_class_two_sd_away_beats_chance():
     sets = (arrays(normal_classes([950, 50], 3, 2, seed)) for seed in range(20))
     assert all(chance_test(assessed(x, y), 0.05).p < 0.05 for x, y in sets)
+
+
+def test_qda_is_permuted_where_a_sample_has_too_few_rows_of_a_class_for_its_predictors():
+    x, y = arrays(normal_classes([2_000, 90], 22, spread=[1, 1.28]))
+    x = np.column_stack([np.arange(len(y)) % 40 == 0, x])  # Constant in most small classes.
+    found = chance_test(assessed(x, y, method="qda"), 0.05)
+    assert found.p < 0.05 and found.permutations == 399
+
+
+def test_stopping_early_keeps_the_level():
+    """By chance, the share of shuffles that reach the observed value is uniform."""
+    rng, shares = np.random.default_rng(0), (np.arange(600) + 0.5) / 4_000
+    found = [sequential_test(1, rng.random(399) < share, 99, 399, 0.05) for share in shares]
+    assert 0.044 < sum(it.p < 0.05 for it in found) / 4_000 <= 0.051
+    assert np.mean([it.permutations for it in found[:60]]) < 160
 
 
 def test_the_permutation_p_is_that_of_all_relabellings():

@@ -6,6 +6,7 @@ so ten folds take 55 fits, not 110.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations_with_replacement, islice
 
 import numpy as np
@@ -14,7 +15,7 @@ from reportgen.data.batches import Batch
 from reportgen.fitting.choice.grid import Grid, poolings_for
 from reportgen.fitting.choice.views import View
 from reportgen.fitting.problem import Problem
-from reportgen.fitting.rows import subsample
+from reportgen.fitting.rows import even_subsample
 from reportgen.fitting.splits import Units
 from reportgen.fitting.validation import Folds
 from reportgen.stats.accuracy import confusion_matrix, row_losses
@@ -71,7 +72,7 @@ class Search:
         ]
         return cls(sample, views, poolings, shrinkages, problem.priors, problem.costs)
 
-    @property
+    @cached_property
     def candidates(self) -> list[Candidate]:
         return [
             Candidate(view, pooling, shrinkage)
@@ -142,8 +143,7 @@ class Search:
         A part of the rows and of the predictors stands in for a larger sample.
         """
         g, positions = len(self.priors), np.arange(len(self.sample.y))
-        counts = np.bincount(self.sample.y, minlength=g)
-        rows = subsample(replace(self.sample, row=positions), counts, PERMUTED_ROWS, seed)
+        rows = even_subsample(replace(self.sample, row=positions), PERMUTED_ROWS, seed)
         views = [
             replace(it, x=it.x[rows.row][:, :: -(-it.x.shape[1] // PERMUTED_PREDICTORS)])
             for it in self.views

@@ -8,6 +8,7 @@ from itertools import islice, starmap
 import numpy as np
 
 from reportgen.data.batches import Batch
+from reportgen.errors import SettingError
 from reportgen.fitting.assessment import LEAST_REPEATS, Assessment, assess
 from reportgen.fitting.choice.search import Nested
 from reportgen.fitting.rows import even_subsample
@@ -61,7 +62,7 @@ def _permuted(rule: Assessment, attempts: int) -> Iterator[tuple[np.ndarray, np.
     if rule.fit.wide_functions is not None and recipe.shrinkage is None:
         recipe = replace(recipe, shrinkage="auto")
     for y in islice(permuted_labels(rows.y, rows.subject, problem.seed), attempts):
-        with suppress(Unsupported):
+        with suppress(Unsupported, SettingError):  # The second is EM's, where it does not settle.
             found = assess(problem.on(x, y, rows.subject, rows.weight), recipe)
             if found.validation.units.all():
                 yield found.weighted[1], found.units
@@ -71,12 +72,14 @@ def _folds(rule: Assessment) -> int | None:
     """Folds within folds cost the square of their number, so a shuffle takes five.
 
     Its lead then varies a little less than that of one dealing of ten, but no less than that of
-    the typical one of several. QDA keeps ten where its classes could not spare the rows.
+    the typical one of several. QDA and EM keep ten where a class could not spare the rows.
     """
     problem, recipe, fit = rule.problem, rule.recipe, rule.fit
     is_nested = isinstance(rule.validation, Nested)
     if recipe.chooses_threshold and (problem.by_subject or needs_folds(problem, recipe, fit)):
-        is_nested = recipe.method == "lda" or rule.units.min() > 2 * (len(fit.columns) + 1)
+        rows = rule.units if rule.moments.effective is None else rule.moments.effective
+        needs_rows = recipe.method != "lda" or rule.moments.imputed
+        is_nested = not needs_rows or rows.min() > 2 * (len(fit.columns) + 1)
     return FEW_FOLDS if is_nested and len(rule.accuracies) >= LEAST_REPEATS else recipe.folds
 
 

@@ -13,7 +13,7 @@ from reportgen.stats.incomplete import marginal
 from reportgen.stats.moments import Marginals, Moments, moments_of, within
 from reportgen.stats.rank import correlation, independent_columns
 from reportgen.stats.rules import LinearRule, Rule, linear_rule, quadratic_rule, regularized_rule
-from reportgen.stats.shrinkage import LEAST, fourth_powers, ledoit_wolf, wide_functions
+from reportgen.stats.shrinkage import LEAST, ledoit_wolf, wide_functions
 from reportgen.stats.stepwise import Selection, stepwise
 from reportgen.stats.support import TooWide
 from reportgen.stats.thresholds import Cutoff, Threshold
@@ -153,4 +153,4 @@ def _fourth_powers(columns: np.ndarray, means: np.ndarray, sd: np.ndarray, batch
     """A row's gaps count as much as its other values do on average."""
     z = (batch.x[:, columns] - means[batch.y]) / sd
     seen = np.count_nonzero(~np.isnan(z), axis=1)
-    return fourth_powers(np.nan_to_num(z) * np.sqrt(len(columns) / seen.clip(1))[:, None])
+    return float(((np.nansum(z**2, axis=1) * len(columns) / seen.clip(1)) ** 2).sum())

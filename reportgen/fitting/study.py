@@ -230,4 +230,4 @@ class Study:
 
 
 def _scores(columns: np.ndarray, functions: Canonical, x: np.ndarray) -> np.ndarray:
-    return (x[:, columns] - functions.centre) @ functions.raw
+    return functions.scores(x[:, columns])

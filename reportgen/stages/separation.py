@@ -94,9 +94,9 @@ def _plane_figures(study: Study, points: Points, centroids: np.ndarray) -> dict[
     low, high = points.usual.x.min(axis=0), points.usual.x.max(axis=0)
     low, high = low - 0.05 * (high - low), high + 0.05 * (high - low)
     size = GRID if len(centroids) <= 30 else GRID // 2
-    across, up = np.meshgrid(*np.linspace(low, high, size).T)
-    distances = np.array([((across - x) ** 2 + (up - y) ** 2).ravel() for x, y in centroids])
-    regions = allocate(log_scores(distances, study.model.priors), study.model.costs)
+    across, up = (np.linspace(low, high, size).T[:, None] - centroids.T[:, :, None]) ** 2
+    priors, costs = study.model.priors, study.model.costs
+    regions = [allocate(log_scores(across + line[:, None], priors), costs) for line in up.T]
     extent = (low[0], high[0], low[1], high[1])
     return {
         "scores": _main_figure(scatter.scores, points, centroids),
@@ -105,7 +105,5 @@ def _plane_figures(study: Study, points: Points, centroids: np.ndarray) -> dict[
             (points, structure[longest], study.labels(longest)),
             predictors=len(longest),
         ),
-        "territories": Figure(
-            scatter.territories, (points, centroids, extent, regions.reshape(size, size))
-        ),
+        "territories": Figure(scatter.territories, (points, centroids, extent, np.array(regions))),
     }

@@ -105,6 +105,9 @@ def mcnemar(first_only: int, second_only: int) -> float:
 
 @dataclass(frozen=True)
 class Roc:
+    """The rates start at zero. Each later point calls the rows that reach the next of `levels`."""
+
+    levels: np.ndarray
     false_positive: np.ndarray
     true_positive: np.ndarray
     auc: float
@@ -112,12 +115,12 @@ class Roc:
 
 def roc(evidence: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> Roc:
     """Recall against false alarms as the threshold on `evidence` falls, and the area below."""
-    _, level = np.unique(-evidence, return_inverse=True)
+    levels, level = np.unique(-evidence, return_inverse=True)
     false, true = (
         np.append(0, np.bincount(level, weights * rows).cumsum()) for rows in (~positive, positive)
     )
     false, true = false / false[-1], true / true[-1]
-    return Roc(false, true, float(np.trapezoid(true, false)))
+    return Roc(-levels, false, true, float(np.trapezoid(true, false)))
 
 
 def weighted_kappa(confusion: np.ndarray) -> float:

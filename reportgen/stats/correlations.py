@@ -54,12 +54,13 @@ def strongest_curvature(x: np.ndarray, y: np.ndarray, g: int) -> Curvature:
 
     `gain` is the rise in R². Each class is standardized, and the score test uses the rows' own
     squared errors, so that unequal spread is not taken for a bend. Its p-value is
-    Bonferroni-adjusted over all ordered pairs.
+    Bonferroni-adjusted over all ordered pairs. No parabola can be drawn across only two values.
     """
     p, z = x.shape[1], standardized_within(x, y, g)
     squares = z**2 - marginals_of(z**2, y, g).means[y]
     sizes = np.maximum((z**2).sum(axis=0), TOLERANCE)
     bends = squares - z * ((squares * z).sum(axis=0) / sizes)  # What a line leaves of each square.
+    bends[:, ((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0)] = 0
     gain = (bends.T @ z) ** 2 / np.outer(np.maximum((bends**2).sum(axis=0), TOLERANCE), sizes)
     across, along = np.unravel_index(np.where(np.eye(p), -1, gain).argmax(), gain.shape)
     line = z[:, across]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincc, chdtrc, chdtri, ndtr
+from scipy.special import betainc, chdtrc, chdtri, ndtr
 
 from reportgen.stats.moments import centre
 from reportgen.stats.rank import rank, whitener
@@ -47,7 +47,7 @@ def chi2_distances(z: np.ndarray) -> np.ndarray:
     n, p = z.shape
     if n < p + 2:
         return np.full(n, np.nan)
-    tails = betaincc(p / 2, (n - p - 1) / 2, np.minimum((z**2).sum(axis=1) / (n - 1), 1))
+    tails = betainc((n - p - 1) / 2, p / 2, np.maximum(1 - (z**2).sum(axis=1) / (n - 1), 0))
     return chdtri(p, np.maximum(tails, 1e-300))
 
 

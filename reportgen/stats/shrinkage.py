@@ -17,16 +17,11 @@ def shrink(covariance: np.ndarray, variances: np.ndarray, intensity: float) -> n
     return (1 - intensity) * covariance + intensity * np.diag(variances)
 
 
-def fourth_powers(residuals: np.ndarray) -> float:
-    """Σ ‖z‖⁴ over the rows: how much single rows could sway the correlations."""
-    return float(((residuals**2).sum(axis=1) ** 2).sum())
-
-
 def ledoit_wolf(correlations: np.ndarray, fourth: float, moments: Marginals) -> float:
     """The γ of Ledoit and Wolf (2004): sampling noise as a share of ‖R − I‖².
 
-    `fourth` is `fourth_powers` of the residuals in pooled standard deviations. Any matrix
-    with R's nonzero eigenvalues may stand for it.
+    `fourth` is Σ ‖z‖⁴ over the residuals in pooled standard deviations: how much single rows could
+    sway the correlations. Any symmetric matrix with R's nonzero eigenvalues may stand for R.
     """
     size = (correlations**2).sum()
     noise = fourth / moments.df**2 - size / moments.n

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from reportgen.stats.accuracy import roc
+
 
 @dataclass(frozen=True)
 class Threshold:
@@ -49,9 +51,8 @@ def best_threshold(
 
     J is sensitivity + specificity − 1. A threshold lies midway between two neighbouring rows.
     """
-    levels, level = np.unique(-odds, return_inverse=True)
-    false, true = (np.bincount(level, weights * rows).cumsum() for rows in (~positive, positive))
-    false, true = false / false[-1], true / true[-1]
+    curve = roc(odds, positive, weights)
+    levels, false, true = curve.levels, curve.false_positive[1:], curve.true_positive[1:]
     merit = (true - false).round(12) if sensitivity is None else true >= sensitivity - 1e-12
     at = merit.argmax()
-    return float(-np.append(levels, levels[-1] + 1)[at : at + 2].mean())
+    return float(np.append(levels, levels[-1] - 1)[at : at + 2].mean())

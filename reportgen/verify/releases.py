@@ -16,6 +16,7 @@ _REPLACED = {
     "comparison": "other_succeeds preferred",
     "normality": "shapiro_w shapiro_p shapiro_tests shapiro_rejections shapiro_expected "
     "least_normal",
+    "diagnostics": "curvature",
     "shrinkage": "rival",
     "posteriors": "overconfident",
 }

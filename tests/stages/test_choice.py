@@ -156,6 +156,13 @@ def test_best_is_chosen_under_the_costs(tmp_path):
     assert max(results.tables["choice"].columns[-1].values) < 0.6  # 1.5 if costs were ignored.
 
 
+def test_a_chosen_qda_stands_where_a_later_dealing_leaves_a_class_singular():
+    frame = normal_classes([30, 30], 2, seed=3, spread=[1, 8]).assign(rare=np.arange(60) % 30 < 2)
+    results = analyze(frame.astype({"rare": float}), method="rda", seed=3)
+    assert (results.choice.pooling, results.choice.shrinkage) == (0, 0)
+    assert results.classification.validated.accuracy > 0.85
+
+
 def test_best_on_wide_data_is_shrunk_and_linear():
     results = analyze(scattered_classes([12, 12], 200, 0.5), method="best")
     assert results.choice.linear_only

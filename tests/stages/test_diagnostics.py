@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from made_up import arrays, normal_classes
 
@@ -31,6 +32,13 @@ def test_a_parabola_is_found_and_a_line_is_not():
     frame["x2"] += frame.x1**2
     found = reportgen.analyze(frame, target="group").diagnostics.curvature
     assert (found.curved, found.across, found.along) == (True, "x1", "x2")
+
+
+def test_nothing_bends_across_a_predictor_of_two_values():
+    x, y = arrays(normal_classes([100, 100], 2, shift=2))
+    flag = x[:, 0] > 1
+    found = strongest_curvature(np.column_stack([flag, x[:, 1] + 4 * flag * y]), y, 2)
+    assert found.across == 1
 
 
 def test_unequal_spread_is_not_taken_for_a_bend():

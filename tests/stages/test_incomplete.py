@@ -7,6 +7,8 @@ from scipy import optimize, stats
 
 import reportgen
 from reportgen.errors import InputError
+from reportgen.fitting.chance import chance_test
+from reportgen.stats import incomplete
 from reportgen.stats.incomplete import condensed, em_moments
 from tests.made_up import arrays, assessed, normal_classes
 
@@ -82,6 +84,13 @@ def test_a_stored_model_classifies_a_row_as_one_fitted_to_its_columns_would(meth
     assert found[columns][:5].to_numpy() == pytest.approx(expected[columns].to_numpy())
     assert found.predictors_used[:5].tolist() == [2] * 5
     assert found.predicted[5] == "missing: x0, x1, x2, x3"
+
+
+def test_a_shuffle_on_which_em_does_not_settle_is_passed_over(monkeypatch):
+    rule = assessed(*arrays(gappy(shift=0.6, share=0.1)), repeats=1)
+    monkeypatch.setattr(incomplete, "MOST_STEPS", 0)
+    assert rule.validated.balanced_accuracy > 0.5
+    assert chance_test(rule, 0.05).p == 1
 
 
 def test_the_tests_count_only_complete_rows():

@@ -12,6 +12,7 @@ from reportgen.fitting.fit import Fit, Recipe
 from reportgen.fitting.problem import Problem
 from reportgen.fitting.validation import FEW_FOLDS, FOLDS, Folds, plan_validation
 from reportgen.settings import Settings
+from reportgen.stats.shrinkage import LEAST
 
 HEAVY = 2e8
 """Fewer folds are used once a single fit takes this many multiplications."""
@@ -52,6 +53,9 @@ class Chosen:
         return assess(problem, recipe, self._plan)
 
     def _plan(self, problem: Problem, recipe: Recipe, fit: Fit, repeat: int) -> Nested:
+        if repeat and recipe.method == "qda" and recipe.shrinkage is None:
+            # New folds can leave a class singular. The search then gives their rows another rule.
+            recipe = replace(recipe, shrinkage=LEAST)
         folds = plan_validation(problem, recipe, fit, repeat)
         assert isinstance(folds, Folds)
         dealing = self.search.run(folds.fold[self.search.sample.row]) if repeat else self.first

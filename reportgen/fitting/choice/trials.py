@@ -13,6 +13,7 @@ from reportgen.fitting.assessment import Assessment, assess
 from reportgen.fitting.choice.views import View, bounded_sample, views_of
 from reportgen.fitting.fit import Recipe
 from reportgen.fitting.problem import Problem
+from reportgen.fitting.splits import Units
 from reportgen.fitting.validation import FOLDS, Folds, fold_work
 from reportgen.settings import Settings
 from reportgen.stats.accuracy import (
@@ -54,7 +55,7 @@ def paired_trial(
     if sample.subject is not None:
         subject = by_first_appearance(sample.subject)
         p = obuchowski(np.bincount(subject, leads))
-        units = np.bincount(np.unique(subject * g + y) % g, minlength=g)
+        units = Units(y, subject).per_class(g)
     elif np.allclose(table * len(y), 1 - np.eye(g), rtol=0.05):
         hits, own_hits = predicted == y, own == y
         p = mcnemar(int((hits > own_hits).sum()), int((hits < own_hits).sum()))

@@ -77,6 +77,8 @@ def comparable(results: dict[str, Any]) -> dict[str, Any]:
         tables.append(_PAST_QDA)
         for block in "box_m", "qda", "comparison":
             results.pop(block, None)
+    if _may_have_wide_folds(results):
+        tables.append({"cases": "unlabelled_atypical", "test": "atypical"})
     if results["data"]["name"].endswith(" (as prepared)"):
         tables.append(_REPLACED_AFTER_CHUNKS)
         for block in "cases", "test":
@@ -89,6 +91,19 @@ def comparable(results: dict[str, Any]) -> dict[str, Any]:
     for block, name in _PERFORMANCES:
         ((results.get(block) or {}).get(name) or {}).pop("precision", None)
     return results
+
+
+def trim_model(model: dict[str, Any], results: Mapping[str, Any]) -> None:
+    """Take out of its model what can no longer be compared."""
+    model.pop("format", None)  # Chunks' changes went unrecorded.
+    if _may_have_wide_folds(results):
+        model.pop("atypicality", None)
+
+
+def _may_have_wide_folds(results: Mapping[str, Any]) -> bool:
+    """It measured such folds' distances in too few dimensions, and so found every row atypical."""
+    data, is_shrunk = results["data"], results["shrinkage"]["intensity"] > 0
+    return bool(is_shrunk and not data["wide"] and 2 * data["p"] > data["df"])
 
 
 def _is_past_qda(results: Mapping[str, Any]) -> bool:

@@ -210,7 +210,7 @@ def _rebuild(inputs: Inputs, record: Manifest, folder: Path, outcome: Verificati
         stored = {name: _json(folder / name) for name in sorted(numbers, reverse=True)}
         if first := _first_release_results(record, folder):
             stored["results.json"] = releases.comparable(first)
-            (stored["model.json"] or {}).pop("format", None)  # Chunks' changes went unrecorded.
+            releases.trim_model(stored["model.json"] or {}, first)
             outcome.notes.append("Tests whose method has since been replaced were not compared.")
         for name, theirs in stored.items():
             if (ours := _json(rebuilt / name)) is not None or theirs is not None:

@@ -71,8 +71,8 @@ def _permuted(rule: Assessment, attempts: int) -> Iterator[tuple[np.ndarray, np.
 def _folds(rule: Assessment) -> int | None:
     """Folds within folds cost the square of their number, so a shuffle takes five.
 
-    Its lead then varies a little less than that of one dealing of ten, but no less than that of
-    the typical one of several. QDA and EM keep ten where a class could not spare the rows.
+    Its lead then varies a little less than that of one dealing of ten, and about as much as
+    that of the typical one of several. QDA and EM keep ten where a class could not spare the rows.
     """
     problem, recipe, fit = rule.problem, rule.recipe, rule.fit
     is_nested = isinstance(rule.validation, Nested)

@@ -124,7 +124,8 @@ def _usable(rows: Rows, summary: Marginals, columns: np.ndarray) -> tuple[np.nda
     It can even leave one class, and then no column is of any use.
     """
     varying = np.flatnonzero(summary.squares.sum(axis=0) * (summary.g > 1))
-    columns, summary = columns[varying], summary.select(varying)
+    if len(varying) < summary.p:
+        columns, summary = columns[varying], summary.select(varying)
     if summary.wide:
         return columns, summary
     if not isinstance(summary, Moments):

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.data.batches import Batch
 from reportgen.fitting.fit import Fit, Recipe, fit_rule
 from reportgen.fitting.problem import Problem
-from reportgen.fitting.rows import Rows, estimate_moments, sum_moments
+from reportgen.fitting.rows import Held, Rows, estimate_moments, sum_moments
 from reportgen.progress import track
 from reportgen.stats.distances import squared_gaps
 from reportgen.stats.leave_one_out import linear_leave_one_out, quadratic_leave_one_out
@@ -124,7 +124,7 @@ def plan_validation(problem: Problem, recipe: Recipe, fit: Fit, repeat: int = 0)
         if isinstance(fit.rule, QuadraticRule):
             require_rows(fit.counts, len(fit.columns) + 2)
         return LeaveOneOut(fit)
-    rows, summary, units = problem.rows, problem.summary, problem.units()
+    summary, units = problem.summary, problem.units()
     count = units.count
     most = recipe.most_folds or min(MOST_SUBJECTS, MOST_CELLS // (summary.g * summary.p**2))
     k = count if not chooses and count <= most else min(recipe.folds or FOLDS, count)
@@ -132,36 +132,31 @@ def plan_validation(problem: Problem, recipe: Recipe, fit: Fit, repeat: int = 0)
     fold = units.folds(k, problem.seed, repeat)
     if isinstance(fit.rule, QuadraticRule) and fit.rule.whiteners.size > MOST_CELLS:
         raise TooLarge(summary.g, MOST_CELLS)
-    parts = track(enumerate(_training_summaries(rows, summary, fold, k)), "Refitting", k)
+    parts = track(_training_sets(problem.rows, summary, fold, k), "Refitting", k)
     try:
-        fits = tuple(fit_rule(rows.where(fold != at), part, recipe)[0] for at, part in parts)
+        fits = tuple(fit_rule(*part, recipe)[0] for part in parts)
     except Unsupported as error:
         raise InFold(error) from None
     per_class = units.per_class(summary.g)
     return Folds(scheme if problem.by_subject else "folds", fits, fold, per_class, count)
 
 
-def _training_summaries(
+def _training_sets(
     rows: Rows, summary: Marginals, fold: np.ndarray, k: int
-) -> Iterator[Marginals]:
-    """The moments of all rows outside each fold in turn."""
-    g = summary.g
+) -> Iterator[tuple[Rows, Marginals]]:
+    """The rows outside each fold in turn, and their moments."""
+    g, outside = summary.g, (rows.where(fold != number) for number in range(k))
     if summary.imputed:
-        yield from (estimate_moments(rows.where(fold != number), g) for number in range(k))
-        return
+        return ((rest, estimate_moments(rest, g)) for rest in outside)
     if not isinstance(summary, Moments):
-        yield from (_marginals(rows.where(fold != number).gather(), g) for number in range(k))
-        return
+        batches = (rest.gather() for rest in outside)
+        return ((Rows(Held(it)), marginals_of(it.x, it.y, g)) for it in batches)
     if k * g * summary.p**2 <= MOST_CELLS:
         keyed = reduce(merge, rows.map(partial(_keyed_moments, fold, k, g), "Summing folds"))
         parts = list(split(keyed, k))
     else:
         parts = [sum_moments(rows.where(fold == number), g, pool=True) for number in range(k)]
-    yield from _leaving_each_out(parts, None)
-
-
-def _marginals(held: Batch, g: int) -> Marginals:
-    return marginals_of(held.x, held.y, g)
+    return zip(outside, _leaving_each_out(parts, None), strict=True)
 
 
 def _keyed_moments(fold: np.ndarray, k: int, g: int, batch: Batch) -> Moments:

@@ -156,7 +156,7 @@ def marginals_of(x: np.ndarray, y: np.ndarray, g: int) -> Marginals:
     for k, rows in enumerate(by_class(x, y, g)):
         if len(rows):
             means[k], deviations = centre(rows)
-            squares[k] = (deviations**2).sum(axis=0)
+            squares[k] = np.einsum("ij,ij->j", deviations, deviations)
     return Marginals(np.bincount(y, minlength=g), means, squares)
 
 

@@ -41,6 +41,7 @@ class Column:
     A `percent` holds a proportion. Neighbours with the same `group` share a spanning heading.
     Where rows have different units, `steps` gives each row the rounding that it can bear.
     `texts` has, by row, the cells that are already worded. `shades` run from 0 to 1.
+    With `levels`, a page has a row of spanning headings for each, in place of the `group`.
     """
 
     heading: str
@@ -51,6 +52,7 @@ class Column:
     steps: Sequence[float] | Any = None
     texts: Mapping[int, str] = field(default_factory=dict)
     shades: Sequence[float] | Any = None
+    levels: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

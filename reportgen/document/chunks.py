@@ -24,6 +24,7 @@ _IGNORED = re.compile(
     r"|layout-v?align|code-(overflow|line-numbers)"
 )
 _OPTION = re.compile(r"# ?\|")
+_BRACED = re.compile(r"""([\w.-]+) *= *("[^"]*"|'[^']*'|[^\s,}]+)""")
 INLINE = re.compile(r"(?<!`)`\{python\}\s+(?P<expression>[^`]+)`(?!`)")
 _INLINE_CODE = '(lambda v: display(v) if hasattr(v, "_repr_markdown_") else print(v))({})'
 
@@ -84,7 +85,10 @@ class Chunk:
         return "\n".join(["```{python}", *options, code, "```"])
 
     @classmethod
-    def parse(cls, file: str, line: int, content: str, defaults: Mapping[str, Any]) -> "Chunk":
+    def parse(
+        cls, file: str, line: int, info: str, content: str, defaults: Mapping[str, Any]
+    ) -> "Chunk":
+        """`info` may have options as R Markdown types them: {python setup, echo=FALSE}."""
         from reportgen.document.front_matter import entries
 
         lines = textwrap.dedent(content).splitlines()
@@ -92,7 +96,8 @@ class Chunk:
         head = tuple(takewhile(_OPTION.match, lines[blank:]))
         source = textwrap.dedent("\n".join(text.partition("|")[2] for text in head))
         options, ignored = dict(defaults), []
-        for key, value, place in entries(source, file, line + 1 + blank):
+        braced = [(key, it.strip("\"'"), where(file, line)) for key, it in _BRACED.findall(info)]
+        for key, value, place in [*braced, *entries(source, file, line + 1 + blank)]:
             name = re.sub("[_.]", "-", key)
             if _IGNORED.fullmatch(name) or not suggestion(name, _KNOWN):
                 ignored.append(name)

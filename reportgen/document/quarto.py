@@ -24,7 +24,10 @@ _CHUNK_DEFAULTS = (
     *("fig-width", "fig-height", "code-fold", "code-summary"),
 )
 _LAYOUT = ("number-sections", "toc", "toc-depth", "keywords", "date-format", "affiliations")
-_ALSO_READ = ("description", "categories", "callout-appearance", "nocite", "number-depth")
+_ALSO_READ = (
+    *("description", "categories", "callout-appearance", "nocite", "number-depth"),
+    *("cap-location", "fig-cap-location", "tbl-cap-location"),
+)
 # Quarto's keys that look like a slip for one of our settings.
 _LOOKALIKES = (
     *("about", "affiliation", "bibliographystyle", "columns", "coverage", "fig-format", "to"),
@@ -96,6 +99,8 @@ def _is_beyond_us(name: str, value: Any) -> bool:
             Settings.parse({name: value})
         except InputError:
             return True
+    if name.endswith("cap-location"):
+        return value not in ("top", "bottom")
     return name == "date" and value in _CLOCK
 
 

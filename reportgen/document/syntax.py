@@ -16,7 +16,11 @@ INLINE_MATHS = rf"(?<!\d)\$(?![\s$])(?:\\.|{_IN_PARAGRAPH}[^$\\])+?(?<!\s)\$(?!\
 FENCE = r"""(?P<fence>^(?P<indent>[ \t>]*)(?P<ticks>`{3,}(?=[^`\n]*$)|~{3,})(?P<info>[^\n]*)\n
     (?P<content>.*?)(?:^[ \t>]*(?P=ticks)[`~]*[ \t]*$|(?P<unclosed>\Z)))"""
 CODE = rf"(?P<code>(?P<run>`+)(?!`)(?:{_IN_PARAGRAPH}.)+?(?<!`)(?P=run)(?!`))"
-DOLLARS = rf"\$\$(?:{_IN_PARAGRAPH}.)+?\$\$|\$\$[ \t]*\n(?:(?!\$\$|```).)+?\n[ \t]*\$\$"
+# Blank lines are allowed if the dollars have lines of their own, or hold an environment.
+DOLLARS = (
+    rf"\$\$(?:{_IN_PARAGRAPH}.)+?\$\$|\$\$[ \t]*\n(?:(?!\$\$|```).)+?\n[ \t]*\$\$"
+    r"|\$\$\s*\\begin\{(?:(?!\$\$|```).)+?\\end\{[\w*]+\}\s*\$\$"
+)
 GROUP = reduce(lambda inner, _: rf"\{{(?:\\.|[^{{}}\\]|{inner})*+\}}", range(8), "(?!)")
 """LaTeX's braces and all that is between them."""
 DEFINITION = rf"""\\(?P<definer>(?:re)?newcommand|providecommand|DeclareMathOperator|def)\*?\s*
@@ -58,7 +62,9 @@ def chunks(text: Text, defaults: Mapping[str, Any]) -> Iterator[Chunk]:
     if "```" in text.content or "~~~" in text.content or "`{python}" in text.content:
         for match in _parts(text.literal).finditer(text.content):
             if match["fence"] and _is_chunk(match, text.name):
-                yield Chunk.parse(text.name, _line(match), match["content"], defaults)
+                yield Chunk.parse(
+                    text.name, _line(match), match["info"], match["content"], defaults
+                )
             elif match.lastgroup in ("maths", "display") or INLINE.fullmatch(match[0]):
                 for expression in INLINE.findall(match[0]):
                     yield Chunk.inline(text.name, _line(match), expression)
@@ -100,10 +106,10 @@ def _is_chunk(fence: re.Match[str], file: str) -> bool:
     if not re.fullmatch(r"\{\w.*\}", info):
         return False
     place = where(file, _line(fence))
-    if info != "{python}":
+    if not re.match(r"\{python[ ,}]", info):
         raise InputError(
-            f"{place}: only {{python}} chunks run, with their options on lines that "
-            f"start with #|. To show {info} code without running it, drop the braces."
+            f"{place}: only {{python}} chunks run. "
+            f"To show {info} code without running it, drop the braces."
         )
     if fence["unclosed"] is not None:
         raise InputError(f"{place}: end this chunk with a line of {fence['ticks']}.")

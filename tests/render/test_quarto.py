@@ -66,6 +66,14 @@ def png():
         ("```{python}\n#| echo: false\n#| label: tbl-a\n#| tbl-cap: Printed\nprint(1)\n```\n@tbl-a", "Table 1. Printed 1 Table 1"),
         ("```{python}\n#| lst-label: lst-a\n#| lst-cap: Code\nx = 1\n```\n@lst-a", "Listing 1: Code x = 1 Listing 1"),
         ("```{python}\n# | echo: false\n# | output: asis\nprint('# *Made*')\n```", "Made"),
+        ("```{python sum, echo=FALSE, tbl.cap='A, b'}\n1 + 1\n```", "A, b 2"),
+        ("```{python}\n#| code-fold: true\n#| code-summary: Show **it**\nx = 1\n```", "Show itx = 1"),
+        ("---\ndate: 10/14/2025\n---", "October 14, 2025"),
+        ("---\ndate: 03/04/2025\n---", "03/04/2025"),
+        ("---\nnumber-sections: true\n---\n## A {#sec-a}\n#### B\n### C\n[Part -@sec-a]", "1 A 1.0.1 B 1.1 C Part 1"),
+        ("---\ntbl-cap-location: bottom\n---\n| a |\n|---|\n\n: C {#tbl-a}", "a Table 1. C"),
+        ("**A : **b **c:**d **e**, f **g** 2 ** 3 ** 4", "A : b c:d e, f g 2 ** 3 ** 4"),
+        ("```{python}\n#| echo: false\n#| label: tbl-a\n#| tbl-cap: All\nfrom IPython.display import HTML\nHTML('Size <table><td></table><table><tr><td>x</table> Note')\n```", "Table 1. All Size x Note"),
     ],
 )  # fmt: skip
 def test_a_quarto_document_reads_as_it_should(desk, body, read):
@@ -119,6 +127,22 @@ def test_values_show_as_in_jupyter_and_are_exported_whole(desk):
     assert sum(row.count(1234.5) for sheet in book for row in sheet.values) == 60
 
 
+def test_nested_labels_are_those_of_pandas_and_a_wide_frame_stays_whole(desk):
+    code = """
+    ```{python}
+    #| echo: false
+    import pandas as pd
+    rows = pd.MultiIndex.from_tuples(map(tuple, ["apx", "apy", "bpx", "aqx"]))
+    columns = pd.MultiIndex.from_product([["M"], [*"AB"], [*"uv"]], names=[None, "kind", None])
+    display(pd.DataFrame(0, rows, columns), pd.DataFrame([[["s", "t"]] + [10**9] * 15]))
+    ```
+    """
+    page = qmd(desk, code)
+    rows = [row.replace("0", "") for row in page.texts("tr")]
+    assert rows[:7] == ["M", "kindAB", "uvuv", "apx", "y", "bpx", "aqx"]
+    assert len(page.texts("table")) == 2 and "[s, t]" in page.texts("td")
+
+
 def test_a_traceback_has_the_authors_lines_and_no_path(desk):
     first = "```{python}\nimport json\ndef read():\n    json.loads('')\n```\n"
     said = qmd(desk, first + "```{python}\n#| error: true\nread()\n```").texts("pre")[-1]
@@ -127,7 +151,8 @@ def test_a_traceback_has_the_authors_lines_and_no_path(desk):
 
 
 def test_only_a_label_numbers_a_chunks_figures(desk):
-    draw = "import matplotlib.pyplot as plt\nplt.figure(); plt.figure();\n```\n"
+    """A figure that was left empty is none."""
+    draw = "import matplotlib.pyplot as plt\nplt.subplots(); plt.figure(); plt.subplots();\n```\n"
     body = f"```{{python}}\n#| fig-cap: [A, B]\n{draw}```{{python}}\n#| label: fig-a\n#| fig-cap: C\n{draw}"
     page = qmd(desk, body)
     assert page.texts("figcaption") == ["Figure 1. C"]
@@ -157,6 +182,38 @@ def test_a_raw_image_is_embedded_or_named_however_it_is_typed(desk):
         desk, "<IMG SRC='a.png'> <img src=a.png width=9> <img src=https://example.org/b.png>"
     )
     assert page.pictures() == [png()] * 2 and "[Image: https://example.org/b.png]" in page.text
+
+
+def test_word_has_the_images_and_numbers_of_the_page(desk, needs):
+    needs("pandoc")
+    (desk.folder / "a b.png").write_bytes(png())
+    body = '![](a b.png) `[c](d e.png)` <img src = "a b.png" style="width: 96px">\n\n- 1. inner'
+    page = qmd(desk, body, format="html,docx")
+    assert page.pictures() == [png()] * 2 and page.texts("code") == ["[c](d e.png)"]
+    with zipfile.ZipFile(desk.out / "report.docx") as word:
+        text, lists = (word.read(f"word/{it}.xml").decode() for it in ("document", "numbering"))
+    assert text.count("<w:drawing>") == 2 and 'cx="914400"' in text  # One inch.
+    assert "lowerLetter" not in lists
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        (r"\begin{cases} a \\[2mm] b \end{cases}", "{ab"),
+        ("\\begin{aligned} a &= b \\\\\n\n&= c \\end{aligned}", "a=b=c"),
+        (r"\text{95\% if $x>0$}", "95% if x>0"),
+        (r"\Bigl\{ \big\langle \mathbbm{1} \hspace*{2mm}", "{⟨𝟙"),
+    ],
+)
+def test_a_formula_has_its_signs_and_no_others(desk, typed, read):
+    assert qmd(desk, f"$${typed}$$").texts("math") == [read]
+
+
+def test_a_hyphen_in_a_formula_costs_the_pdf_nothing():
+    from reportgen.render.markdown.maths import drawn
+
+    with_hyphen, without = (drawn(rf"1 + 2 + p\text{{{it}value}}", True) for it in ("-", ""))
+    assert with_hyphen.width > without.width
 
 
 def test_the_parts_of_a_figure_are_lettered(desk):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -41,6 +42,8 @@ def as_table(frame: Any, as_jupyter: bool = False) -> Table:
     shown = range(len(frame)) if rows is None else rows
     fill = _as_printed if as_jupyter else _in_our_style
     columns = [fill(*_headings(key, frame.columns.names), it, shown) for key, it in frame.items()]
+    if as_jupyter and frame.columns.nlevels > 1:
+        stubs, columns = _with_levels(stubs, columns, frame.columns)
     return (NotebookTable if as_jupyter else Table)(
         stubs + columns,
         stub=len(stubs),
@@ -76,13 +79,24 @@ def _headings(key: Any, axes: Sequence[Any]) -> tuple[str, str]:
     return heading, ", ".join(filter(None, [*groups, str(axes[-1] or "")]))
 
 
+def _with_levels(
+    stubs: list[Column], columns: list[Column], axis: Any
+) -> tuple[list[Column], list[Column]]:
+    """The names of the outer levels stand over the row labels, and the last over the headings."""
+    *outer, last = ("" if name is None else str(name) for name in axis.names)
+    return [*stubs[:-1], replace(stubs[-1], levels=tuple(outer))], [
+        replace(column, levels=(*map(str, key[:-1]), last))
+        for column, key in zip(columns, axis, strict=True)
+    ]
+
+
 def _as_printed(heading: str, group: str, values: pd.Series, shown: Sequence[int]) -> Column:
     cells = zip(shown, values.iloc[list(shown)], strict=True)
     gaps = {row: str(it).replace("nan", "NaN") for row, it in cells if pd.isna(it) is True}
     if not pd.api.types.is_any_real_numeric_dtype(values):
-        return Column(
-            heading, _texts(values), "text", group=group, texts=_mixed(values, shown) | gaps
-        )
+        lists = [row for row in shown if isinstance(values.iloc[row], list | tuple)]
+        texts = _mixed(values, shown) | _printed(values, lists) | gaps
+        return Column(heading, _texts(values), "text", group=group, texts=texts)
     texts = {row: re.sub(r"^-", "−", text) for row, text in _printed(values, shown).items()}
     return Column(heading, values.astype("float64").tolist(), group=group, texts=texts | gaps)
 

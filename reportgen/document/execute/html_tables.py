@@ -98,7 +98,7 @@ def _laid_out(grid: _Grid) -> list[list[_Cell]]:
 def _parts(grid: _Grid) -> list[str | Table]:
     """Rows at either end that are one cell across the table are its title and its notes."""
     rows = _laid_out(grid)
-    if not rows or not rows[0]:
+    if not any(cell.text for row in rows for cell in row):
         return []
     titles = list(takewhile(_is_one_cell, rows[: max(grid.head - 1, 0)]))
     notes = list(takewhile(_is_one_cell, rows[: grid.head : -1]))[::-1]

@@ -57,9 +57,11 @@ class Screen(io.StringIO):
             self._add(outputs, handle)
 
     def show_figures(self, *arguments: Any, **options: Any) -> None:
-        """Stands in for `pyplot.show`."""
-        if figures := self._open_figures():
-            self._add([self._picture(figure) for figure in figures])
+        """Stands in for `pyplot.show`. Jupyter draws no figure that has only its background."""
+        figures = self._open_figures()
+        if drawn := [it for it in figures if len(it.get_children()) > 1 or not self.as_jupyter]:
+            self._add([self._picture(figure) for figure in drawn])
+        self.close_figures()
 
     def show_plotly(self, figure: Any, *arguments: Any, config: Any = None, **options: Any) -> None:
         """Stands in for `plotly.io.show`, which would wait for a browser."""

@@ -77,7 +77,7 @@ class Writer:
     def on_exhibit(self, node: Node) -> str:
         caption, *body = node.children
         pieces = [self.node(each) for each in body]
-        pieces.insert(len(pieces) if node.meta["kind"] == "Figure" else 0, self.on_caption(caption))
+        pieces.insert(len(pieces) * node.meta["is_caption_below"], self.on_caption(caption))
         kind = node.meta["kind"].lower()
         return f'<figure class="{kind}" id="{node.meta["id"]}">{"".join(pieces)}</figure>\n'
 
@@ -99,8 +99,11 @@ class Writer:
         return f"<div{typed}>{content}</div>\n"
 
     def on_ordered_list(self, node: Node) -> str:
-        """WeasyPrint reads a list's start and its letters only from its style."""
-        if self.medium == "screen" or not node.attrs:
+        """WeasyPrint reads a list's start and its letters only from its style.
+
+        Given no style, Word letters an inner list, which Quarto's does not.
+        """
+        if self.medium == "screen" or not (node.attrs or self.manuscript.flavour.pandoc):
             return self.other(node)
         kind, start = node.attrs.get("type", "1"), int(node.attrs.get("start", 1))
         style = f"list-style-type: {_COUNTERS[str(kind)]}; counter-reset: list-item {start - 1}"
@@ -156,7 +159,8 @@ class Writer:
             return self.code(listing.code, "output")
         if listing.fold:
             code = self.code(listing.code, listing.language)
-            return self.folded("chunk", escape(listing.summary), code, listing.fold == "show")
+            summary = escape(as_text(listing.summary))
+            return self.folded("chunk", summary, code, listing.fold == "show")
         if listing.summary and self.medium == "print" and not is_open:
             return ""
         code = self.code(listing.code, listing.language)
@@ -284,9 +288,9 @@ class Writer:
 
 
 def in_order(div: Node) -> list[Node]:
-    """Its blocks, with a picture's caption below it."""
+    """Its blocks, with the caption on its side."""
     blocks = div.children
-    return [*blocks[1:], blocks[0]] if div.meta.get("kind") == "Figure" else blocks
+    return [*blocks[1:], blocks[0]] if div.meta.get("is_caption_below") else blocks
 
 
 def name_of(block: Node, otherwise: str = "Table") -> str:

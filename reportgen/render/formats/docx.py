@@ -22,7 +22,7 @@ from reportgen.render.tables import html as tables
 from reportgen.render.tables import widths
 from reportgen.render.tables.cells import abridgement, printed
 
-_FETCHED = re.compile(r"""<(/?)(?:iframe|img(?![^>]*\ssrc=["']data:))""", re.IGNORECASE)
+_FETCHED = re.compile(r"""<(/?)(?:iframe|img(?![^>]*\ssrc\s*=\s*["']?data:))""", re.IGNORECASE)
 _GUTTER = 10  # Between the cells of a row, in points, as word_styles.xml has it.
 
 
@@ -68,12 +68,10 @@ class _WordWriter(Writer):
         name = self.fields.bookmark(node.meta["id"], f"{word}\xa0{self._sequence(word, node)}")
         text = f'<b><span id="{node.meta["id"]}">{name}</span>.</b> '
         text += self.children(caption)
-        if node.meta["kind"] == "Table":
-            return _styled("Table Caption", text) + self.node(body)
-        picture = self.node(body)
-        if body.type == "inline":
-            picture = _styled("Figure", picture)
-        return picture + _styled("Image Caption", text)
+        content = _styled("Figure", self.node(body)) if body.type == "inline" else self.node(body)
+        if node.meta["is_caption_below"]:
+            return content + _styled("Image Caption", text)
+        return _styled("Table Caption", text) + content
 
     def _sequence(self, word: str, node: Node) -> str:
         return self.fields.field(rf"SEQ {word} \* ARABIC", node.meta["number"])
@@ -142,11 +140,11 @@ class _WordWriter(Writer):
     def on_legend(self, node: Node) -> str:
         if node.attrs["class"] == "title":
             return f"<p><b>{self.children(node)}</b></p>\n"
-        is_table = node.parent is not None and node.parent.meta["kind"] == "Table"
-        return _styled("Table Caption" if is_table else "Subcaption", self.children(node))
+        is_below = node.parent is not None and node.parent.meta["is_caption_below"]
+        return _styled("Subcaption" if is_below else "Table Caption", self.children(node))
 
     def formula(self, latex: str, display: bool) -> str:
-        return maths.for_pandoc(latex, display)
+        return maths.for_word(latex, display)
 
     def on_html_block(self, node: Node) -> str:
         """Pandoc would fetch a frame, and any image that is not in the text already."""

@@ -154,7 +154,7 @@ class _Writer:
     def on_exhibit(self, node: Node) -> str:
         caption, body = node.children
         text = f"**{node.meta['name']}.** {self.inline(caption)}"
-        pieces = [self.write(body), text][:: 1 if node.meta["kind"] == "Figure" else -1]
+        pieces = [self.write(body), text][:: 1 if node.meta["is_caption_below"] else -1]
         return "\n\n".join([_anchor(node.meta["id"]), *pieces])
 
     def on_table(self, node: Node) -> str:

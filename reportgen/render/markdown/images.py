@@ -18,6 +18,9 @@ _SOURCE = r"""(?i)(?P<start><img\s[^>]*?(?<![\w-])src\s*=\s*+(?P<quote>["'])?+)"
 _ADDRESS = r"""(?(quote)[^"']*|[^\s>]*)"""
 _RAW_IMAGE = re.compile(rf"{_SOURCE}(?!data:)(?P<source>{_ADDRESS})")
 _RAW_REMOTE = re.compile(rf"{_SOURCE}(?P<source>(?:https?:)?//{_ADDRESS})[^>]*>")
+_RAW_WIDTH = re.compile(
+    r"""(?i)(<img\b[^>]*?(?<![\w-])width\s*[=:]\s*["']?([\d.]+)(px|%)?(?![\w.])[^>]*?)\s*/?>"""
+)
 _INLINED = re.compile(r"data:image/(\w+)[^,]*;base64,(.*)")
 
 
@@ -36,13 +39,20 @@ def name_if_remote(token: Token, edition: Edition) -> None:
 
 
 def embedded(html: str, files: Files) -> str:
-    """An author's own HTML, with its images in it."""
+    """An author's own HTML, with its images in it.
+
+    A width is given both ways, since WeasyPrint reads only the style and pandoc only the attribute.
+    """
+
+    def sized(tag: re.Match[str]) -> str:
+        width = tag[2] + (tag[3] or "px")
+        return f'{tag[1]} width="{width}" style="width:{width}">'
 
     def source(tag: re.Match[str]) -> str:
         _, suffix, content = read(tag["source"], files)
         return tag["start"] + data_url(MEDIA[suffix], content)
 
-    return _RAW_IMAGE.sub(source, html)
+    return _RAW_IMAGE.sub(source, _RAW_WIDTH.sub(sized, html))
 
 
 def read(source: str, files: Files) -> tuple[str, str, bytes]:

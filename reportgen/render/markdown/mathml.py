@@ -39,6 +39,7 @@ def _leaf(leaf: Element) -> None:
     text = leaf.text = unescape(leaf.text or "")
     variant = leaf.get("mathvariant", "normal")
     if leaf.tag == "mtext":
+        leaf.text = re.sub(r"\\([%_&#${}])", r"\1", text)
         return
     if variant != "normal":
         leaf.text = "".join(_styled(letter, variant) for letter in text)

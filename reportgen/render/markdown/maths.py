@@ -6,19 +6,27 @@ import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element, fromstring, tostring
 
+from reportgen.document.syntax import GROUP
 from reportgen.render.markdown.mathml import tidy
 
 _SIZE = 24  # Of an em, in the units of the SVG.
+_BARE_CELL = re.compile(r"(<mtd[^>]*>)(?:<mi></mi>|(?=</mtd>|<mo[^>]*>[^−(\[{]))")
 # Common LaTeX that the converter knows only in another spelling.
 _RESPELT = {
+    r"(?<=\\\\)\[-?[\d.]+ ?[a-z]{2}\]": "",
     r"(?<=\\begin\{alignat)(\*?\})\{\d\}": r"\1",
+    r"&\s*(=|<|>|\\(?:leq?|geq?|approx))\s*&(?=(?s:.)*\\end\{eqnarray)": r"&\1 ",
     r"\\(begin|end)\{(aligned|(fl)?align|alignat|split|eqnarray)\*?\}": r"\\\1{align*}",
+    r"\{dcases\}": "{cases}",
     r"\\(begin|end)\{(gather|gathered|multline)\*?\}": r"\\\1{matrix}",
     r"\\(begin|end)\{(equation\*?|displaymath)\}|\\(nonumber|notag)(?![A-Za-z])": "",
-    r"\\tag\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
+    r"\\tag\*?\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
     r"\\(nolimits|ensuremath)(?![A-Za-z])": "",
+    r"\\vspace\*?\{[^{}]*\}|\\hfill(?![A-Za-z])|(?<=\\hspace)\*": "",
+    r"\\[bB]igg?[lrm]?\s*(?=\\)": "",
+    r"\\math(bbm|ds)(?![A-Za-z])": r"\\mathbb",
     r"\\hdots(?![A-Za-z])": r"\\dots",
     r"\\newline(?![A-Za-z])": r"\\\\",
     r"\\operatorname\*": r"\\operatorname",
@@ -52,25 +60,23 @@ def mathml(latex: str, display: bool) -> str:
     return f'<math{kind} alttext="{escape(latex)}">{body}</math>'
 
 
-def for_pandoc(latex: str, display: bool) -> str:
-    """Pandoc makes Word's equations from MathML that has the LaTeX as an annotation."""
-    opening, _, body = mathml(latex, display).removesuffix("</math>").partition(">")
-    source = f'<annotation encoding="application/x-tex">{escape(latex, quote=False)}</annotation>'
-    return f"{opening}><semantics><mrow>{body}</mrow>{source}</semantics></math>"
+def for_word(latex: str, display: bool) -> str:
+    """LibreOffice takes a cell that is empty or starts with a sign, or a star, for an error."""
+    filled = _BARE_CELL.sub(r"\1<mtext>&#8204;</mtext>", mathml(latex, display))
+    return re.sub(r"<mo[^>]*>\*</mo>", "<mtext>∗</mtext>", filled)
 
 
 @lru_cache(maxsize=1024)
 def drawn(latex: str, display: bool) -> Drawn:
-    root = _parse(latex, display)
-    kind = "block" if display else "inline"
-    source = f'<math display="{kind}">{"".join(map(_serialized, root))}</math>'
+    # Given text in place of a tree, it would lose what stands before a hyphen.
+    root = fromstring(mathml(latex, display))
     # Its font reader logs through the root logger, which would set one up on standard error.
     logging.root.addHandler(silence := logging.NullHandler())
     try:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             from ziamath.zmath import Math
 
-        picture = Math(source, size=_SIZE, margin=0.5).svgxml()
+        picture = Math(root, size=_SIZE, margin=0.5).svgxml()
     except Exception:  # Its faults on unusual input are of any class.
         raise BadFormula("it is beyond the PDF's typesetter, so write it more simply") from None
     finally:
@@ -85,6 +91,7 @@ def _parse(latex: str, display: bool) -> Element:
     unescaped = re.sub(r"\\.", "", latex)
     if unescaped.count("{") != unescaped.count("}"):
         raise BadFormula("its braces do not match")
+    latex = re.sub(rf"\\(?:text|mbox){GROUP}", _without_formulas, latex)
     for pattern, spelling in _RESPELT.items():
         latex = re.sub(pattern, spelling, latex)
     try:
@@ -98,6 +105,11 @@ def _parse(latex: str, display: bool) -> Element:
             raise BadFormula(f"{element.text} is not a known command")
     tidy(root, display)
     return root
+
+
+def _without_formulas(text: re.Match[str]) -> str:
+    r"""The `$x$` of `\text{if $x$ is}` comes to stand between two pieces of text."""
+    return re.sub(r"(?<!\\)\$([^$]+)\$", r"}{\1}\\text{", text[0]).replace(r"\text{}", "")
 
 
 def _serialized(element: Element) -> str:

@@ -54,6 +54,7 @@ class Numbering:
         self._counts: Counter[str] = Counter()
         self._open: list[tuple[int, int]] = []  # The level and count of each enclosing section.
         self._in_appendix = False
+        self._top = min((int(it.tag[1]) for it in tokens if it.type == "heading_open"), default=1)
         self._typed = {token.meta.get("id") for token in tokens}
         for index, token in enumerate(tokens):
             if token.type == "heading_open":
@@ -62,6 +63,7 @@ class Numbering:
                 self._equation(token, token.info in referred)
             elif token.type == "exhibit_open":
                 self._count(token, token.meta.get("kind") or _kind(tokens[index + 4], placed))
+                token.meta["is_caption_below"] = self._is_caption_below(token.meta["kind"])
                 tokens[index + 1].meta = token.meta
                 self._whole, self._counts["panel"] = self.targets[token.meta["id"]], 0
             elif token.type == "div_open" and token.meta["class"] == "panel":
@@ -78,12 +80,17 @@ class Numbering:
             self._count(token, "Equation")
 
     def _panel(self, token: Token, kind: str) -> None:
-        token.meta["kind"] = kind
+        token.meta |= {"kind": kind, "is_caption_below": self._is_caption_below(kind)}
         if token.meta.get("lettered"):
             letter = f"({ascii_lowercase[self._counts['panel'] % 26]})"
             self._counts["panel"] += 1
             _prefix(token.meta["title"], f"{letter} ")
             self._register(token, f"{self._whole}\xa0{letter}", f"{self._whole} {letter}")
+
+    def _is_caption_below(self, kind: str) -> bool:
+        keys = f"{_PREFIXES[kind]}-cap-location", "cap-location"
+        sides = [it for it in map(self._flavour.value, keys) if it in ("top", "bottom")]
+        return sides[0] == "bottom" if sides else kind == "Figure"
 
     def _statement(self, token: Token) -> None:
         self._count(token, token.meta["word"])
@@ -108,12 +115,16 @@ class Numbering:
         if ".appendix" in token.meta and not (self._in_appendix or self._flavour.is_quarto):
             self._in_appendix, self._open = True, []
         outer = [entry for entry in self._open if entry[0] < level]
-        before = self._open[len(outer)][1] if len(self._open) > len(outer) else 0
+        last_level, before = (self._open[len(outer) :] or [(level, 0)])[0]
+        if self._flavour.is_quarto and last_level != level:
+            before = 0
         is_numbered = ".unnumbered" not in token.meta and all(n > 0 for _, n in outer)
         is_numbered &= self._flavour.number_sections and level <= self._flavour.number_depth
         # An unnumbered section keeps its predecessor's count, negated, for its successor.
         self._open = [*outer, (level, abs(before) + 1 if is_numbered else -abs(before))]
         parts = [str(number) for _, number in self._open]
+        if self._flavour.is_quarto:  # A level that was skipped counts as 0.
+            parts = [str(dict(self._open).get(it, 0)) for it in range(self._top, level + 1)]
         if self._in_appendix:
             parts[0] = ascii_uppercase[(int(parts[0]) - 1) % 26]
         number = ".".join(parts) if is_numbered else ""

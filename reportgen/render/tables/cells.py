@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from reportgen.blocks import Column, Name, NotebookTable, StyledTable, Table
@@ -26,6 +26,7 @@ class Printed:
     numeric: bool
     stub: bool
     shades: Sequence[float] | None = None
+    levels: tuple[str, ...] = ()
 
     def padding(self) -> list[str]:
         """What each cell lacks on its right for the decimal points to line up."""
@@ -48,20 +49,20 @@ def printed(table: Table) -> list[Printed]:
     """The rows and columns that a page shows."""
     indices = shown_columns(table)
     chosen = _with_decimals([_rows(table.columns[index], table.shown_rows) for index in indices])
-    columns = []
+    columns, is_notebooks = [], isinstance(table, NotebookTable)
     for index, column in zip(indices, chosen, strict=True):
         cells = _cells(column)
         if column.texts:
             rows = table.shown_rows or range(len(cells))
             cells = [_text(column.texts.get(*pair)) for pair in zip(rows, cells, strict=True)]
-        if index == 0 and table.stub > 1 and column.kind == "text":
+        if index == 0 and table.stub > 1 and column.kind == "text" and not is_notebooks:
             cells = _without_repeats(cells)
         heading, group = _text(column.heading), _text(column.group)
-        is_numeric = column.kind != "text"
+        is_numeric, levels = column.kind != "text", tuple(map(_text, column.levels))
         columns.append(
-            Printed(heading, group, cells, is_numeric, index < table.stub, column.shades)
+            Printed(heading, group, cells, is_numeric, index < table.stub, column.shades, levels)
         )
-    return _with_dots(columns, table) if isinstance(table, NotebookTable) else columns
+    return _nested(_with_dots(columns, table), table.stub) if is_notebooks else columns
 
 
 def _with_dots(columns: list[Printed], table: Table) -> list[Printed]:
@@ -69,11 +70,21 @@ def _with_dots(columns: list[Printed], table: Table) -> list[Printed]:
     if table.shown_columns is not None:
         at = table.stub + (len(table.shown_columns) + 1) // 2
         dots = ["..."] * len(columns[0].cells)
-        columns.insert(at, Printed("...", columns[at - 1].group, dots, False, False))
+        columns.insert(at, replace(columns[at - 1], heading="...", cells=dots, numeric=False))
     if table.shown_rows is None:
         return columns
     at = (len(table.shown_rows) + 1) // 2
     return [replace(it, cells=[*it.cells[:at], "...", *it.cells[at:]]) for it in columns]
+
+
+def _nested(columns: list[Printed], stubs: int) -> list[Printed]:
+    """As pandas has it, an outer row label is left out while it and those before it repeat."""
+    nested = list(columns)
+    for at in range(stubs - 1):
+        keys = zip(*(column.cells for column in columns[: at + 1]), strict=True)
+        cells = ["" if key == above else key[-1] for above, key in pairwise([(), *keys])]
+        nested[at] = replace(columns[at], cells=cells)
+    return nested
 
 
 def abridgement(table: Table) -> str:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import groupby
+from itertools import groupby, zip_longest
 
-from reportgen.blocks import StyledTable, Table
+from reportgen.blocks import NotebookTable, StyledTable, Table
 from reportgen.render.markup import as_html
 from reportgen.render.tables import widths
 from reportgen.render.tables.cells import Printed, abridgement, printed
@@ -24,7 +24,8 @@ def html(
         return scrolling(f'<div class="styled">{table.html}</div>', name)
     whole = printed(table)
     is_crowded = widths.is_crowded(whole)
-    parts = [whole] if is_crowded else widths.split(whole)
+    scrolls = isinstance(table, NotebookTable) and not fixed
+    parts = [whole] if is_crowded or scrolls else widths.split(whole)
     needs = [widths.of_columns(part) for part in parts]
     share = max(map(widths.share_of_line, needs))
     pieces = []
@@ -82,17 +83,8 @@ def _row_tags(first: Printed) -> Iterator[str]:
 
 
 def _head(columns: Sequence[Printed]) -> str:
-    spans = ""
-    if any(column.group for column in columns):
-        for group, run in groupby(columns, lambda column: column.group):
-            span = f'colspan="{len(list(run))}"'
-            label = f"<div>{wrappable(as_html(group), group)}</div>"
-            spans += (
-                f'<th scope="colgroup" align="center" {span}>{label}</th>'
-                if group
-                else f"<td {span}></td>"
-            )
-        spans = f'<tr class="groups">{spans}</tr>'
+    levels = zip_longest(*(column.levels or [column.group] for column in columns), fillvalue="")
+    spans = "".join(_spans(labels) for labels in levels if any(labels))
     headings = "".join(
         f'<th scope="col"{_alignment(column)}>{_heading(column.heading)}</th>'
         if column.heading
@@ -102,6 +94,19 @@ def _head(columns: Sequence[Printed]) -> str:
     if not any(column.group or column.heading for column in columns):
         return ""
     return f"<thead>{spans}<tr>{headings}</tr></thead>"
+
+
+def _spans(labels: Sequence[str]) -> str:
+    cells = []
+    for group, run in groupby(labels):
+        span = f'colspan="{len(list(run))}"'
+        label = f"<div>{wrappable(as_html(group), group)}</div>"
+        cells.append(
+            f'<th scope="colgroup" align="center" {span}>{label}</th>'
+            if group
+            else f"<td {span}></td>"
+        )
+    return f'<tr class="groups">{"".join(cells)}</tr>'
 
 
 def _heading(text: str) -> str:

@@ -12,6 +12,7 @@ from reportgen.render.listings import ANNOTATION, Listing
 from reportgen.render.markup import Markup
 
 _CLASSES = {"tbl-": ".table", "fig-": ".figure"}
+_TYPES = {"tbl-": Table, "fig-": Picture}
 
 
 class ChunkView:
@@ -38,20 +39,35 @@ class ChunkView:
         chunk = self._chunk
         if not outputs:
             return Markup()
+        named = [prefix for prefix in _CLASSES if self._label(prefix) or self._captions[prefix]]
         has_parts = chunk.as_jupyter and sum(isinstance(it, Picture) for it in outputs) > 1
         if has_parts and self._label("fig-") and len(chunk.fig_cap) < 2:
             self._subcaptions["fig-"] = chunk.fig_subcap or ("",)
-        content = Markup("\n").join(map(self._output, outputs))
-        if chunk.output != "asis" and all(type(it) is str for it in outputs):
-            content = self._as_exhibit(content)
-        content = self._laid_out(content)
+        if len(named) == 1 and self._are_one(outputs, named[0]):
+            bare = replace(chunk, label="", fig_cap=(), tbl_cap=())
+            content = ChunkView(bare, self._place, self._filled_in).outputs(outputs, False)
+            content = _div([_CLASSES[named[0]]], content, *self._next(named[0]))
+        else:
+            wanting = [it for it in named if not any(isinstance(o, _TYPES[it]) for o in outputs)]
+            content = self._laid_out(Markup("\n").join(self._output(o, wanting) for o in outputs))
         is_annotated = is_echoed and ANNOTATION.search(chunk.code)
         return _div([".annotated"], content) if is_annotated else content
 
-    def _output(self, output: Output) -> Markup:
+    def _are_one(self, outputs: Sequence[Output], prefix: str) -> bool:
+        """Whether one caption covers them all: text, or the tables and words of a summary."""
+        if self._subcaptions[prefix] or len(self._captions[prefix]) > 1:
+            return False
+        if not self._chunk.as_jupyter:
+            return all(isinstance(it, str) for it in outputs)
+        is_summary = prefix == "tbl-" and sum(type(it) is not str for it in outputs) > 1
+        return is_summary or not any(isinstance(it, _TYPES[prefix]) for it in outputs)
+
+    def _output(self, output: Output, wanting: Sequence[str]) -> Markup:
+        """Markdown takes the next caption of a kind for which the chunk has shown nothing else."""
         chunk = self._chunk
         if isinstance(output, Markdown) or (isinstance(output, str) and chunk.output == "asis"):
-            return self._as_exhibit(Markup(f"\n\n{output}\n\n"))
+            text = Markup(f"\n\n{output}\n\n")
+            return _div([_CLASSES[wanting[0]]], text, *self._next(wanting[0])) if wanting else text
         if isinstance(output, str):
             return self._place(Listing(output))
         if isinstance(output, Table):
@@ -70,13 +86,6 @@ class ChunkView:
         if self._subcaptions[prefix] or len(captions) > 1:
             return self._filled_in("".join(captions[at : at + 1])), label and f"{label}-{at + 1}"
         return self._filled_in("".join(captions)), label
-
-    def _as_exhibit(self, text: Markup) -> Markup:
-        """What a chunk printed or wrote as Markdown is a table or a figure if the chunk says so."""
-        for prefix, kind in _CLASSES.items():
-            if self._label(prefix) or self._captions[prefix]:
-                return _div([kind], text, *self._next(prefix))
-        return text
 
     def _laid_out(self, outputs: Markup) -> Markup:
         chunk = self._chunk

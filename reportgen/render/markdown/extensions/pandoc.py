@@ -13,12 +13,16 @@ from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.subscript import sub_plugin
 from mdit_py_plugins.superscript import superscript_plugin
 
+from reportgen.document.syntax import CODE, DOLLARS, INLINE_MATHS
 from reportgen.render.markdown.extensions.edition import Edition, rewritten, slug
 
 _LINE_BLOCK = r"(?<=\n\n)(?:\|(?:[ ][^\n|]*)?\n)+(?=\n|\Z)"
 _MARK = r"\((?:[A-Za-z]|[ivx]+|\d+)\)|(?:[A-Za-z]|[ivx]+)\)|(?:[a-z]|[ivx]+)\.|[A-Z]\.(?=[ ]{2})"
 _ITEM = rf"^(?P<margin>[ ]*)(?P<mark>{_MARK}|\#\.|\(@\))[ ]+(?=\S)"
 _ANY_ITEM = re.compile(rf"{_ITEM}|^ *([-*+]|\d+[.)]) ", re.MULTILINE)
+_SPACED_PATH = rf"""{CODE} | {DOLLARS} | {INLINE_MATHS}
+    | (?<=\]\()(?P<path>[^\s()<>"]+(?:[ ][^\s()<>"]+)+\.[A-Za-z]{{2,5}})(?=\)|[ ]")"""
+_LOOSE_BOLD = re.compile(r"(?<!\S)\*\*(?!\s)([^*`$]+(?:\s|[^\w*`$\\](?=\*\*\w)))\*\*(?!\*)")
 _TASKS = {"[ ] ": "☐ ", "[x] ": "☒ ", "[X] ": "☒ "}
 _HOLDS_TEXT = re.compile(
     r"(?!.*<(pre|script|style|svg)\b)\s*</?[A-Za-z]", re.DOTALL | re.IGNORECASE
@@ -29,6 +33,7 @@ def plugin(markdown: MarkdownIt) -> None:
     markdown.use(deflist_plugin).use(sub_plugin).use(superscript_plugin)
     markdown.core.ruler.before("inline", "pandoc_blocks", _blocks)
     markdown.inline.ruler.before("escape", "fixed_space", _fixed_space)
+    markdown.inline.ruler.before("emphasis", "loose_bold", _loose_bold)
 
 
 def _fixed_space(state: StateInline, silent: bool) -> bool:
@@ -40,8 +45,24 @@ def _fixed_space(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _loose_bold(state: StateInline, silent: bool) -> bool:
+    """CommonMark ends neither `**Note : **a` nor `**Note:**a`."""
+    match = _LOOSE_BOLD.match(state.src, state.pos, state.posMax)
+    if match is None:
+        return False
+    if not silent:
+        limit, (state.pos, state.posMax) = state.posMax, match.span(1)
+        state.push("strong_open", "strong", 1)
+        state.md.inline.tokenize(state)
+        state.push("strong_close", "strong", -1)
+        state.posMax = limit
+    state.pos = match.end()
+    return True
+
+
 def normalised(markdown: str, edition: Edition) -> str:
-    """Line blocks get their breaks, and lettered lists the digits that the parser knows."""
+    """Paths with spaces get brackets, line blocks their breaks, and lettered lists digits."""
+    markdown = rewritten(_SPACED_PATH, lambda it: f"<{it[0]}>" if it["path"] else it[0], markdown)
     markdown = rewritten(_LINE_BLOCK, _lines, markdown)
     return rewritten(_ITEM, partial(_item, edition), markdown)
 

@@ -74,6 +74,6 @@ def _words(item: Mapping[str, str], name: str) -> str:
     number = name.partition("\xa0")[2] or name
     if item.get("command") == "eqref":
         return f"({number})"
-    if item.get("command") == "ref" or item.get("year"):
-        return number
-    return f"{item['prefix']}\xa0{number}" if item.get("prefix") else name
+    if item.get("prefix"):
+        return f"{item['prefix']}\xa0{number}"
+    return number if item.get("command") == "ref" or item.get("year") else name

@@ -70,7 +70,7 @@ def png():
         ("```{python}\n#| code-fold: true\n#| code-summary: Show **it**\nx = 1\n```", "Show itx = 1"),
         ("---\ndate: 10/14/2025\n---", "October 14, 2025"),
         ("---\ndate: 03/04/2025\n---", "03/04/2025"),
-        ("---\nnumber-sections: true\n---\n## A {#sec-a}\n#### B\n### C\n[Part -@sec-a]", "1 A 1.0.1 B 1.1 C Part 1"),
+        ("---\nnumber-sections: true\n---\n## A {#sec-a}\n#### B\n### C\n[Part -@sec-a]\n\n# D {-}", "1 A 1.0.1 B 1.1 C Part 1 D"),
         ("---\ntbl-cap-location: bottom\n---\n| a |\n|---|\n\n: C {#tbl-a}", "a Table 1. C"),
         ("**A : **b **c:**d **e**, f **g** 2 ** 3 ** 4", "A : b c:d e, f g 2 ** 3 ** 4"),
         ("```{python}\n#| echo: false\n#| label: tbl-a\n#| tbl-cap: All\nfrom IPython.display import HTML\nHTML('Size <table><td></table><table><tr><td>x</table> Note')\n```", "Table 1. All Size x Note"),

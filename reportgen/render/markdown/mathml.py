@@ -30,7 +30,7 @@ def tidy(element: Element, display: bool) -> None:
     elif element.tag == "msub" and display and element[0].text in _WITH_LIMITS:
         element.tag = "munder"
     elif element.tag == "mtable" and element.get("columnspacing", "").startswith("0em"):
-        element.set("columnspacing", "0em")
+        element.attrib |= {"columnspacing": "0em", "rowspacing": "0.4em"}
     elif element.tag in ("mrow", "mtd"):
         element[:] = _spaced(_whole_numbers(list(element)))
 

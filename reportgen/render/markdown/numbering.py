@@ -54,7 +54,8 @@ class Numbering:
         self._counts: Counter[str] = Counter()
         self._open: list[tuple[int, int]] = []  # The level and count of each enclosing section.
         self._in_appendix = False
-        self._top = min((int(it.tag[1]) for it in tokens if it.type == "heading_open"), default=1)
+        headings = [it for it in tokens if it.type == "heading_open"]
+        self._top = min((int(h.tag[1]) for h in headings if ".unnumbered" not in h.meta), default=1)
         self._typed = {token.meta.get("id") for token in tokens}
         for index, token in enumerate(tokens):
             if token.type == "heading_open":

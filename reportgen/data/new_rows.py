@@ -10,7 +10,7 @@ from reportgen.data.audit.overlap import Overlap, unseen_rows
 from reportgen.data.batches import Encoder, ScannedData
 from reportgen.data.cases.counts import Expanded
 from reportgen.data.cases.weights import check_weights, has_weight
-from reportgen.data.columns.checks import check_ending, check_numbers
+from reportgen.data.columns.checks import check_ending, check_numbers, check_units
 from reportgen.data.columns.levels import UNKNOWN, match_levels
 from reportgen.data.columns.missing import Marks, find_marks
 from reportgen.data.columns.names import Columns, column_names, listed, quoted
@@ -22,7 +22,7 @@ from reportgen.data.dataset import Dataset
 from reportgen.data.ranges import check_ranges
 from reportgen.data.readers.formats import open_source
 from reportgen.data.readers.table import RawTable, SheetError, selected
-from reportgen.data.row_filters import meeting
+from reportgen.data.row_filters import Filtered, meeting
 from reportgen.data.scan import Part, Plan
 from reportgen.data.sources.source import Source
 from reportgen.data.spool import Parts, spooled
@@ -42,6 +42,7 @@ class NewRows:
     def encoder(self, profile: Profile) -> Encoder:
         """Check the cells that were profiled, and match their texts to levels and classes."""
         check_numbers(profile, self.plan, self.plan.numeric, excludable=False)
+        check_units(profile, self.plan, self.schema)
         indices = {index: self._matched(index, cells) for index, cells in profile.texts.items()}
         return Encoder.of(self.schema, self.plan, indices)
 
@@ -137,11 +138,13 @@ def read_test(
         _check_known(rows, profile, encoder)
         if settings.transform:
             check_ranges(rows.table, rows.plan.names, parts, encoder)
-        test = ScannedData(source.name, checksum, profile.rows, parts, encoder)
-        outside = _outside(rows, parts)
-        test = test.where(meeting) if outside else test
-        if rows.plan.weight is not None:
-            test = _weighted(test, profile, rows.plan, settings, outside)
+        outside, rows_read = _outside(rows, parts), profile.rows
+        kept = Filtered(parts, meeting) if outside else parts
+        if rows.plan.weight is not None:  # Cases count as the rows read, and weightless rows not.
+            check_weights(kept, profile, rows.plan, settings)
+            kept, cases = _weighted(kept, source.name, settings)
+            rows_read = outside + cases
+        test = ScannedData(source.name, checksum, rows_read, kept, encoder)
         if next(test.map(lambda batch: True, "Reading"), None) is None:
             raise InputError(f"Every row of {rows.table.name} lacks a predictor. Fill them in.")
         columns = [training.schema.predictors.index(name) for name in schema.predictors]
@@ -168,16 +171,13 @@ def _with_roles(rows: NewRows, training: Dataset) -> tuple[NewRows, int | None]:
     return rows.adding(more, conditions=conditions), detected
 
 
-def _weighted(
-    test: ScannedData, profile: Profile, plan: Plan, settings: Settings, outside: int
-) -> ScannedData:
-    """From here on, cases count as the rows read, and weightless rows do not."""
-    check_weights(test._parts, profile, plan, settings)
-    parts = test.where(has_weight)._parts
+def _weighted(parts: Parts, name: str, settings: Settings) -> tuple[Parts, int]:
+    """The cases that have a count or weight, and their number."""
+    parts = Filtered(parts, has_weight)
     parts = Expanded(parts) if settings.counts else parts
-    if not (rows := sum(parts.map(_size))):
-        raise InputError(f"No row of {test.name} has a count or weight above 0.")
-    return replace(test, rows_read=outside + rows, _parts=parts)
+    if not (cases := sum(parts.map(_size))):
+        raise InputError(f"No row of {name} has a count or weight above 0.")
+    return parts, cases
 
 
 def _size(part: Part, _: int) -> int:

@@ -152,7 +152,7 @@ def _classify(model: FittedModel, rows: NewRows, raw: RawRows) -> dict[str, pa.A
         scope["meets_where"] = pa.array(meets)
         # An odd cell is no fault in a row that the build would have left out.
         inside = examine(blanked(raw, meets).select(rows.order), rows.plan)[1]
-        profile = replace(profile, odd=inside.odd, sentinels=inside.sentinels)
+        profile = replace(profile, odd=inside.odd, sentinels=inside.sentinels, units=inside.units)
     encoder = rows.encoder(profile)
     values = encoder.values(part)
     skipped = encoder.unusable(values)

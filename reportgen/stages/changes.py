@@ -7,6 +7,9 @@ from typing import Any
 import numpy as np
 
 from reportgen.blocks import Column, Section, Table
+from reportgen.data.columns.names import quoted
+from reportgen.data.columns.schema import Schema
+from reportgen.errors import InputError
 from reportgen.fitting.feed.deliveries import AddedRows, Delivery, Sorter
 from reportgen.fitting.feed.recording import record
 from reportgen.fitting.feed.snapshot import Snapshot
@@ -68,6 +71,8 @@ def stage(
             now = record(study, number, confusion, None)
             remember(now, now.rows)
             return Section({NAME: None})
+        if not accept:
+            _check_units(previous.model.schema, study.dataset.schema)
         predictors, sorter = study.plain.predictors, None
         before = previous.snapshot.arranged(study.classes, predictors)
         if set(before.predictors) <= set(predictors):
@@ -78,6 +83,15 @@ def stage(
         return _section(study, _compare(previous, before, now, new, study, results))
 
     return Stage(NAME, run)
+
+
+def _check_units(before: Schema, now: Schema) -> None:
+    for column, unit in now.units.items():
+        if before.has_other_unit(column, unit):
+            raise InputError(
+                f"Column {quoted(column)} is now in {unit}, but the published model was fitted to "
+                f"values in {before.units[column]}. Convert it, or add --accept if that is meant."
+            )
 
 
 def replayed(changes: Mapping[str, Any]) -> Stage:

@@ -18,6 +18,7 @@ from samples import (
     text_of,
     with_cell,
     with_cells,
+    with_column,
     with_labels,
 )
 
@@ -71,6 +72,37 @@ def test_a_number_that_reads_both_ways_needs_the_decimal_mark(tmp_path, mark, se
     assert_says(refusal(path), f"6{mark}100", "line 2", "--decimal")
     np.testing.assert_allclose(load(path, decimal=mark).x, IRIS_X + 1)
     np.testing.assert_allclose(load(path, decimal=mark.translate(SWAP)).x, (IRIS_X + 1) * 1000)
+
+
+def three_decimals(shift=1, mark="."):
+    return with_cells(iris(), lambda cell: f"{float(cell) + shift:.3f}".replace(".", mark))
+
+
+ANSWERS = [["1,2", "2,3", "1"], ["1,2", "1,2,3", "all", "other"]]
+
+
+@pytest.mark.parametrize("answers", ANSWERS)
+@pytest.mark.parametrize(("sep", "shift"), [(",", 1), (",", 0), (";", 0), ("\t", 0)])
+def test_a_list_of_answers_does_not_turn_decimals_into_thousands(tmp_path, answers, sep, shift):
+    rows = with_column(three_decimals(shift), "ticked", np.resize(answers, 150))
+    loaded = load(save(tmp_path, text_of(rows, sep)), target="Species", exclude="ticked")
+    np.testing.assert_allclose(loaded.x, IRIS_X + shift)
+
+
+@pytest.mark.parametrize("answers", ANSWERS)
+@pytest.mark.parametrize(("sep", "mark"), [(";", "."), ("\t", "."), (";", ",")])
+def test_a_list_of_answers_does_not_settle_the_decimal_mark(tmp_path, answers, sep, mark):
+    answers = answers if mark == "." else [it.translate(SWAP) for it in answers]
+    rows = with_column(three_decimals(mark=mark), "ticked", np.resize(answers, 150))
+    path, options = save(tmp_path, text_of(rows, sep)), {"target": "Species", "exclude": "ticked"}
+    assert_says(refusal(path, **options), f"'6{mark}100'", "6100", "--decimal")
+    np.testing.assert_allclose(load(path, decimal=mark, **options).x, IRIS_X + 1)
+
+
+@pytest.mark.parametrize("sep", ",;")
+def test_one_decimal_comma_does_not_turn_its_column_into_thousands(tmp_path, sep):
+    rows = with_cell(three_decimals(), 141, 0, "1,5")
+    assert_says(refusal(save(tmp_path, text_of(rows, sep))), "'Sepal.Length'", "--decimal")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from samples import (
+    BODY,
     DATASETS,
     IRIS_X,
     IRIS_Y,
@@ -95,6 +96,39 @@ def test_one_column_with_decimal_commas(predict, tmp_path):
     model = fitted(tmp_path, IRIS, predictors="Petal.Length")
     rows = predict(model, save(tmp_path, "Petal.Length\n1,4\n6,5\n"))
     assert [row["predicted"] for row in rows] == ["setosa", "virginica"]
+
+
+def test_two_decimal_commas_settle_the_thousands_of_a_single_row(predict, tmp_path):
+    model = fitted(tmp_path, PENGUINS, target="species", predictors=BODY)
+    german = predict(model, save(tmp_path, f"{';'.join(BODY)}\n39,1;18,7;181;3.750\n"))
+    assert german[0]["LD1"] == predict(model, PENGUINS)[0]["LD1"]
+
+
+def test_new_rows_in_another_unit_are_refused(predict, tmp_path):
+    training = save(tmp_path, with_cells(iris(), "{} cm".format, [2]), "training.csv")
+    model = fitted(tmp_path, training)
+    for same in training, IRIS:
+        found = values(predict(model, same), POSTERIORS)
+        np.testing.assert_allclose(found, softmax(-D2 / 2, axis=1))
+    other = save(tmp_path, with_cells(iris(), lambda cell: f"{float(cell) * 10:g} mm", [2]))
+    said = "'Petal.Length' has '14 mm' on line 2", "fitted to values in cm"
+    with pytest.raises(InputError) as caught:
+        reportgen.load_model(model).predict(other)
+    assert_says(str(caught.value), *said)
+    with pytest.raises(InputError) as caught:
+        reportgen.analyze(training, test=other)
+    assert_says(str(caught.value), *said)
+
+
+@pytest.mark.parametrize("name", ["Ann Lee 1", ""])
+def test_names_that_nearly_all_differ_stay_out_of_the_report(tmp_path, name):
+    names = [name, name, *(f"Ann Lee {row}" for row in range(148))]
+    rows = with_column(with_column(iris(), "who", names), "soil", ["clay", "loam"] * 75)
+    path, out = save(tmp_path, rows), tmp_path / "out"
+    reportgen.build(path, target="Species", format="cases,json", out=out)
+    assert [it.name for it in out.glob("*.*") if b"Ann Lee" in it.read_bytes()] == []
+    assert b"loam" in (out / "cases.csv").read_bytes()
+    assert list(reportgen.load_model(out).predict(path)["who"][2:]) == names[2:]
 
 
 @pytest.mark.parametrize("first", [",,,", "NA,NA,NA,NA", "5,3,,"])

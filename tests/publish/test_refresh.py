@@ -192,6 +192,15 @@ def test_a_lost_class_stops_a_run_until_it_is_accepted(refresh, here):
     refresh()
 
 
+def test_another_unit_stops_a_run_until_it_is_accepted(refresh, here):
+    data = rows(90, 0)
+    save(here / "data.csv", data.assign(mass=data["mass"].map("{} kg".format)))
+    refresh("--format", "json")
+    save(here / "data.csv", data.assign(mass=data["mass"].map("{} lb".format)))
+    assert "'mass' is now in lb" in refresh("--format", "json", expect=2).stderr
+    refresh("--format", "json", "--accept")
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("days", [0, 0.03, 0.12, 0.6, 2, 5, 9, 40, 100, 400, 4000])
 @pytest.mark.parametrize("columns", [1, 2])

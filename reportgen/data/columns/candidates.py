@@ -162,6 +162,7 @@ class Candidates:
         ]
         _check_unique(predictors + references, "dummy")
         limits.check_size(self.profile.rows, len(predictors))
+        units = {at: unit for at, (unit, _) in self.profile.units.items() if at not in self.levels}
         return Schema(
             names[self.roles.target],
             self.classes.names,
@@ -170,6 +171,7 @@ class Candidates:
             self.plan.marks.general,
             dict(self.plan.marks.own),
             pooled={names[at]: it for at, (_, it) in self._pooled.items() if it and at in usable},
+            units={names[at]: units[at] for at in usable if at in units},
         )
 
     def _transformed(self, schema: Schema, usable: list[int]) -> Schema:

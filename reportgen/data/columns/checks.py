@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from reportgen.data.columns.names import as_argument, quoted, tidy
 from reportgen.data.columns.notation import UNSAVED, read_number, unsaved_formulas
 from reportgen.data.columns.profile import Cell, Profile
+from reportgen.data.columns.schema import Schema
 from reportgen.data.scan import Plan
 from reportgen.errors import InputError
 
@@ -44,6 +45,16 @@ def check_numbers(
             raise InputError(
                 f"Column {quoted(plan.names[column])} has values of size {size:.3g}, too extreme "
                 "to compute with. Rescale it, or add the value to --missing if it is a mark."
+            )
+
+
+def check_units(profile: Profile, plan: Plan, schema: Schema) -> None:
+    """New rows may leave out the unit that was typed in training, but may not have another."""
+    for column, (unit, cell) in profile.units.items():
+        if schema.has_other_unit(name := plan.names[column], unit):
+            raise InputError(
+                f"{_found(cell, name)}, but the model was fitted to values in "
+                f"{schema.units[name]}. Convert the column to that unit."
             )
 
 

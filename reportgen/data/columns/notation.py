@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
+from operator import countOf
 
 from reportgen.data.columns.names import quoted
 from reportgen.errors import InputError
@@ -56,6 +58,8 @@ _NARROW = str.maketrans(
     | {"−": "-", "–": "-", "\0": ""}
 )
 _SIGN_OF = {"": 1.0, "+": 1.0, "-": -1.0, "()": -1.0}
+_LIKELY, _CERTAIN = 1, 2
+_VARIED = 20  # A measurement has more different values than this, and a list of answers seldom.
 
 
 @dataclass(frozen=True)
@@ -117,7 +121,9 @@ def is_mark(text: str) -> bool:
     return text.strip().lower() in USUAL_MARKS
 
 
-def find_notation(cells: Iterable[str], decimal: str | None, separator: str = "") -> Notation:
+def find_notation(
+    rows: Sequence[Sequence[object]], decimal: str | None, separator: str = ""
+) -> Notation:
     """Let the cells that can be read in only one way decide the decimal mark.
 
     Semicolons come from places that group thousands with points, so there `1.234` is in doubt.
@@ -125,16 +131,52 @@ def find_notation(cells: Iterable[str], decimal: str | None, separator: str = ""
     if decimal:
         return Notation(decimal)
     votes: Counter[str] = Counter()
-    for cell in cells:
-        if "." in cell or "," in cell:
-            readable = [mark for mark in ".," if read_number(cell, mark)]
-            if len(readable) == 1:
-                votes.update(readable)
-            if votes.total() >= 300:
-                break
-    if votes["."] != votes[","]:
-        return Notation(votes.most_common(1)[0][0])
-    return Notation(None, "." if separator == ";" else ",")
+    for marks in map(_possible_marks, _with_a_mark(chain.from_iterable(rows))):
+        if len(marks) == 1:
+            votes.update(marks)
+        if votes.total() >= 300:
+            break
+    if votes["."] == votes[","]:
+        return Notation(None, "." if separator == ";" else ",")
+    mark = max(votes, key=votes.__getitem__)
+    grouped = _with_a_mark(chain.from_iterable(rows), other_mark(mark))
+    if any(len(_possible_marks(cell)) == 2 for cell in grouped):
+        return _proven_notation(rows, separator)
+    return Notation(mark)
+
+
+def _with_a_mark(cells: Iterable[object], marks: str = ".,") -> Iterator[str]:
+    return (it for it in cells if isinstance(it, str) and (marks[0] in it or marks[-1] in it))
+
+
+def _possible_marks(cell: str) -> str:
+    return "".join(mark for mark in ".," if read_number(cell, mark))
+
+
+def _proven_notation(rows: Sequence[Sequence[object]], separator: str) -> Notation:
+    """To read 3.058 as thousands takes more than cells like 1,2, which may be lists of answers."""
+    columns = [{it for it in cells if isinstance(it, str)} for cells in zip_longest(*rows)]
+    found = [{it: _possible_marks(it) for it in cells if not is_mark(it)} for cells in columns]
+    numeric = [it for it in found if 5 * countOf(it.values(), "") <= len(it)]
+    point, comma = (_evidence(numeric, mark, len(rows)) for mark in ".,")
+    if separator == ",":
+        point = max(point, _LIKELY)
+    return Notation(None, ".") if point == comma else Notation("." if point > comma else ",")
+
+
+def _evidence(columns: list[dict[str, str]], mark: str, rows: int) -> int:
+    """For one decimal mark. Each column has its different cells, with the marks that they allow.
+
+    1.234,5 makes it certain, as 0.512 does among cells like 3.058. Variety makes it likely.
+    """
+    telling: set[str] = set()
+    for column in columns:
+        own = {cell for cell, marks in column.items() if marks == mark}
+        settles = own and any(mark in cell and len(marks) == 2 for cell, marks in column.items())
+        if settles or any(other_mark(mark) in cell for cell in own):
+            return _CERTAIN
+        telling |= own
+    return _LIKELY if len(telling) > min(_VARIED, rows) else 0
 
 
 def unsaved_formulas(column: str, where: str = "", remedy: str = "") -> InputError:

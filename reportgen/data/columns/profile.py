@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.data.columns.values import Coded, Numeric, as_text
+from reportgen.data.columns.values import MOST_WORDS, Coded, Numeric, as_text
 from reportgen.data.readers.table import RawRows
 
 _SENTINELS = (-999.0, -999.9, -999.99, -9999.0, -99999.0)
@@ -39,6 +39,7 @@ class Profile:
     pairs: dict[int, set[tuple[str, str]]]  # Text and label, where each block pairs them off.
     latest: np.ndarray  # NaN but for durations: their last hour, if they could be times of day.
     serials: np.ndarray  # Words such as CA 50614.
+    vocabulary: dict[int, np.ndarray]  # The hashes of different words, up to MOST_WORDS.
     marks: frozenset[str]  # The marks met among numbers.
     odd: dict[int, Cell]  # The first cell that is neither usable nor missing.
     units: dict[int, tuple[str, Cell]]  # The symbol or unit of the numbers, and the first of them.
@@ -76,6 +77,10 @@ class Profile:
             if len(units) > 1 and all(size > 0 for size in sizes):
                 yield index, cell
 
+    def _joined_vocabulary(self, later: "Profile") -> Iterator[tuple[int, np.ndarray]]:
+        for index, words in later.vocabulary.items():
+            yield index, np.union1d(self.vocabulary.get(index, words), words)[:MOST_WORDS]
+
     def merge(self, later: "Profile") -> "Profile":
         odd = later.odd | dict(self._changed_units(later))
         return Profile(
@@ -91,6 +96,7 @@ class Profile:
             {key: it | later.pairs[key] for key, it in self.pairs.items() if key in later.pairs},
             np.fmax(self.latest, later.latest),
             self.serials + later.serials,
+            self.vocabulary | dict(self._joined_vocabulary(later)),
             self.marks | later.marks,
             self.odd | {key: cell for key, cell in odd.items() if key not in self.odd},
             later.units | self.units,
@@ -145,6 +151,7 @@ def profile_of(
         pairs,
         np.array([column.latest for column in read]),
         np.array([column.serials for column in read]),
+        {index: it.vocabulary for index, it in enumerate(read) if it.vocabulary is not None},
         frozenset().union(*(it.marks for it in marked if not it.words)),
         {index: cell(index, int(cells.argmax())) for index, cells in odd.items()},
         {

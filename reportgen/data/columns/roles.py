@@ -14,7 +14,7 @@ from reportgen.data.columns.names import Columns, quoted
 from reportgen.data.columns.notation import UNSAVED
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.targets import check_orientation, infer_target, is_date
-from reportgen.data.columns.values import coded, numbers
+from reportgen.data.columns.values import MOST_WORDS, coded, numbers
 from reportgen.data.conditions import find_conditions
 from reportgen.data.readers.table import RawTable
 from reportgen.data.scan import Plan
@@ -36,7 +36,10 @@ _NAMES_CLIENTS = re.compile(
     r"(client|cust|customer|account|acct|member|policy|order|invoice|card|user|employee|phone)"
     r" ?(id|no|nr|num|number|code|key|ref)|mrn|ssn|phone"
 )
-_NAMES_PEOPLE = re.compile(r"(.* )?e ?mail address|(first|last|full|family|user) ?name|surname")
+_NAMES_PEOPLE = re.compile(
+    r"(.* )?e ?mail address|surname"
+    r"|(first|last|full|family|user|patient|participant|client|customer|student|employee) ?name"
+)
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^\W\d]{2,}")
 _NAMES_DURATIONS = re.compile(r"duration|elapsed|latency|\b(pace|lap|split|mm ss|min|minutes)\b")
 _NAMES_MOMENTS = re.compile(r"stamp|clock|\b(start|end|at|date|day|hour|arrival|departure)\b")
@@ -190,12 +193,19 @@ def unfit_reason(table: RawTable, profile: Profile, index: int) -> str | None:
         if profile.mirrors[index]:
             return "label_copy"
         sample = [profile.odd[index].text] if index in profile.odd else []
-        unique = profile.distinct[index] and not any(map(is_date, sample)) and profile.rows > 2
+        unique = _seldom_repeats(profile, index) and not any(map(is_date, sample))
         return "identifier" if unique or _identifies(words, sample) else "text"
     if _is_time_of_day(words, profile.latest[index]):
         return "text"
     counts = profile.whole[index] and profile.low[index] < profile.high[index]
     return "identifier" if counts and _numbers_rows(words, profile, index) else None
+
+
+def _seldom_repeats(profile: Profile, index: int) -> bool:
+    """Text with too many different values to be categories. Blank cells do not count."""
+    different = len(profile.vocabulary.get(index, ()))
+    varied = different == MOST_WORDS or different > max(4, profile.words[index] / 2)
+    return bool(varied or (profile.distinct[index] and profile.rows > 2))
 
 
 def _is_time_of_day(words: str, latest: float) -> bool:

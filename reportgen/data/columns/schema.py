@@ -35,6 +35,7 @@ class Schema:
     incomplete: bool = False  # A row is classified on the predictors that it has.
     prepared: tuple[str, ...] = ()  # Columns whose values a document's chunks changed.
     squares: dict[str, float] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)  # Those typed in the cells.
 
     @property
     def plain(self) -> bool:
@@ -81,6 +82,10 @@ class Schema:
         for index, (column, _) in enumerate(self.terms):
             found.get(column, []).append(index)
         return tuple(tuple(indices) for indices in found.values() if len(indices) > 1)
+
+    def has_other_unit(self, column: str, unit: str) -> bool:
+        """Whether the column had a unit in training, and not this one."""
+        return self.units.get(column, unit) != unit
 
     def term_names(self, terms: Terms) -> list[str]:
         """A factor goes by its column's name, and anything else by its own."""
@@ -130,6 +135,7 @@ class Schema:
             prepared=tuple(column for column in self.prepared if column in used),
             levels={key: it for key, it in self.levels.items() if key in used},
             squares={key: it for key, it in self.squares.items() if key in used},
+            units={key: it for key, it in self.units.items() if key in used},
             pooled={key: it for key, it in self.pooled.items() if key in used},
             column_marks={
                 key: it for key, it in self.column_marks.items() if key in (*used, self.target)
@@ -155,6 +161,7 @@ class Schema:
             incomplete=data.get("incomplete") is True,
             prepared=_names(data.get("prepared", []), "prepared", 0),
             squares={name: _centre(it) for name, it in dict(data.get("squares", {})).items()},
+            units={name: str(it) for name, it in dict(data.get("units", {})).items()},
         )
 
 

@@ -24,6 +24,7 @@ from reportgen.data.columns.notation import (
 from reportgen.data.hashing import text_numbers
 
 _SERIAL = "^([A-Z].*[0-9]|[0-9]{3,}[A-Z]{1,2})$"
+MOST_WORDS = 1000  # Different ones that are counted in a column.
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,9 @@ class Numeric:
     codes: np.ndarray | None = None  # Of a column that is not plain numbers: equal for equal cells.
     texts: pa.Array | None = None  # What the codes stand for, trimmed.
     latest: float = np.nan  # Of durations: the largest `hour`.
-    unit: str = ""  # The symbol or unit of its numbers, or ":" for durations.
+    unit: str = ""  # The symbol or unit of its numbers, which is "s" for durations.
     serials: int = 0  # Different words such as CA 50614, which show that numbers are codes too.
+    vocabulary: np.ndarray | None = None  # The hashes of its first different words.
 
 
 def is_text(column: pa.Array) -> bool:
@@ -112,7 +114,7 @@ def _from_text(column: pa.Array, notation: Notation, missing: tuple[str, ...]) -
     values, doubtful, unit = _read_distinct(texts, counts, notation)
     if (timed := _durations(texts, counts, values)).any():
         durations = select(texts, timed).to_pylist()
-        doubtful, unit, latest = np.abs(values) > 0, ":", max(map(hour, durations))
+        doubtful, unit, latest = np.abs(values) > 0, "s", max(map(hour, durations))
         values[timed] = list(map(seconds, durations))
     unusable = ~marked & (
         doubtful | np.isinf(values) | _matching(texts, "(?i)^[-+]?(inf(inity)?|∞)$")
@@ -122,9 +124,18 @@ def _from_text(column: pa.Array, notation: Notation, missing: tuple[str, ...]) -
     odd = (words | unusable)[codes]
     met = frozenset(select(texts, marked).to_pylist())
     count = int(words[codes].sum())
-    serials = int(_matching(select(texts, words), _SERIAL).sum())
+    different = select(texts, words)
     return Numeric(
-        values[codes], count, odd if odd.any() else None, met, codes, texts, latest, unit, serials
+        values[codes],
+        count,
+        odd if odd.any() else None,
+        met,
+        codes,
+        texts,
+        latest,
+        unit,
+        serials=int(_matching(different, _SERIAL).sum()),
+        vocabulary=text_numbers(different[:MOST_WORDS]) if count else None,
     )
 
 
@@ -170,14 +181,15 @@ def _read_distinct(texts: pa.Array, counts: np.ndarray, notation: Notation) -> _
     ours, theirs = ~np.isnan(usual.values), ~np.isnan(other.values)
     only_ours, only_theirs = counts[ours & ~theirs].sum(), counts[theirs & ~ours].sum()
     both_ways = ours & theirs & (usual.values != other.values)
-    if notation.decimal is None:
-        if only_ours == only_theirs:
-            doubt = "[.,]" if notation.doubt == "." else ","
-            return usual._replace(doubtful=usual.doubtful | (both_ways & _matching(texts, doubt)))
-        switch = only_theirs > only_ours
-    else:  # One column may be typed wholly with the other mark.
+    if notation.decimal is not None:  # One column may be typed wholly with the other mark.
         switch = not only_ours and not both_ways.any() and only_theirs > counts[ours].sum() / 4
-    return other if switch else usual
+        return other if switch else usual
+    read = other if only_theirs > only_ours else usual
+    for sign in ".," if notation.doubt == "." or read is other else ",":
+        has_sign = _matching(texts, re.escape(sign))
+        if not (has_sign & (ours != theirs)).any():  # As 0.512 would settle 3.058.
+            read = read._replace(doubtful=read.doubtful | (both_ways & has_sign))
+    return read
 
 
 def _read_with(texts: pa.Array, counts: np.ndarray, decimal: str) -> _Distinct:

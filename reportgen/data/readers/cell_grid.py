@@ -77,8 +77,7 @@ def grid_table(name: str, grid: CellGrid, settings: Settings, wanted: Sequence[s
     data, first = grid.rows[layout.start :], grid.top + layout.start
     if len(layout.kept) > 1:
         del data[len(data) - footnote_rows(_as_texts(data[-20:])) :]
-    texts = (cell for row in data[:2000] for cell in row if isinstance(cell, str))
-    notation = find_notation(texts, settings.decimal, grid.separator)
+    notation = find_notation(data[:2000], settings.decimal, grid.separator)
     parse = partial(_parse, (grid.unit, name), layout, notation)
 
     def blocks() -> Iterator[Block]:

@@ -56,7 +56,7 @@ def open_delimited(path: Path, settings: Settings, wanted: Sequence[str]) -> Raw
         encoding,
         dialect,
         layout,
-        find_notation(chain.from_iterable(data), settings.decimal, dialect.separator),
+        find_notation(data, settings.decimal, dialect.separator),
         first_line=records[layout.start][0] if data else head.count("\n") + 2,
         last_is_filled=2 * sum(any(row[last : last + 1]) for row in data) > len(data),
         remarks=_END_MARKS if hashed else ("#", *_END_MARKS),

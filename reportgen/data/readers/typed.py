@@ -56,8 +56,8 @@ def open_frame(frame: "DataFrame", name: str, settings: Settings) -> RawTable:
         [" ".join(map(str, key)) if isinstance(key, tuple) else str(key) for key in frame.columns]
     )
     kinds = dict(zip(names, frame.dtypes, strict=True))
-    head = frame.iloc[:2000, [kind.kind == "O" for kind in kinds.values()]].to_numpy().flat
-    notation = find_notation((cell for cell in head if isinstance(cell, str)), settings.decimal)
+    head = frame.iloc[:2000, [kind.kind == "O" for kind in kinds.values()]].to_numpy()
+    notation = find_notation(head.tolist(), settings.decimal)
 
     def parse(start: int, size: int) -> RawRows:
         rows = frame.iloc[start : start + size]
@@ -149,8 +149,8 @@ def open_parquet(path: Path, settings: Settings) -> RawTable:
 
     def parse(batch: pa.RecordBatch, start: int) -> RawRows:
         columns = [_from_arrow(column) for column in batch.columns]
-        texts = (cell for it in columns if is_text(it) for cell in it[:200].to_pylist())
-        notation = find_notation(texts, settings.decimal)
+        texts = (it[:200].to_pylist() for it in columns if is_text(it))
+        notation = find_notation(list(zip(*texts, strict=True)), settings.decimal)
         lines = np.arange(len(batch)) + start + 1
         return RawRows(columns, lines, ("row", path.name), notation).without_empty_rows()
 

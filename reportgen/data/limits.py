@@ -15,6 +15,12 @@ WIDE_PREDICTORS = 25_000
 WIDE_ROWS = 2_000
 WIDE_CELLS = 25_000_000
 TRANSPOSED_CELLS = 10_000_000
+# Of formats that are loaded whole, so that a build fits in 2 GiB.
+LOADED_CELLS = 10_000_000  # Workbooks, JSON and ARFF.
+PACKAGE_CELLS = 50_000_000  # SPSS, Stata and SAS.
+JSON_OBJECTS = 2_000_000
+LOADED_BYTES = 200_000_000  # JSON, ARFF and R, decompressed.
+WORKBOOK_BYTES = 500_000_000  # Likewise.
 
 
 def check_columns(name: str, columns: int) -> None:
@@ -32,6 +38,15 @@ def check_transposed(name: str, cells: int) -> None:
         raise InputError(
             f"{name} has over {TRANSPOSED_CELLS:,} cells, the limit for --transpose. "
             "Save it with one row per case."
+        )
+
+
+def check_loaded(name: str, count: int, most: int, what: str, remedy: str = "") -> None:
+    """Refuse a file that is too large to load whole."""
+    if count > most:
+        raise InputError(
+            f"{name} has over {most:,} {what}, the limit for its format. "
+            f"Save it as CSV or Parquet, which may have any number of rows{remedy}."
         )
 
 

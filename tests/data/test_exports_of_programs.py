@@ -340,6 +340,8 @@ def test_labelled_ratings_are_numbers_and_labelled_places_are_not(tmp_path, suff
 def test_sas_ratings_stay_numbers_beside_their_catalog(tmp_path, monkeypatch):
     """No free library writes these files, so what pyreadstat returns is made up."""
     meta = SimpleNamespace(
+        number_rows=150,
+        number_columns=6,
         variable_value_labels={},
         variable_to_label={"q": "AGREE", "kind": "KIND"},
         variable_measure={},

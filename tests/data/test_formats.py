@@ -25,6 +25,7 @@ from samples import (
     with_column,
 )
 
+from reportgen.data import limits
 from reportgen.data.dataframes import read_frame
 from reportgen.data.sources.source import fetched
 from reportgen.settings import Settings
@@ -57,6 +58,34 @@ def test_a_cut_off_binary_file_is_refused(tmp_path, suffix):
     WRITERS[suffix](PENGUINS, path := tmp_path / f"data.{suffix}")
     path.write_bytes(path.read_bytes()[:3000])
     assert_says(refusal(path, target="species"), path.name)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "limit", "most"),
+    [
+        *((suffix, "LOADED_CELLS", 700) for suffix in ("xlsx", "ods", "json")),
+        *((suffix, "PACKAGE_CELLS", 700) for suffix in ("sav", "dta", "xpt")),
+        ("xlsx", "WORKBOOK_BYTES", 10_000),
+        ("json", "LOADED_BYTES", 5_000),
+        ("json", "JSON_OBJECTS", 100),
+    ],
+)
+def test_a_format_that_is_loaded_whole_has_a_limit(tmp_path, monkeypatch, suffix, limit, most):
+    write = WRITERS.get(suffix, lambda frame, path: frame.to_json(path, orient="records"))
+    write(FRAME.set_axis(list("abcdk"), axis=1), path := tmp_path / f"data.{suffix}")
+    monkeypatch.setattr(limits, limit, 4 * most)
+    assert load(path).data.rows_read == 150
+    monkeypatch.setattr(limits, limit, most)
+    assert refusal(path).startswith(f"{path.name} has over {most:,} ")
+
+
+def test_the_cells_that_sparse_rows_leave_out_count_towards_the_limit(tmp_path):
+    names = [f"x{at}" for at in range(3200)]
+    records = "".join(f'{{"in": {{"{name}": 1}}}}\n' for name in names)
+    declared = "".join(f"@attribute {name} numeric\n" for name in names)
+    arff = f"@relation r\n{declared}@data\n" + "{0 1}\n" * len(names)
+    for path in save(tmp_path, records, "data.jsonl"), save(tmp_path, arff, "data.arff"):
+        assert_says(refusal(path), "over 10,000,000 cells")
 
 
 def test_long_texts_are_read_in_bounded_memory(tmp_path):

@@ -14,8 +14,10 @@ from pathlib import Path
 from typing import IO
 from xml.etree import ElementTree
 
+from reportgen.data import limits
 from reportgen.data.readers.binary_sheets import Run, xls_sheets, xlsb_cells, xlsb_links
 
+CHOOSE_SHEET = ", or choose one sheet with --sheet"
 _LAST_ROW, _LAST_COLUMN = 1_048_576, 16_384
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
@@ -49,12 +51,19 @@ class Outline:
         height, width = (max(it) - min(it) + 1 if it else 0 for it in (self.rows, self.columns))
         return height * width
 
+    @property
+    def too_large(self) -> bool:
+        """Such a sheet is refused, so the rest of it need not be outlined."""
+        return self.cells > limits.LOADED_CELLS
+
     def add_cells(self, runs: Iterable[Run]) -> "Outline":
         for row, first, last, numeric in runs:
             self.cells += last - first + 1
             self.numbers += (last - first + 1) * numeric
             self.rows.add(row)
             self.columns.update((first, last))
+            if self.too_large:
+                break
         return self
 
     def add_xml(self, xml: bytes) -> None:
@@ -88,7 +97,7 @@ def eager_outlines(path: Path) -> dict[str, Outline]:
     return {name: Outline().add_cells(runs) for name, runs in xls_sheets(path)}
 
 
-def lazy_outlines(path: Path, names: list[str]) -> dict[str, Outline]:
+def lazy_outlines(path: Path, names: list[str], file: str) -> dict[str, Outline]:
     """One for each of these sheets of an .xlsx or .xlsb file. For other kinds they are empty."""
     found, book = {name: Outline() for name in names}, b""
     if not zipfile.is_zipfile(path):
@@ -96,19 +105,37 @@ def lazy_outlines(path: Path, names: list[str]) -> dict[str, Outline]:
     with zipfile.ZipFile(path) as archive:
         if "xl/_rels/workbook.bin.rels" in archive.namelist():
             parts = _parts(archive, "bin", xlsb_links(archive.read("xl/workbook.bin")))
+            _check_length(archive, parts, names, file)
             for name in parts.keys() & found:
                 found[name].add_cells(xlsb_cells(archive.read(parts[name])))
         elif {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(archive.namelist()):
             parts = _parts(archive, "xml", _xlsx_links(book := archive.read("xl/workbook.xml")))
+            _check_length(archive, parts, names, file)
             for name in parts.keys() & found:
                 with archive.open(parts[name]) as stream:
                     for piece in _pieces(stream):
                         found[name].add_xml(piece)
+                        if found[name].too_large:
+                            break
     for outline in found.values():
         # XlsxWriter, which pandas uses, stores 0 for every formula and asks Excel to compute them.
         if b'fullCalcOnLoad="1"' in book and not outline.computed:
             outline.unsaved += outline.zeros
     return found
+
+
+def _check_length(
+    archive: zipfile.ZipFile, parts: dict[str, str], names: list[str], file: str
+) -> None:
+    """That of the sheets to be read, with the texts that they share."""
+    read = {part for name, part in parts.items() if name in names}
+    length = sum(
+        it.file_size
+        for it in archive.infolist()
+        if it.filename in read or "sharedStrings" in it.filename
+    )
+    remedy = CHOOSE_SHEET * (len(read) > 1)
+    limits.check_loaded(file, length, limits.WORKBOOK_BYTES, "bytes of content", remedy)
 
 
 def _open_document(stream: IO[bytes]) -> Iterator[tuple[str, Outline]]:
@@ -130,6 +157,9 @@ def _open_document(stream: IO[bytes]) -> Iterator[tuple[str, Outline]]:
                     outline.rows |= {rows.start, rows.stop - 1}
                     outline.columns |= {cells.start, cells.stop - 1}
             element.clear()
+            if outline.too_large:
+                yield "", outline
+                return
         elif element.tag == _TABLE + "table":
             yield element.get(_TABLE + "name", ""), outline
             outline, rows, columns = Outline(), range(0), range(0)

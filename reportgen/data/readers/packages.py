@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
+from reportgen.data import limits
 from reportgen.data.readers.table import RawTable
 from reportgen.data.readers.text import extra, not_a_table, uncompressed
 from reportgen.data.readers.typed import LABELS, WEIGHT, open_frame
@@ -25,6 +26,10 @@ def open_package_file(path: Path, suffix: str, settings: Settings) -> RawTable:
     read = getattr(pyreadstat, PACKAGE_READERS[suffix])
     try:
         with uncompressed(path) as plain:
+            meta = read(str(plain), encoding=settings.encoding, metadataonly=True)[1]
+            # An .xpt file does not count its rows, and gives 8 bytes to a number.
+            cells = (meta.number_rows or 0) * meta.number_columns or plain.stat().st_size // 8
+            limits.check_loaded(path.name, cells, limits.PACKAGE_CELLS, "cells")
             frame, meta = read(str(plain), encoding=settings.encoding)
             if PACKAGE_READERS[suffix] == "read_sav":
                 frame.attrs[WEIGHT] = _spss_weight(plain, meta.variable_storage_width)

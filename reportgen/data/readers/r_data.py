@@ -11,7 +11,7 @@ import pandas as pd
 
 from reportgen.data.columns.names import listed
 from reportgen.data.readers.table import RawTable, SheetError, named_sheet
-from reportgen.data.readers.text import extra, not_a_table, open_bytes
+from reportgen.data.readers.text import check_length, extra, not_a_table, open_bytes
 from reportgen.data.readers.typed import LABELS, open_frame
 from reportgen.data.readers.value_labels import apply_value_labels
 from reportgen.errors import InputError
@@ -24,6 +24,7 @@ _FAULTS = (AssertionError, EOFError, LookupError, NotImplementedError, TypeError
 def open_r_data(path: Path, settings: Settings) -> RawTable:
     """Of a workspace, the only data frame, or the one that `--sheet` names. No R code is run."""
     rdata = extra("rdata", "rdata", "r", path.name)
+    check_length(path)
     with open_bytes(path) as stream:
         content = stream.read()
     constructors = {**rdata.conversion.DEFAULT_CLASS_MAP, **_CONSTRUCTORS}

@@ -16,6 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from reportgen.data import limits
 from reportgen.data.sources.growing import as_it_stood
 from reportgen.errors import InputError
 
@@ -53,6 +54,15 @@ def uncompressed(path: Path) -> Iterator[Path]:
                 with (path := Path(folder, "data")).open("wb") as copy:
                     shutil.copyfileobj(stream, copy)
         yield path
+
+
+def check_length(path: Path) -> None:
+    """Refuse a file that is too long to load whole, without holding it."""
+    with open_bytes(path) as stream:
+        length = 0
+        while block := stream.read(1 << 20):
+            length += len(block)
+            limits.check_loaded(path.name, length, limits.LOADED_BYTES, "bytes of content")
 
 
 def _unzipped(raw: IO[bytes]) -> IO[bytes]:

@@ -17,10 +17,11 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from reportgen.data import limits
 from reportgen.data.columns.names import Columns, listed
 from reportgen.data.columns.notation import UNSAVED
 from reportgen.data.readers.cell_grid import CellGrid, grid_table
-from reportgen.data.readers.outline import Outline, eager_outlines, lazy_outlines
+from reportgen.data.readers.outline import CHOOSE_SHEET, Outline, eager_outlines, lazy_outlines
 from reportgen.data.readers.table import RawTable, SheetError, named_sheet
 from reportgen.data.readers.text import not_a_table, uncompressed
 from reportgen.errors import InputError
@@ -65,10 +66,12 @@ def _grids(path: Path, typed: str | None) -> Generator[tuple[str, CellGrid], Non
     try:
         with uncompressed(path) as plain, plain.open("rb") as stream:
             known = eager_outlines(plain)
+            _check_cells(known, path.name, avoidable=False)
             _check_strays(known, path.name, _LARGEST_AREA, avoidable=False)
             with CalamineWorkbook.from_filelike(stream) as book:
-                found = lazy_outlines(plain, _sheet_names(book, path.name, typed))
+                found = lazy_outlines(plain, _sheet_names(book, path.name, typed), path.name)
                 sheets = _without_notes({name: known.get(name, it) for name, it in found.items()})
+                _check_cells(sheets, path.name, avoidable=len(sheets) > 1)
                 _check_strays(sheets, path.name, _ALL_AREAS, avoidable=len(sheets) > 1)
                 yield from ((name, _grid(book, name, outline)) for name, outline in sheets.items())
     except _FAULTS as error:  # Given a stream, calamine does not tell these causes apart.
@@ -85,6 +88,11 @@ def _without_notes(sheets: dict[str, Outline]) -> dict[str, Outline]:
     """Sheets with few numbers and a far stray cell are passed over, unless there is no other."""
     notes = [n for n, it in sheets.items() if _sprawls(it) and it.numbers < _FEW_NUMBERS]
     return {name: it for name, it in sheets.items() if name not in notes} or sheets
+
+
+def _check_cells(sheets: dict[str, Outline], file: str, avoidable: bool) -> None:
+    cells = sum(it.cells for it in sheets.values())
+    limits.check_loaded(file, cells, limits.LOADED_CELLS, "cells", CHOOSE_SHEET * avoidable)
 
 
 def _check_strays(sheets: dict[str, Outline], file: str, most: int, avoidable: bool) -> None:

@@ -77,8 +77,11 @@ class Renderer(ExitStack):
         self.drawings = self.enter_context(Drawings(kinds))
         self.files = Files(None)
         self.notes: list[str] = []
-        worker = self.drawings.start() if kinds and analyses else None
-        self._printer = Printer(worker if "pdf" in formats else None)
+        self._printer = self.enter_context(Printer())
+        if kinds and analyses:
+            self.drawings.start()
+        if "pdf" in formats:
+            self._printer.load()
 
     def prepare(
         self, document: Document, session: Session | None, provenance: object

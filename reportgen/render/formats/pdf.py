@@ -58,7 +58,8 @@ def start(rendering: Rendering) -> Task[bytes]:
 
         return Task(partial(browser.printed, rendering.printed, rendering.drawings))
     writer = _WeasyWriter(rendering.printed, rendering.drawings, "print")
-    html, resources = page.linked(writer), page.fonts()
+    html = page.linked(writer).replace("<wbr>", "\u200b")  # It means the same, in fewer boxes.
+    resources = page.fonts()
     for address, picture in writer.pictures.items():
         suffix, content = writer.drawings.file(picture, "svg")
         content = _ANCHOR.sub(b" dx=", content) if picture.figure else content

@@ -1,7 +1,9 @@
 """WeasyPrint, kept offline and off the clock."""
 
+import gc
 import io
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
@@ -13,12 +15,18 @@ Resources = Mapping[str, tuple[str, bytes]]
 """The media type and the bytes behind each address of a page."""
 
 
-class Printer:
-    """Given the second process, WeasyPrint loads there during the analysis, and prints there."""
+class Printer(ExitStack):
+    """WeasyPrint in a process of its own, which loads it while the report is being made."""
 
-    def __init__(self, worker: Worker | None = None) -> None:
-        self._worker = worker
-        self._is_available = worker.submit(is_available) if worker else Task(is_available)
+    def __init__(self) -> None:
+        super().__init__()
+        self._worker: Worker | None = None
+        self._is_available = Task(is_available)
+
+    def load(self) -> None:
+        if "weasyprint" not in sys.modules:
+            self._worker = self.enter_context(Worker())
+            self._is_available = self._worker.submit(is_available)
 
     @property
     def is_available(self) -> bool:
@@ -53,6 +61,9 @@ def printed(html: str, resources: Resources) -> bytes:
     fonts = FontConfiguration()
     with _stopped_clock(), ExitStack() as stack:
         stack.callback(fonts.__del__)  # Its temporary folder would wait for a collection in vain.
+        if gc.isenabled():  # A layout makes millions of objects, and keeps them.
+            gc.disable()
+            stack.callback(gc.enable)
         offline = Fetcher(allowed_protocols=["data"])
         page = weasyprint.HTML(string=html, url_fetcher=offline)
         return bytes(page.write_pdf(font_config=fonts, pdf_tags=True))

@@ -74,8 +74,10 @@ def drawn(latex: str, display: bool) -> Drawn:
     logging.root.addHandler(silence := logging.NullHandler())
     try:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            from ziamath.config import config
             from ziamath.zmath import Math
 
+        config.svg2 = False  # Plain paths print faster than symbols that are used by reference.
         picture = Math(root, size=_SIZE, margin=0.5).svgxml()
     except Exception:  # Its faults on unusual input are of any class.
         raise BadFormula("it is beyond the PDF's typesetter, so write it more simply") from None

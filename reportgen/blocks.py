@@ -135,12 +135,13 @@ class Figure(Displayable):
 
 @dataclass(frozen=True)
 class Picture:
-    """A `figure` still to be drawn, or `files`: its bytes by suffix."""
+    """A `figure` still to be drawn, or `files`: its bytes by suffix. `width` is as typed."""
 
     name: str
     alt: str
     figure: Figure | None = None
     files: Mapping[str, bytes] | None = None
+    width: str = ""
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,11 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def fenced(info: str, code: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{info}\n{code.rstrip()}\n{fence}"
+
+
 def stock_names() -> list[str]:
     """The stock files that a file beside a document can replace."""
     paths = [path for kind in ("md", "css", "yaml", "html") for path in STOCK.rglob(f"*.{kind}")]
@@ -83,7 +88,10 @@ class Files:
                 path = self._flat(PurePosixPath(name).name)
             if path is not None:
                 shown = name if path.as_posix().endswith(name) else path.name
-                self.texts[name] = Text(shown, read_text(path), override=stock is not None)
+                content = read_text(path)
+                if path.suffix == ".py":  # An included script is code to read, not Markdown.
+                    content = fenced("python", content)
+                self.texts[name] = Text(shown, content, override=stock is not None)
             elif stock:
                 self.texts[name] = stock
         return self.texts.get(name)

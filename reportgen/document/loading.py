@@ -113,7 +113,10 @@ def _authored(path: Path, given: dict[str, Any]) -> Document:
     chunks = [chunk for each in texts for chunk in syntax.chunks(each, defaults)]
     for key in "title", "subtitle", "abstract":
         chunks += syntax.chunks(Text(text.name, written.get(key, "")), {})
-    ignored = ", ".join(dict.fromkeys([*front.ignored, *(k for c in chunks for k in c.ignored)]))
+    parts = [each for each in texts if each is not body and each.name.endswith(".qmd")]
+    unread = [f"{key} in {it.name}" for it in parts for key, *_ in front_matter.split(it)[0]]
+    unread += [key for chunk in chunks for key in chunk.ignored]
+    ignored = ", ".join(dict.fromkeys([*front.ignored, *unread]))
     notes = [f"{text.name}: these keys have no effect here: {ignored}."] if ignored else []
     if "length" in given and not any(each.stock and each.name == "report.md" for each in texts):
         notes.append(

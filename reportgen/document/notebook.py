@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from reportgen.document.files import NotebookName, Text, read_text
+from reportgen.document.files import NotebookName, Text, fenced, read_text
 from reportgen.errors import InputError
 
 _TAGS = {"remove-cell": "include", "remove-input": "echo", "remove-output": "output"}
@@ -49,19 +49,14 @@ def _cell(cell: Mapping[str, Any]) -> tuple[str, int]:
             for key, value in options.items()
             if not re.search(rf"^# ?\| *{key}:", source, re.MULTILINE)
         ]
-        return _fenced("{python}", "".join(added) + source), 1 + len(added)
+        return fenced("{python}", "".join(added) + source), 1 + len(added)
     if "remove-cell" in tags:
         return "", 0
     if raw := _RAW_FORMATS.get(metadata.get("raw_mimetype") or metadata.get("format")):
-        return _fenced(f"{{={raw}}}", source), 1
+        return fenced(f"{{={raw}}}", source), 1
     for name, bundle in (cell.get("attachments") or {}).items():
         for media, content in bundle.items():
             url = f"data:{media};base64,{''.join(''.join(content).split())}"
             for spelling in name, quote(name):
                 source = source.replace(f"attachment:{spelling}", url)
     return source, 0
-
-
-def _fenced(info: str, source: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", source))])
-    return f"{fence}{info}\n{source.rstrip()}\n{fence}"

@@ -381,3 +381,23 @@ def test_a_fault_in_a_notebook_names_its_cell(desk):
     assert "lab.ipynb, cell 2, line 2: NameError" in desk.said
     built(desk, "lab.ipynb", "[]", expect=2)
     assert "lab.ipynb is not a notebook" in desk.said
+
+
+def test_an_included_script_is_code_and_an_included_front_matter_is_no_text(desk):
+    desk.put("fit.py", "# Fit\nname = '{{O_3}}'")
+    desk.put("_part.qmd", "---\ntitle: Part\n---\n\nWords.")
+    page = qmd(desk, "{{< include _part.qmd >}}\n\n{{< include fit.py >}}")
+    assert page.text == "work Words. # Fit name = '{{O_3}}'" and len(page.texts("pre")) == 1
+    assert "no effect here: title in _part.qmd" in desk.said
+
+
+def test_html_neither_swallows_a_block_nor_starts_a_quotation(desk):
+    page = qmd(desk, '<details>\n```yaml\na: 1\n```\n</details>\n\n<a\n  href="b"\n  >Link</a>')
+    assert page.texts("pre") == ["a: 1"] and page.text == "work a: 1 Link"
+
+
+def test_a_displayed_image_has_its_width(desk):
+    (desk.folder / "a.png").write_bytes(png())
+    code = f"from IPython.display import Image\nImage({str(desk.folder / 'a.png')!r}, width=77)"
+    notebook(desk, ("code", code))
+    assert 'style="width:77px"' in (desk.out / "report.html").read_text(encoding="utf-8")

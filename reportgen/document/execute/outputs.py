@@ -26,7 +26,7 @@ _STYLED = re.compile(r"<style[^>]*>[^<]*#[\w-]+[^<]*\{|<t[dh][^>]*style=[^>]*col
 _REFERENCES = {ord(mark): f"&#{ord(mark)};" for mark in string.punctuation}
 
 
-def from_bundle(forms: Mapping[str, Any], name: str) -> list[Output]:
+def from_bundle(forms: Mapping[str, Any], metadata: Mapping[str, Any], name: str) -> list[Output]:
     """The richest form, in Jupyter's order. `name` is an id that no other output has."""
     if OURS in forms:
         return list(forms[OURS])
@@ -41,7 +41,9 @@ def from_bundle(forms: Mapping[str, Any], name: str) -> list[Output]:
         return [Markdown(f"$${formula[1]}$$" if formula else forms["text/latex"])]
     for media, suffix in _IMAGES.items():
         if media in forms:
-            return [Picture("", "", files={suffix: _content(forms[media], suffix)})]
+            files = {suffix: _content(forms[media], suffix)}
+            width = str(metadata.get(media, {}).get("width", ""))
+            return [Picture("", "", files=files, width=width)]
     if "application/json" in forms:
         return [json.dumps(forms["application/json"], indent=2, ensure_ascii=False, default=str)]
     return [plain] if plain else []

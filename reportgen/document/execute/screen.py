@@ -49,8 +49,14 @@ class Screen(io.StringIO):
             self._end_text()
             self._shown = []
 
-    def publish(self, forms: Mapping[str, Any], handle: str | None, is_update: bool) -> None:
-        outputs = from_bundle(forms, next(self._names))
+    def publish(
+        self,
+        forms: Mapping[str, Any],
+        metadata: Mapping[str, Any],
+        handle: str | None,
+        is_update: bool,
+    ) -> None:
+        outputs = from_bundle(forms, metadata, next(self._names))
         if is_update:
             self._shown = [(it, outputs if it == handle else old) for it, old in self._shown]
         else:

@@ -29,10 +29,12 @@ class _Formatter(DisplayFormatter):
 class _Publisher(DisplayPublisher):
     screen: Screen | None = None
 
-    def publish(self, data: Mapping[str, Any], *arguments: Any, **options: Any) -> None:
+    def publish(
+        self, data: Mapping[str, Any], metadata: Any = None, *arguments: Any, **options: Any
+    ) -> None:
         if self.screen:
             handle = (options.get("transient") or {}).get("display_id")
-            self.screen.publish(data, handle, options.get("update", False))
+            self.screen.publish(data, metadata or {}, handle, options.get("update", False))
 
     def clear_output(self, wait: bool = False) -> None:
         if self.screen:

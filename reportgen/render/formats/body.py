@@ -186,11 +186,13 @@ class Writer:
     def on_fence(self, node: Node) -> str:
         return self.code(node.content, "".join(node.info.split()[:1]).strip("{.}"))
 
-    def picture(self, picture: Picture, attributes: str = "") -> str:
+    def picture(self, picture: Picture) -> str:
         if isinstance(picture, Interactive):
             return self.interactive(picture)
         alt = escape(as_text(picture.alt))
-        return f'<img src="{self.address(picture)}" alt="{alt}"{attributes}>'
+        width = picture.width + ("px" if picture.width.isdecimal() else "")
+        style = width and f' style="width:{escape(width)}"'
+        return f'<img src="{self.address(picture)}" alt="{alt}"{style}>'
 
     def interactive(self, figure: Interactive) -> str:
         if self.medium == "print":
@@ -219,8 +221,7 @@ class Writer:
         return re.sub(r'(<picture>)?<img src="(picture:\d+)"', source, html)
 
     def on_image(self, node: Node) -> str:
-        width = node.meta["width"] + ("px" if node.meta["width"].isdecimal() else "")
-        return self.picture(node.meta["picture"], width and f' style="width:{escape(width)}"')
+        return self.picture(node.meta["picture"])
 
     def formula(self, latex: str, display: bool) -> str:
         return maths.mathml(latex, display)

@@ -11,10 +11,9 @@ from markdown_it.token import Token
 from reportgen.blocks import Interactive, Picture, Table
 from reportgen.render import pandoc
 from reportgen.render.formats.body import Node, Writer, in_order, name_of
-from reportgen.render.formats.word import pictures, styles
+from reportgen.render.formats.word import formulas, pictures, styles
 from reportgen.render.formats.word.fields import Fields
 from reportgen.render.listings import Listing
-from reportgen.render.markdown import maths
 from reportgen.render.markdown.parsing import as_text, columns_of
 from reportgen.render.page import Page
 from reportgen.render.renderer import Rendering
@@ -40,20 +39,14 @@ class _WordWriter(Writer):
             if token.type == "exhibit_open"
         }
 
-    def picture(self, picture: Picture, attributes: str = "") -> str:
-        return self._image(picture, "")
-
-    def on_image(self, node: Node) -> str:
-        return self._image(node.meta["picture"], node.meta["width"])
-
-    def _image(self, picture: Picture, typed_width: str) -> str:
+    def picture(self, picture: Picture) -> str:
         """A file, since pandoc takes seconds and gigabytes to read the same as data URLs."""
         if isinstance(picture, Interactive):
             return self.interactive(picture)
         suffix, content = pictures.readable(*self.drawings.file(picture, "png"))
         name = f"{self.address(picture).replace(':', '-')}.{suffix}"
         (self._scratch / name).write_bytes(content)
-        size = pictures.fitted(suffix, content, typed_width, self._line, self._page)
+        size = pictures.fitted(suffix, content, picture.width, self._line, self._page)
         return f'<img src="{name}" alt="{escape(as_text(picture.alt))}" {size}>'
 
     def on_heading(self, node: Node) -> str:
@@ -144,7 +137,7 @@ class _WordWriter(Writer):
         return _styled("Subcaption" if is_below else "Table Caption", self.children(node))
 
     def formula(self, latex: str, display: bool) -> str:
-        return maths.for_word(latex, display)
+        return formulas.mathml(latex, display)
 
     def on_html_block(self, node: Node) -> str:
         """Pandoc would fetch a frame, and any image that is not in the text already."""

@@ -135,8 +135,8 @@ def _check(block: Token, edition: Edition) -> None:
             alt = str(given.get("fig-alt") or token.attrs.get("title") or token.content)
             source = str(token.attrs["src"])
             name, suffix, content = images.read(source, files)
-            picture = Picture(name, alt, files={suffix: content})
-            token.meta = {"picture": picture, "width": given.get("width", "")}
+            picture = Picture(name, alt, files={suffix: content}, width=given.get("width", ""))
+            token.meta = {"picture": picture}
         elif token.type == "text" and (note := _NOTE.search(token.content)):
             if re.search(rf"(?<!\\){re.escape(note[0])}", block.content):
                 raise files.fault(note[0], f"add the note, on a line that starts '{note[0]}: '.")

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from html import unescape
+from itertools import groupby
 from xml.etree.ElementTree import Element
 
 _OPERATORS = {":": ":", "~": "∼"}
@@ -12,10 +14,19 @@ _UNSPACED = ("|", "‖", "/", "⊤", "…", "%", "!")
 _CLOSING = (")", "]", "}", "|", "‖", "⟩", "!", "…")
 _WITH_LIMITS = ("max", "min", "lim", "sup", "inf", "argmax", "argmin")
 _SCRIPTS = ("msub", "msup", "msubsup", "munder")
+_ARITY = {"msub": 2, "msup": 2, "msubsup": 3}
+RULE = "\ue000"
+"""Stands for `\\hline`, which the converter puts in the wrong row."""
 
 
 def tidy(element: Element, display: bool) -> None:
     """Changes the tree in place. Its text is plain Unicode afterwards."""
+    if (extra := len(element) - _ARITY.get(element.tag, len(element))) > 0:
+        element[: extra + 1] = [node("mrow", element[: extra + 1])]  # A matrix and its brackets.
+    elif element.tag == "math":
+        _stack_lines(element[0])
+    elif element.tag == "mtable":
+        _mend_table(element)
     for child in element:
         tidy(child, display and element.tag in ("math", "mrow", "mtable", "mtr", "mtd"))
     if element.tag in (*_SCRIPTS, "munderover"):
@@ -30,9 +41,57 @@ def tidy(element: Element, display: bool) -> None:
     elif element.tag == "msub" and display and element[0].text in _WITH_LIMITS:
         element.tag = "munder"
     elif element.tag == "mtable" and element.get("columnspacing", "").startswith("0em"):
-        element.attrib |= {"columnspacing": "0em", "rowspacing": "0.4em"}
+        element.attrib |= {"columnspacing": "0em 2em", "rowspacing": "0.4em"}
     elif element.tag in ("mrow", "mtd"):
+        _stretch_bars(element)
         element[:] = _spaced(_whole_numbers(list(element)))
+
+
+def node(tag: str, children: Iterable[Element]) -> Element:
+    parent = Element(tag)
+    parent.extend(children)
+    return parent
+
+
+def _stack_lines(row: Element) -> None:
+    """Browsers and Word would run the lines of a formula together."""
+    runs = groupby(row, lambda element: element.get("linebreak") == "newline")
+    lines = [node("mtr", [node("mtd", run)]) for is_break, run in runs if not is_break]
+    if len(lines) > 1:
+        row[:] = [node("mtable", lines)]
+        row[0].set("displaystyle", "true")
+
+
+def _mend_table(table: Element) -> None:
+    """No row is empty or short, and each cell's class names the sides that have a rule."""
+    width = max(map(len, table), default=0)
+    columns = table.attrib.pop("columnlines", "").split()
+    for above, row in zip([None, *table], list(table), strict=False):
+        rules = [sign for cell in row[:1] for sign in cell if sign.text == RULE]
+        for sign in rules:
+            row[0].remove(sign)
+        row.extend(Element("mtd") for _ in range(width - len(row)))
+        is_empty = not "".join(row.itertext())
+        for cell, line in zip(row[:-1], columns, strict=False):
+            if line != "none":
+                _rule(cell, "right")
+        if rules:
+            for cell in row if above is None or not is_empty else above:
+                _rule(cell, "bottom" if is_empty else "top")
+        if is_empty:
+            table.remove(row)
+
+
+def _stretch_bars(row: Element) -> None:
+    """Those of a determinant are as tall as its matrix."""
+    for left, inner, right in zip(row, row[1:], row[2:], strict=False):
+        if inner.tag == "mtable" and left.text == right.text and left.text in ("|", "‖"):
+            left.attrib = {"stretchy": "true", "fence": "true", "form": "prefix"}
+            right.attrib = left.attrib | {"form": "postfix"}
+
+
+def _rule(cell: Element, side: str) -> None:
+    cell.set("class", f"{cell.get('class', '')} rule-{side}".strip())
 
 
 def _leaf(leaf: Element) -> None:

@@ -3,22 +3,25 @@
 import logging
 import re
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
 from xml.etree.ElementTree import Element, fromstring, tostring
 
 from reportgen.document.syntax import GROUP
-from reportgen.render.markdown.mathml import tidy
+from reportgen.render.markdown.mathml import RULE, tidy
 
 _SIZE = 24  # Of an em, in the units of the SVG.
-_BARE_CELL = re.compile(r"(<mtd[^>]*>)(?:<mi></mi>|(?=</mtd>|<mo[^>]*>[^−(\[{]))")
 # Common LaTeX that the converter knows only in another spelling.
-_RESPELT = {
+_RESPELT: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?<=\\\\)\[-?[\d.]+ ?[a-z]{2}\]": "",
     r"(?<=\\begin\{alignat)(\*?\})\{\d\}": r"\1",
     r"&\s*(=|<|>|\\(?:leq?|geq?|approx))\s*&(?=(?s:.)*\\end\{eqnarray)": r"&\1 ",
     r"\\(begin|end)\{(aligned|(fl)?align|alignat|split|eqnarray)\*?\}": r"\\\1{align*}",
+    r"\\h(dash)?line(?![A-Za-z])": rf"\\text{{{RULE}}}",
+    # The converter takes a bar at the edge of an array, or a second one, for one between columns.
+    r"(\\begin\{array\}\s*\{)([lcr| ]*)": lambda it: it[1] + _inner_bars(it[2]),
     r"\{dcases\}": "{cases}",
     r"\\(begin|end)\{(gather|gathered|multline)\*?\}": r"\\\1{matrix}",
     r"\\(begin|end)\{(equation\*?|displaymath)\}|\\(nonumber|notag)(?![A-Za-z])": "",
@@ -60,12 +63,6 @@ def mathml(latex: str, display: bool) -> str:
     return f'<math{kind} alttext="{escape(latex)}">{body}</math>'
 
 
-def for_word(latex: str, display: bool) -> str:
-    """LibreOffice takes a cell that is empty or starts with a sign, or a star, for an error."""
-    filled = _BARE_CELL.sub(r"\1<mtext>&#8204;</mtext>", mathml(latex, display))
-    return re.sub(r"<mo[^>]*>\*</mo>", "<mtext>∗</mtext>", filled)
-
-
 @lru_cache(maxsize=1024)
 def drawn(latex: str, display: bool) -> Drawn:
     # Given text in place of a tree, it would lose what stands before a hyphen.
@@ -74,11 +71,9 @@ def drawn(latex: str, display: bool) -> Drawn:
     logging.root.addHandler(silence := logging.NullHandler())
     try:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            from ziamath.config import config
-            from ziamath.zmath import Math
+            from reportgen.render.markdown.typesetting import svg
 
-        config.svg2 = False  # Plain paths print faster than symbols that are used by reference.
-        picture = Math(root, size=_SIZE, margin=0.5).svgxml()
+        picture = svg(root, _SIZE)
     except Exception:  # Its faults on unusual input are of any class.
         raise BadFormula("it is beyond the PDF's typesetter, so write it more simply") from None
     finally:
@@ -106,7 +101,13 @@ def _parse(latex: str, display: bool) -> Element:
         if element.tag != "mtext" and re.fullmatch(r"\\[A-Za-z]+", element.text or ""):
             raise BadFormula(f"{element.text} is not a known command")
     tidy(root, display)
+    if RULE in "".join(root.itertext()):
+        raise BadFormula(r"\hline belongs at the start of a row")
     return root
+
+
+def _inner_bars(columns: str) -> str:
+    return re.sub(r"\|+", "|", columns.replace(" ", "")).strip("|")
 
 
 def _without_formulas(text: re.Match[str]) -> str:

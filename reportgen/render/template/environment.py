@@ -21,6 +21,7 @@ from jinja2.utils import missing
 from jinja2.visitor import NodeTransformer
 
 from reportgen import __version__
+from reportgen.document import front_matter
 from reportgen.document.files import STOCK, Files, Text, stock_names, where
 from reportgen.document.syntax import as_jinja
 from reportgen.errors import InputError, ReportError, suggestion
@@ -103,9 +104,10 @@ class _Loader(jinja2.BaseLoader):
         text = environment.files.find(name)
         if text is None:
             raise jinja2.TemplateNotFound(name)
+        content = front_matter.split(text)[1] if name.endswith(".qmd") else text.content
         # An author's file is whole paragraphs, even if its last line has no end.
         is_block = not text.stock and environment.markdown
-        return environment.template(replace(text, content=text.content + "\n\n" * is_block))
+        return environment.template(replace(text, content=content + "\n\n" * is_block))
 
 
 class Environment(SandboxedEnvironment):

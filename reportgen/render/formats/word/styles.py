@@ -11,6 +11,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 from reportgen.document.files import STOCK
 from reportgen.errors import InputError
 from reportgen.figures.characters import printable
+from reportgen.render.formats.word import formulas
 from reportgen.render.formats.word.fields import SPACER, Fields, twips
 from reportgen.render.markdown.manuscript import Manuscript
 from reportgen.render.page import Page
@@ -170,6 +171,7 @@ def _text(xml: str) -> str:
     """Tables and a chunk's output in our styles, and pictures as LibreOffice needs them."""
     xml = xml.replace("<wp:inline>", '<wp:inline distL="0" distR="0">')
     xml = _BARE_SVG.sub(r"<a:blip \2>\1\2", xml)
+    xml = formulas.mended(xml)
     xml = re.sub(r"<w:tbl>.*?</w:tbl>", lambda table: _table(table[0]), xml, flags=re.DOTALL)
     xml = re.sub(r'<w:p><w:pPr><w:pStyle w:val="SourceCode".*?</w:p>', _code, xml, flags=re.DOTALL)
     return xml.replace(OUTPUT, "")

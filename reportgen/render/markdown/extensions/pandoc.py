@@ -22,6 +22,9 @@ _ITEM = rf"^(?P<margin>[ ]*)(?P<mark>{_MARK}|\#\.|\(@\))[ ]+(?=\S)"
 _ANY_ITEM = re.compile(rf"{_ITEM}|^ *([-*+]|\d+[.)]) ", re.MULTILINE)
 _SPACED_PATH = rf"""{CODE} | {DOLLARS} | {INLINE_MATHS}
     | (?<=\]\()(?P<path>[^\s()<>"]+(?:[ ][^\s()<>"]+)+\.[A-Za-z]{{2,5}})(?=\)|[ ]")"""
+_SPLIT_TAG = r"""<[A-Za-z][\w-]*(?:\s+[\w-]+="[^"]*")+[ ]*\n[ ]*(?=>)"""  # Its > is no quotation.
+_TAG_ABOVE_BLOCK = r"""^</?(?:div|details|summary|center)\b[^\n]*>[ ]*\n
+    (?=```|~~~|\||(?:[-*+]|\d+\.|\#+)[ ])"""
 _LOOSE_BOLD = re.compile(r"(?<!\S)\*\*(?!\s)([^*`$]+(?:\s|[^\w*`$\\](?=\*\*\w)))\*\*(?!\*)")
 _TASKS = {"[ ] ": "☐ ", "[x] ": "☒ ", "[X] ": "☒ "}
 _HOLDS_TEXT = re.compile(
@@ -61,7 +64,12 @@ def _loose_bold(state: StateInline, silent: bool) -> bool:
 
 
 def normalised(markdown: str, edition: Edition) -> str:
-    """Paths with spaces get brackets, line blocks their breaks, and lettered lists digits."""
+    """Paths with spaces get brackets, line blocks their breaks, and lettered lists digits.
+
+    HTML ends where a block of Markdown starts.
+    """
+    markdown = rewritten(_SPLIT_TAG, lambda tag: tag[0].rstrip(), markdown)
+    markdown = rewritten(_TAG_ABOVE_BLOCK, lambda line: f"{line[0]}\n", markdown)
     markdown = rewritten(_SPACED_PATH, lambda it: f"<{it[0]}>" if it["path"] else it[0], markdown)
     markdown = rewritten(_LINE_BLOCK, _lines, markdown)
     return rewritten(_ITEM, partial(_item, edition), markdown)

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from reportgen.document.files import NotebookName, Text, fenced, read_text
+from reportgen.document.syntax import FENCE
 from reportgen.errors import InputError
 
 _TAGS = {"remove-cell": "include", "remove-input": "echo", "remove-output": "output"}
@@ -59,4 +60,13 @@ def _cell(cell: Mapping[str, Any]) -> tuple[str, int]:
             url = f"data:{media};base64,{''.join(''.join(content).split())}"
             for spelling in name, quote(name):
                 source = source.replace(f"attachment:{spelling}", url)
-    return source, 0
+    return re.sub(FENCE, _closed, source, flags=re.DOTALL | re.MULTILINE | re.VERBOSE), 0
+
+
+def _closed(fence: re.Match[str]) -> str:
+    """A code block ends within its cell and its quotation, or it would swallow the next cells."""
+    margin = fence["indent"]
+    lines = fence[0].split("\n") + [margin + fence["ticks"]] * (fence["unclosed"] is not None)
+    if ">" in margin:
+        lines = [line if line.lstrip().startswith(">") else margin + line for line in lines]
+    return "\n".join(lines)

@@ -401,3 +401,9 @@ def test_a_displayed_image_has_its_width(desk):
     code = f"from IPython.display import Image\nImage({str(desk.folder / 'a.png')!r}, width=77)"
     notebook(desk, ("code", code))
     assert 'style="width:77px"' in (desk.out / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("text", ["```\nleft open", "> ```\nleft open\n```"])
+def test_a_code_block_does_not_swallow_the_next_cell(desk, text):
+    page = notebook(desk, ("markdown", text), ("code", "print(6 * 7)"))
+    assert page.texts("pre") == ["left open", "print(6 * 7)", "42"]

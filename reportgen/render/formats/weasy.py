@@ -26,6 +26,7 @@ class Printer(ExitStack):
     def load(self) -> None:
         if "weasyprint" not in sys.modules:
             self._worker = self.enter_context(Worker())
+            self._worker.submit(partial(gc.set_threshold, 1_000_000))  # A layout keeps its objects.
             self._is_available = self._worker.submit(is_available)
 
     @property
@@ -61,9 +62,6 @@ def printed(html: str, resources: Resources) -> bytes:
     fonts = FontConfiguration()
     with _stopped_clock(), ExitStack() as stack:
         stack.callback(fonts.__del__)  # Its temporary folder would wait for a collection in vain.
-        if gc.isenabled():  # A layout makes millions of objects, and keeps them.
-            gc.disable()
-            stack.callback(gc.enable)
         offline = Fetcher(allowed_protocols=["data"])
         page = weasyprint.HTML(string=html, url_fetcher=offline)
         return bytes(page.write_pdf(font_config=fonts, pdf_tags=True))

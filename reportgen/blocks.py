@@ -62,7 +62,7 @@ class Table(Displayable):
     A page prints only `shown_rows` and `shown_columns` where they are given; exports hold all.
     `computed_by` lists the functions whose source is shown beside the table.
     One that `holds` cases starts with their row numbers. Of cases and of an author's data, a page
-    keeps only what it prints.
+    keeps only what it prints. Of `symmetric` matrices it prints the lower half.
     """
 
     columns: Sequence[Column]
@@ -72,6 +72,7 @@ class Table(Displayable):
     computed_by: Sequence[Callable[..., Any]] = ()
     _: KW_ONLY
     holds: Literal["statistics", "cases", "data"] = "statistics"
+    symmetric: bool = False
 
     @property
     def is_cut(self) -> bool:

@@ -46,7 +46,14 @@ def run(study: Study, results: Results) -> Section:
         "canonical_correlation": (canonical_correlation_matrix,),
     }
     tables = {
-        name: predictor_matrix(study, matrix, sources.get(name, ()), *_style(name), APPENDIX_MATRIX)
+        name: predictor_matrix(
+            study,
+            matrix,
+            sources.get(name, ()),
+            *_style(name),
+            APPENDIX_MATRIX,
+            symmetric=name != "canonical_correlation",
+        )
         for name, matrix in found.items()
     }
     if not moments.only_pooled and moments.sscp.size <= MOST_CELLS:
@@ -85,4 +92,4 @@ def _stacked(study: Study, matrices: np.ndarray, kind: Kind, digits: int) -> Tab
         *columns_of(matrices.reshape(-1, p), headings, kind, digits),
     ]
     rows = [k * p + int(j) for k in study.largest(PAGE_CLASSES // 2) for j in shown]
-    return Table(columns, 2, rows, with_stub(shown, 2))
+    return Table(columns, 2, rows, with_stub(shown, 2), symmetric=True)

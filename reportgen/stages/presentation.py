@@ -134,12 +134,13 @@ def predictor_matrix(
     kind: Kind = "number",
     digits: int = 4,
     most: int = BODY_MATRIX,
+    symmetric: bool = True,
 ) -> Table:
     """A p × p matrix."""
     labels, headings = matrix_names(study)
     shown = first(study.ranking, most if len(labels) <= most else PAGE_CUT_MATRIX)
     columns = [Column("Predictor", labels, "text"), *columns_of(matrix, headings, kind, digits)]
-    return Table(columns, 1, shown, with_stub(shown), computed_by)
+    return Table(columns, 1, shown, with_stub(shown), computed_by, symmetric=symmetric)
 
 
 def confusion_table(study: Study, confusion: np.ndarray, computed_by: Sources) -> Table:

@@ -19,6 +19,13 @@ def _starts(path):
     return [(float(x), float(y)) for x, y in re.findall(r"M([\d.]+) ([\d.]+)", path.get("d"))]
 
 
+def _centres(path):
+    """Of its markers, each of which is a first corner and steps from there."""
+    first = path.get("d").split("M")[1]
+    steps = np.array([(0, 0), *re.findall(r"l([-\d.]+) ([-\d.]+)", first)], float).cumsum(axis=0)
+    return list(_starts(path) + (steps.min(axis=0) + steps.max(axis=0)) / 2)
+
+
 class Drawing:
     def __init__(self, svg):
         self._root = ElementTree.fromstring(svg)
@@ -52,7 +59,7 @@ class Drawing:
         """Each class's points, by the name that the key gives to their colour."""
         places = defaultdict(list)
         for group in (it for it in self._marks if it.tag == f"{SVG}g"):
-            places[_colour(group)] += [place for path in group for place in _starts(path)]
+            places[_colour(group)] += [place for path in group for place in _centres(path)]
         keys = {_colour(path): _starts(path) for path in self._root.iterfind(f"{SVG}g/{SVG}path")}
         x, y = self._scale("x"), self._scale("y")
         return {
@@ -77,7 +84,9 @@ class Drawing:
         return self._scale("y")([up for _, up in _starts(path)])
 
     def _inside(self):
-        return [path for it in self._marks for path in it.iter() if path.get("clip-path")]
+        """The lines and shapes, but for the white grounds."""
+        paths = (path for it in self._marks for path in it.iter(f"{SVG}path"))
+        return [path for path in paths if path.get("style") not in (None, "fill: #ffffff")]
 
     def spans(self):
         """Where each horizontal bar or box starts and ends, in the order drawn."""

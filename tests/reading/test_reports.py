@@ -56,9 +56,20 @@ def all_show(texts, values):
     return len(texts) == len(values) and all(map(shows, texts, values))
 
 
-def filled_down(cells):
+def filled_down(cells, values):
     """A label that repeats the one above it is left blank."""
+    if not any(isinstance(value, str) and value for value in values):
+        return cells
     return [next(filter(None, reversed(cells[: at + 1])), "") for at in range(len(cells))]
+
+
+def lower_half(columns):
+    """Of symmetric matrices, one below the other, with blanks above their diagonals."""
+    headings = [heading for heading in columns if heading not in ("Class", "Predictor")]
+    return columns | {
+        heading: ["" if i % len(headings) < j else it for i, it in enumerate(columns[heading])]
+        for j, heading in enumerate(headings)
+    }
 
 
 @pytest.mark.parametrize("name", CHECKED)
@@ -70,10 +81,13 @@ def test_every_column_holds_what_its_heading_says(built, name):
     for table, columns in expected.items():
         random = RANDOM.get(table, set()) | (BY_PERMUTATION if name == "subjects" else set())
         assert shown[table].keys() - random == columns.keys() - random, table
+        is_symmetric = re.fullmatch(
+            "between|within|total|(?!canon).*_(covariance|correlation)", table
+        )
         wrong += [
             f"{table}, {heading}: shows {shown[table][heading]}, and R has {values}"
-            for heading, values in columns.items()
-            if not all_show(filled_down(shown[table][heading]), values)
+            for heading, values in (lower_half(columns) if is_symmetric else columns).items()
+            if not all_show(filled_down(shown[table][heading], values), values)
         ]
     report(wrong)
 

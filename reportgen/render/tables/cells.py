@@ -33,7 +33,7 @@ class Printed:
         tails = [_AFTER_UNITS.sub(r"\1", cell, count=1) for cell in self.cells]
         longest = max(tails, key=len, default="") if self.numeric else ""
         return [
-            "" if cell in (numbers.DASH, "NaN", "...") else longest[len(tail) :]
+            "" if cell in ("", numbers.DASH, "NaN", "...") else longest[len(tail) :]
             for cell, tail in zip(self.cells, tails, strict=True)
         ]
 
@@ -52,8 +52,11 @@ def printed(table: Table) -> list[Printed]:
     columns, is_notebooks = [], isinstance(table, NotebookTable)
     for index, column in zip(indices, chosen, strict=True):
         cells = _cells(column)
+        rows = table.shown_rows or range(len(cells))
+        if table.symmetric:  # One matrix, or several below each other.
+            side, at = len(table.columns) - table.stub, index - table.stub
+            cells = [cell * (row % side >= at) for row, cell in zip(rows, cells, strict=True)]
         if column.texts:
-            rows = table.shown_rows or range(len(cells))
             cells = [_text(column.texts.get(*pair)) for pair in zip(rows, cells, strict=True)]
         if index == 0 and table.stub > 1 and column.kind == "text" and not is_notebooks:
             cells = _without_repeats(cells)

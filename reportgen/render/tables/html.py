@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import groupby, zip_longest
+from itertools import groupby, takewhile, zip_longest
 
 from reportgen.blocks import NotebookTable, StyledTable, Table
 from reportgen.render.markup import as_html
@@ -68,11 +68,15 @@ def wrappable(content: str, text: str) -> str:
 
 def rows(columns: Sequence[Printed]) -> str:
     """What goes inside the table element."""
-    cells = zip(*map(_body_cells, columns), strict=True)
-    body = "".join(
-        f"{tag}{''.join(row)}</tr>\n" for tag, row in zip(_row_tags(columns[0]), cells, strict=True)
-    )
+    lines = map(_joined, zip(*map(_body_cells, columns), strict=True))
+    body = "".join(map("{}{}</tr>\n".format, _row_tags(columns[0]), lines))
     return f"{_head(columns)}\n<tbody>{body}</tbody>"
+
+
+def _joined(cells: Sequence[str]) -> str:
+    """The blanks above a diagonal become one cell, since a PDF's time follows its cells."""
+    blanks = len(list(takewhile('<td align="right"></td>'.__eq__, reversed(cells))))
+    return "".join(cells[: len(cells) - blanks]) + f'<td colspan="{blanks}"></td>' * bool(blanks)
 
 
 def _row_tags(first: Printed) -> Iterator[str]:

@@ -45,6 +45,8 @@ def test_the_words_in_figures_equal_their_snapshot(built, name):
         for figure, svg in built(name).page.pictures.items()
     ]
     assert_unchanged("".join(lines), SNAPSHOTS / f"{name}_figures.txt")
+
+
 SYMMETRIC = re.compile("between|within|total|(?!canonical).*_(covariance|correlation)")
 
 
@@ -82,11 +84,11 @@ def test_every_column_holds_what_its_heading_says(built, name):
     for table, columns in expected.items():
         random = RANDOM.get(table, set()) | (BY_PERMUTATION if name == "subjects" else set())
         assert shown[table].keys() - random == columns.keys() - random, table
-            "between|within|total|(?!canon).*_(covariance|correlation)", table
-        )
         wrong += [
             f"{table}, {heading}: shows {shown[table][heading]}, and R has {values}"
-            for heading, values in (lower_half(columns) if SYMMETRIC.fullmatch(table) else columns).items()
+            for heading, values in (
+                lower_half(columns) if SYMMETRIC.fullmatch(table) else columns
+            ).items()
             if not all_show(filled_down(shown[table][heading], values), values)
         ]
     report(wrong)

@@ -1,4 +1,4 @@
-"""Another process for work that need not hold up the first: drawing, or printing.
+"""A second process for work that need not hold up the first: drawing and printing.
 
 It is a plain subprocess that ends when its input closes, however the parent ends.
 `multiprocessing` would run a user's unguarded script twice, and loky leaves its worker and its

@@ -4,7 +4,7 @@ import base64
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from reportgen.blocks import Figure, Picture
@@ -36,15 +36,15 @@ class Drawings(ExitStack):
     def __init__(self, kinds: tuple[Kind, ...]) -> None:
         super().__init__()
         self.kinds = kinds
-        self._worker: Worker | None = None
         self._tasks: dict[tuple[int, Kind], Task[Drawing]] = {}
 
-    def start(self) -> Worker:
-        """The worker loads Matplotlib and the fonts before the first figure comes."""
-        if self._worker is None:
-            self._worker = self.enter_context(Worker())
-            self._worker.submit(_warm_up)
-        return self._worker
+    @cached_property
+    def worker(self) -> Worker:
+        return self.enter_context(Worker())
+
+    def warm_up(self) -> None:
+        """Have the worker load Matplotlib and the fonts before the first figure comes."""
+        self.worker.submit(_warm_up)
 
     def order(self, figure: Figure, kinds: tuple[Kind, ...] | None = None) -> None:
         """A user's own figure is drawn here: in the worker, its module would run again."""
@@ -52,7 +52,7 @@ class Drawings(ExitStack):
         for kind in kinds or self.kinds:
             if (id(figure), kind) not in self._tasks:
                 work = partial(drawn, figure, kind)
-                self._tasks[id(figure), kind] = self.start().submit(work) if ours else Task(work)
+                self._tasks[id(figure), kind] = self.worker.submit(work) if ours else Task(work)
 
     def order_all(self, figures: Mapping[str, Figure]) -> None:
         for figure in figures.values():
@@ -74,10 +74,12 @@ class Drawings(ExitStack):
         return wanted.result()
 
     def keep_only(self, placed: Iterable[object]) -> None:
-        """Forget what was drawn for earlier pages, and is not among these blocks."""
+        """Forget the figures that are not among these blocks, and do not draw them."""
         figures = [block.figure for block in placed if isinstance(block, Picture) and block.figure]
         wanted = {id(each) for figure in figures for each in (figure, figure.on_phone)}
-        self._tasks = {key: task for key, task in self._tasks.items() if key[0] in wanted}
+        for key in [key for key in self._tasks if key[0] not in wanted]:
+            if remote := self._tasks.pop(key).remote:
+                remote.cancel()
 
     def _help_until(self, wanted: Task[Drawing]) -> None:
         """Rather than wait, draw from the far end of the queue, if that repays the import."""

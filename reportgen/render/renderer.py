@@ -3,6 +3,7 @@
 Jinja and Markdown load on first use, so that the second process gets its start before them.
 """
 
+import sys
 from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
@@ -77,11 +78,10 @@ class Renderer(ExitStack):
         self.drawings = self.enter_context(Drawings(kinds))
         self.files = Files(None)
         self.notes: list[str] = []
-        self._printer = self.enter_context(Printer())
         if kinds and analyses:
-            self.drawings.start()
-        if "pdf" in formats:
-            self._printer.load()
+            self.drawings.warm_up()
+        prints_apart = "pdf" in formats and "weasyprint" not in sys.modules
+        self._printer = Printer(self.drawings.worker if prints_apart else None)
 
     def prepare(
         self, document: Document, session: Session | None, provenance: object
@@ -140,6 +140,8 @@ class Renderer(ExitStack):
     def write(self, rendering: Rendering, folder: Path) -> dict[str, str]:
         """Gives the formats that failed for want of a program. The page stands in for a PDF."""
         failed = {}
+        if "figures" not in self.formats:
+            self.drawings.keep_only(rendering.manuscript.placed)
         if "pdf" in self.formats and not rendering.pdf:
             rendering = _printing(rendering)
         for name in track(self.formats, "Writing"):

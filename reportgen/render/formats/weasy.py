@@ -3,8 +3,7 @@
 import gc
 import io
 import os
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
 from typing import Any
@@ -15,27 +14,21 @@ Resources = Mapping[str, tuple[str, bytes]]
 """The media type and the bytes behind each address of a page."""
 
 
-class Printer(ExitStack):
-    """WeasyPrint in a process of its own, which loads it while the report is being made."""
+class Printer:
+    """WeasyPrint in the worker, if one is given, which loads it while the report is being made."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._worker: Worker | None = None
-        self._is_available = Task(is_available)
-
-    def load(self) -> None:
-        if "weasyprint" not in sys.modules:
-            self._worker = self.enter_context(Worker())
-            self._worker.submit(partial(gc.set_threshold, 1_000_000))  # A layout keeps its objects.
-            self._is_available = self._worker.submit(is_available)
+    def __init__(self, worker: Worker | None) -> None:
+        self._submit: Callable[[Callable[[], Any]], Task[Any]] = worker.submit if worker else Task
+        if worker:
+            worker.submit(partial(gc.set_threshold, 1_000_000))  # A layout keeps its objects.
+        self._is_available = self._submit(is_available)
 
     @property
     def is_available(self) -> bool:
         return self._is_available.result()
 
     def start(self, html: str, resources: Resources) -> Task[bytes]:
-        work = partial(printed, html, resources)
-        return self._worker.submit(work) if self._worker else Task(work)
+        return self._submit(partial(printed, html, resources))
 
 
 def is_available() -> bool:

@@ -249,7 +249,7 @@ def schedule(source: str, every: str, at: str, system: str, **options: Any) -> N
 def main() -> None:
     """Run a command, in a process tuned for one short job."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000)  # Imports make many objects and no garbage.
+    gc.set_threshold(1_000_000)  # Imports make many objects and no garbage.
     for stream in sys.stdout, sys.stderr:
         if hasattr(stream, "reconfigure"):  # A label must not crash a console that lacks it.
             stream.reconfigure(errors="backslashreplace")

@@ -107,7 +107,7 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 def _serve() -> None:
     """Answer each task with its value, or with None, so that the parent meets the error itself."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
-    gc.set_threshold(200_000)  # Imports make many objects and no garbage.
+    gc.set_threshold(1_000_000)  # Imports and layouts make many objects and little garbage.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not pass for an answer.
     with suppress(EOFError):

@@ -1,6 +1,5 @@
 """WeasyPrint, kept offline and off the clock."""
 
-import gc
 import io
 import os
 from collections.abc import Callable, Iterator, Mapping
@@ -19,8 +18,6 @@ class Printer:
 
     def __init__(self, worker: Worker | None) -> None:
         self._submit: Callable[[Callable[[], Any]], Task[Any]] = worker.submit if worker else Task
-        if worker:
-            worker.submit(partial(gc.set_threshold, 1_000_000))  # A layout keeps its objects.
         self._is_available = self._submit(is_available)
 
     @property

@@ -5,6 +5,7 @@ It is a plain subprocess that ends when its input closes, however the parent end
 semaphores behind when the parent is killed.
 """
 
+import atexit
 import gc
 import os
 import pickle
@@ -85,11 +86,12 @@ class Worker(ExitStack):
         return None
 
     def _stop(self, couriers: ThreadPoolExecutor) -> None:
-        """Let the worker end by itself if it soon does: killed, Matplotlib leaves files behind."""
+        """Ask before killing, since Matplotlib and WeasyPrint have temporary files to remove."""
         couriers.shutdown(wait=False, cancel_futures=True)
-        with suppress(OSError, subprocess.TimeoutExpired):
-            self._input.close()
-            self._process.wait(1)
+        for ask in self._input.close, self._process.terminate:
+            with suppress(OSError, subprocess.TimeoutExpired):
+                ask()
+                self._process.wait(1)
         self._process.kill()
         self._process.wait()
         couriers.shutdown()
@@ -107,7 +109,9 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 def _serve() -> None:
     """Answer each task with its value, or with None, so that the parent meets the error itself."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     gc.set_threshold(1_000_000)  # Imports and layouts make many objects and little garbage.
+    atexit.register(gc.freeze)  # Spares the last collections, for which the parent would wait.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not pass for an answer.
     with suppress(EOFError):
@@ -117,7 +121,6 @@ def _serve() -> None:
             except Exception:
                 value = None
             _send(value, answers)
-    gc.freeze()  # Spares the collections that would end the interpreter, while the parent waits.
 
 
 if __name__ == "__main__":

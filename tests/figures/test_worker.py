@@ -5,7 +5,9 @@ import signal
 import subprocess
 import sys
 import textwrap
+import time
 from dataclasses import replace
+from functools import partial
 
 import psutil
 import pytest
@@ -153,3 +155,18 @@ def test_an_unguarded_script_runs_once_and_takes_its_worker_with_it(ending, here
     _, left = psutil.wait_procs(children, timeout=3)
     assert all(child.status() == psutil.STATUS_ZOMBIE for child in left)
     assert (here / "runs").read_text() == "run"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows can only kill a process")
+def test_a_worker_that_is_stopped_in_a_task_removes_its_temporary_files(two_cores, tmp_path):
+    task = (
+        "import tempfile, time\n"
+        f"with tempfile.TemporaryDirectory(dir={str(tmp_path)!r}):\n"
+        "    time.sleep(60)"
+    )
+    with parallel.Worker() as worker:
+        remote = worker.submit(partial(exec, task)).remote
+        while not (any(tmp_path.iterdir()) or remote.done()):
+            time.sleep(0.05)
+        assert not remote.done()
+    assert list(tmp_path.iterdir()) == []

@@ -9,10 +9,10 @@ import numpy as np
 
 from reportgen.data.batches import Batch
 from reportgen.errors import SettingError
-from reportgen.fitting.assessment import LEAST_REPEATS, Assessment, assess
+from reportgen.fitting.assessment import Assessment, assess
 from reportgen.fitting.choice.search import Nested
 from reportgen.fitting.rows import even_subsample
-from reportgen.fitting.validation import FEW_FOLDS, FOLDS, needs_folds
+from reportgen.fitting.validation import FOLDS
 from reportgen.stats.accuracy import chance_bound
 from reportgen.stats.factors import Terms
 from reportgen.stats.permutation import PermutationTest, permuted_labels, sequential_test
@@ -50,10 +50,9 @@ def _lead(confusion: np.ndarray, units: np.ndarray) -> float:
 
 def _permuted(rule: Assessment, attempts: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Labels that cannot support the rule are passed over, since the real ones can."""
-    problem = rule.problem
-    recipe = replace(rule.recipe, repeats=1, most_folds=FOLDS, folds=_folds(rule))
-    if isinstance(rule.validation, Nested):
-        yield from rule.validation.search.permuted(recipe.folds or FOLDS, problem.seed, attempts)
+    problem, recipe = rule.problem, replace(rule.recipe, repeats=1, most_folds=FOLDS)
+    if isinstance(nested := rule.validation, Nested):
+        yield from nested.search.permuted(len(nested.fits), problem.seed, attempts)
         return
     rows = even_subsample(problem.sample, MOST_ROWS, problem.seed)
     columns = _stand_ins(rule, rows)
@@ -66,21 +65,6 @@ def _permuted(rule: Assessment, attempts: int) -> Iterator[tuple[np.ndarray, np.
             found = assess(problem.on(x, y, rows.subject, rows.weight), recipe)
             if found.validation.units.all():
                 yield found.weighted[1], found.units
-
-
-def _folds(rule: Assessment) -> int | None:
-    """Folds within folds cost the square of their number, so a shuffle takes five.
-
-    Its lead then varies a little less than that of one dealing of ten, and about as much as
-    that of the typical one of several. QDA and EM keep ten where a class could not spare the rows.
-    """
-    problem, recipe, fit = rule.problem, rule.recipe, rule.fit
-    is_nested = isinstance(rule.validation, Nested)
-    if recipe.chooses_threshold and (problem.by_subject or needs_folds(problem, recipe, fit)):
-        rows = rule.units if rule.moments.effective is None else rule.moments.effective
-        needs_rows = recipe.method != "lda" or rule.moments.imputed
-        is_nested = not needs_rows or rows.min() > 2 * (len(fit.columns) + 1)
-    return FEW_FOLDS if is_nested and len(rule.accuracies) >= LEAST_REPEATS else recipe.folds
 
 
 def _stand_ins(rule: Assessment, rows: Batch) -> np.ndarray:

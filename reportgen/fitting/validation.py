@@ -19,7 +19,7 @@ from reportgen.stats.rules import QuadraticRule
 from reportgen.stats.support import InFold, TooLarge, Unsupported, require_rows
 from reportgen.stats.thresholds import Cutoff
 
-FOLDS, FEW_FOLDS = 10, 5
+FOLDS = 10
 MOST_SUBJECTS = 500
 MOST_CELLS = 4_000_000
 """Subjects are left out one at a time while their SSCP matrices hold no more numbers than this.
@@ -109,17 +109,11 @@ def most_repeats(problem: Problem) -> int:
     return 1 if n > 10_000 else int(np.clip(MOST_WORK // fold_work(n, p, g), 1, most))
 
 
-def needs_folds(problem: Problem, recipe: Recipe, fit: Fit) -> bool:
-    """Whether even the posteriors do. The closed form is for plain rows and no choices."""
-    chooses = (
-        recipe.stepwise or recipe.single or fit.shrinkage > 0 or fit.wide_functions is not None
-    )
-    return chooses or recipe.folds is not None or problem.summary.effective is not None
-
-
 def plan_validation(problem: Problem, recipe: Recipe, fit: Fit, repeat: int = 0) -> Validation:
     """Leave-one-out where it needs no refit; else subjects or stratified folds."""
-    chooses = recipe.chooses_threshold or needs_folds(problem, recipe, fit)
+    chooses = recipe.stepwise or fit.shrinkage > 0 or fit.wide_functions is not None
+    chooses |= recipe.chooses_threshold or recipe.single or recipe.folds is not None
+    chooses |= problem.summary.effective is not None  # The closed form is for plain rows.
     if not chooses and not problem.by_subject:
         if isinstance(fit.rule, QuadraticRule):
             require_rows(fit.counts, len(fit.columns) + 2)

@@ -10,11 +10,11 @@ from reportgen.fitting.choice.search import Dealing, Nested, Search
 from reportgen.fitting.choice.views import View, bounded_sample, views_of, with_squares
 from reportgen.fitting.fit import Fit, Recipe
 from reportgen.fitting.problem import Problem
-from reportgen.fitting.validation import FEW_FOLDS, FOLDS, Folds, plan_validation
+from reportgen.fitting.validation import FOLDS, Folds, plan_validation
 from reportgen.settings import Settings
 from reportgen.stats.shrinkage import LEAST
 
-HEAVY = 2e8
+FEW_FOLDS, HEAVY = 5, 2e8
 """Fewer folds are used once a single fit takes this many multiplications."""
 FEW_ROWS, FEW_CELLS = 500, 20_000
 """Data as small as this has its folds dealt several times."""

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.data.columns.levels import NO_LABEL
 from reportgen.data.columns.schema import Schema
 from reportgen.data.columns.transforms import apply
-from reportgen.data.hashing import cell_hashes
+from reportgen.data.hashing import row_hashes
 from reportgen.data.row_filters import Filtered, RowTest
 from reportgen.data.scan import Part, Plan
 from reportgen.data.spool import Parts
@@ -45,7 +45,7 @@ class Encoder:
     squares: tuple[tuple[int, float], ...] = ()  # The position and the centre of each.
     incomplete: bool = False
     every_row: bool = False  # Batches hold the unusable rows too.
-    subject: int | None = None  # The column of a subject that was found after the scan.
+    subject: tuple[int, ...] = ()  # The columns of a subject that was found after the scan.
 
     @classmethod
     def of(cls, schema: Schema, plan: Plan, indices: Mapping[int, Mapping[str, int]]) -> "Encoder":
@@ -108,7 +108,7 @@ class Encoder:
     def batch(self, part: Part, first_row: int) -> Batch:
         values, labels = self.values(part), self.labels(part)
         positions = part.positions(first_row)
-        subject = part.subject if self.subject is None else self._subjects(part, positions)
+        subject = self._subjects(part, positions) if self.subject else part.subject
         rows = np.flatnonzero(~self.unusable(values) | self.every_row)
         if len(rows) == part.rows:
             return Batch(values.T, labels, positions, subject, part.weight)
@@ -118,9 +118,10 @@ class Encoder:
 
     def _subjects(self, part: Part, positions: np.ndarray) -> np.ndarray:
         """A row with none is a subject of its own, under a negative number."""
-        cells = part.cells()[self.subject or 0]
-        keys = (cell_hashes(cells, 0) >> np.uint64(1)).view(np.int64)
-        return np.asarray(np.where(np.isnan(cells), -1 - positions, keys))
+        cells = part.cells()
+        own = [1.0 * self.labels(part) if it == self.target else cells[it] for it in self.subject]
+        keys = (row_hashes(own) >> np.uint64(1)).view(np.int64)
+        return np.asarray(np.where(np.isnan(own[0]), -1 - positions, keys))
 
 
 def _on_batch(function: Callable[[Batch], T], encoder: Encoder, part: Part, row: int) -> list[T]:

@@ -58,6 +58,7 @@ class Dataset(ScannedData):
     labels: dict[str, str]  # By exact column name: `--labels`, over those stored in the file.
     subject: str | None  # The column that groups the rows, as `Batch.subject` does.
     subject_detected: bool
+    subject_within: str | None  # The column in which the numbers of a detected one start again.
     copies: int  # Rows left out as copies of earlier ones.
     rows_dropped: int  # Rows that the settings leave out.
     rows_outside: int  # Those of them that fail `--where`.
@@ -83,7 +84,7 @@ class Dataset(ScannedData):
             subject=None,
             subject_detected=False,
             subject_unused=self.subject,
-            _encoder=replace(self._encoder, subject=None),
+            _encoder=replace(self._encoder, subject=()),
         )
 
     def transformed(self, transform: Transform) -> "Dataset":
@@ -236,7 +237,8 @@ class _Reading:
         share = sample_size(len(names)) / self.profile.rows
         draw = partial(sample_rows, self.parts, columns.encoder(), share)
         sample = draw()
-        found = self._subject(sample, draw)
+        key = self._subject(sample, draw)
+        found = key[0] if key else None
         numeric = [it for it in self.roles.candidates if it not in unfit and it not in levels]
         giveaways = find_giveaways(sample, {it: names[it] for it in numeric if it != found})
         # No guard costs the last predictor: a report with a warning is better than none.
@@ -251,7 +253,7 @@ class _Reading:
             chosen = count_rows(chosen.schema, chosen.left_out, cases, columns.encoder)
         used = set(chosen.schema.columns)
         automatic = self.settings.predictors is None
-        grouping = self.roles.subject if subject is None else subject
+        grouping, key = (self.roles.subject, ()) if subject is None else (subject, key)
         rows_read, rows_dropped = sum(self.parts.sizes), outside + dropped_rows + weightless
         return Dataset(
             name=name,
@@ -276,6 +278,7 @@ class _Reading:
             labels=chosen.schema.labelled(self._labels()),
             subject=None if grouping is None else names[grouping],
             subject_detected=subject is not None,
+            subject_within=names[key[1]] if key[1:] else None,
             copies=rows_read - rows_dropped - self.profile.rows,
             rows_dropped=rows_dropped,
             rows_outside=outside,
@@ -295,14 +298,14 @@ class _Reading:
             _table=self.table,
             _parts=cases,
             _rows=self.parts,
-            _encoder=replace(columns.encoder(chosen.schema), subject=subject),
+            _encoder=replace(columns.encoder(chosen.schema), subject=key),
             _id=self.roles.id,
         )
 
-    def _subject(self, sample: RowSample, draw: Callable[[int], RowSample]) -> int | None:
+    def _subject(self, sample: RowSample, draw: Callable[[int], RowSample]) -> tuple[int, ...]:
         """A column that the user asked for as a predictor is not the subject."""
         if self.settings.subject is not None:
-            return None
+            return ()
         roles = self.roles
         return find_subject(sample, draw, self.plan.names, self.profile, roles.asked, roles.target)
 

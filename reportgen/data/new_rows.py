@@ -152,17 +152,21 @@ def read_test(
         yield test, replace(overlap, outside=outside)
 
 
-def _with_roles(rows: NewRows, training: Dataset) -> tuple[NewRows, int | None]:
+def _with_roles(rows: NewRows, training: Dataset) -> tuple[NewRows, tuple[int, ...]]:
     """Read the subjects, the weights and the columns of `--where` too, if the file has them.
 
-    The number is for `Encoder.subject`.
+    The numbers are for `Encoder.subject`.
     """
-    find, detected = Columns(rows.table.names, rows.table.name).find, None
-    if (column := find(training.subject or "")) is not None:
+    find = Columns(rows.table.names, rows.table.name).find
+    names = [it for it in (training.subject, training.subject_within) if it is not None]
+    key = [column for name in names if (column := find(name)) is not None]
+    detected: tuple[int, ...] = ()
+    if training.subject and len(key) == len(names):
         if training.subject_detected:
-            rows, detected = rows.adding([column], whole_rows=True), len(rows.order)
+            rows = rows.adding([it for it in key if it not in rows.order], whole_rows=True)
+            detected = tuple(map(rows.order.index, key))
         else:
-            rows = rows.adding([column], subject=len(rows.order))
+            rows = rows.adding(key, subject=len(rows.order))
     if (column := find(training.weight or "")) is not None:
         rows = rows.adding([column], weight=len(rows.order))
     more = list(dict.fromkeys(it.column for it in rows.conditions if it.column not in rows.order))

@@ -60,7 +60,7 @@ def _permuted(rule: Assessment, attempts: int) -> Iterator[tuple[np.ndarray, np.
     x, recipe = rows.x[:, columns], replace(recipe, factors=factors)
     if rule.fit.wide_functions is not None and recipe.shrinkage is None:
         recipe = replace(recipe, shrinkage="auto")
-    for y in islice(permuted_labels(rows.y, rows.subject, problem.seed), attempts):
+    for y in islice(permuted_labels(x, rows.y, rows.subject, problem.seed), attempts):
         with suppress(Unsupported, SettingError):  # The second is EM's, where it does not settle.
             found = assess(problem.on(x, y, rows.subject, rows.weight), recipe)
             if found.validation.units.all():

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 
@@ -10,10 +10,10 @@ from reportgen.data.batches import Batch
 from reportgen.fitting.assessment import Assessment
 from reportgen.fitting.rows import subsample
 from reportgen.stats.canonical import discriminants
-from reportgen.stats.clusters import effective_moments
+from reportgen.stats.clusters import cells_of, effective_moments, has_interaction
 from reportgen.stats.manova import STATISTICS, FTest
 from reportgen.stats.moments import Marginals, Moments, for_tests
-from reportgen.stats.permutation import permuted_labels, squared_correlations
+from reportgen.stats.permutation import permuted_roots, rotated_roots
 from reportgen.stats.rules import linear_rule
 
 MOST_CELLS = 2_000_000
@@ -34,6 +34,7 @@ class MeansTest:
     eigenvalues: np.ndarray | None
     statistics: dict[str, FTest]
     permutations: int = 0
+    rotated: bool = False  # Rotations took the place of the permutations.
 
     def rejects(self, alpha: float) -> bool | None:
         return bool(self.statistics["wilks"].p < alpha) if self.statistics else None
@@ -58,9 +59,9 @@ def means_test(rule: Assessment) -> MeansTest:
         if is_clear or (moments.n > MOST_ROWS and spare_df >= 10 * AMPLE_DF):
             by_subject = {name: replace(it, p=tests[name].p) for name, it in by_row.items()}
             return MeansTest(effective, eigenvalues, by_subject)
-    p = _permutation_p(rule)
+    p, is_rotated = _resampled_p(rule)
     by_subject = {name: replace(test, p=p[name]) for name, test in by_row.items()}
-    return MeansTest(effective, eigenvalues, by_subject, PERMUTATIONS)
+    return MeansTest(effective, eigenvalues, by_subject, PERMUTATIONS, is_rotated)
 
 
 def _thinned_test(rule: Assessment) -> MeansTest:
@@ -77,19 +78,23 @@ def _tests(eigenvalues: np.ndarray, moments: Marginals) -> dict[str, FTest]:
     return {it.__name__: it(eigenvalues, moments.n, moments.p, moments.g) for it in STATISTICS}
 
 
-def _permutation_p(rule: Assessment) -> dict[str, float]:
-    problem, g = rule.problem, rule.moments.g
+def _resampled_p(rule: Assessment) -> tuple[dict[str, float], bool]:
+    """Each statistic's p, and whether the subjects were rotated, not permuted."""
+    problem = rule.problem
     rows = subsample(problem.sample, rule.moments.counts, MOST_ROWS, problem.seed, whole=False)
-    correlations = squared_correlations(rule.fit.narrow(rows.x), g)
-    labels = permuted_labels(rows.y, rows.subject, problem.seed)
-    theta = np.array([correlations(y) for y in chain([rows.y], islice(labels, PERMUTATIONS))])
+    assert rows.subject is not None
+    sample = rule.fit.narrow(rows.x), rows.y, rows.subject
+    is_rotated = has_interaction(*sample)
+    roots = (rotated_roots if is_rotated else permuted_roots)(*sample, problem.seed)
+    theta = np.array(list(islice(roots, 1 + PERMUTATIONS)))
     values = {
         "pillai": theta.sum(axis=1),
         "wilks": -np.log1p(-theta).sum(axis=1),
         "hotelling_lawley": (theta / (1 - theta)).sum(axis=1),
         "roy": theta[:, 0],
     }
-    return {name: float(np.mean(it >= it[0] * (1 - 1e-9))) for name, it in values.items()}
+    p = {name: float(np.mean(it >= it[0] * (1 - 1e-9))) for name, it in values.items()}
+    return p, is_rotated
 
 
 def _effective(rule: Assessment) -> Marginals:
@@ -97,18 +102,14 @@ def _effective(rule: Assessment) -> Marginals:
     assert units.subject is not None
     step = -(-units.count * moments.p // MOST_CELLS)
     taken = np.flatnonzero(units.subject % step == 0)
-    cells, cell, sizes = np.unique(
-        units.subject[taken] // step * moments.g + rule.actual[taken],
-        return_inverse=True,
-        return_counts=True,
-    )
+    cell, subjects, classes = cells_of(rule.actual[taken], units.subject[taken] // step)
     cell_of_row = np.full(rule.problem.span, -1, dtype=np.int32)
     cell_of_row[np.flatnonzero(units.label >= 0)[taken]] = cell
-    sums = np.zeros((len(cells), moments.p))
+    sums = np.zeros((len(subjects), moments.p))
     task = partial(_residual_sums, cell_of_row, rule.fit.columns, moments.means)
     for found, part in rule.problem.rows.map(task, "Summing subjects"):
         sums[found] += part
-    return effective_moments(moments, sums, sizes, *np.divmod(cells, moments.g))
+    return effective_moments(moments, sums, np.bincount(cell), subjects, classes)
 
 
 def _residual_sums(

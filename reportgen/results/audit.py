@@ -26,6 +26,7 @@ class Audit(Record):
     subject: str | None
     subject_detected: bool
     subject_unused: str | None
+    subject_within: str | None  # The column in which the subjects' numbers start again.
     copies: int
     rows_dropped: int
     rows_outside: int

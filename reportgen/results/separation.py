@@ -46,6 +46,7 @@ class Manova(Record):
     hotelling_lawley: FTestFacts
     roy: FTestFacts
     permutations: int
+    rotated: bool  # Rotations of the subjects took the place of the permutations.
     theta: float
     eta2: float
     strength: Literal["strong", "moderate", "weak"]

@@ -23,6 +23,7 @@ def run(study: Study, results: Results) -> Section:
         subject=dataset.subject,
         subject_detected=dataset.subject_detected,
         subject_unused=dataset.subject_unused,
+        subject_within=dataset.subject_within,
         copies=dataset.copies,
         rows_dropped=dataset.rows_dropped,
         rows_outside=dataset.rows_outside,

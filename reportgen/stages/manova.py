@@ -26,6 +26,7 @@ def run(study: Study, results: Results) -> Section:
     facts = Manova(
         **{name: FTestFacts(**vars(test)) for name, test in tests.items()},
         permutations=study.means_test.permutations,
+        rotated=study.means_test.rotated,
         theta=theta,
         eta2=1 - tests["wilks"].value ** (1 / len(eigenvalues)),
         strength="strong" if size >= STRONG else "moderate" if size >= MODERATE else "weak",

@@ -1,15 +1,62 @@
 """Tests and intervals where rows come in clusters, such as the visits of one patient."""
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import chdtrc, fdtrc
 
 from reportgen.stats.moments import Marginals, Moments
+
+INTERACTION = 0.1
+"""The level of the test of subject × class. To miss an interaction is the worse error."""
 
 
 def by_first_appearance(subject: np.ndarray) -> np.ndarray:
     """The subjects numbered from 0, so that their names do not affect a random draw."""
     _, first, code = np.unique(subject, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[code]
+
+
+def cells_of(y: np.ndarray, subject: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each row's cell, and each cell's subject and class. A cell is a subject's rows of a class."""
+    g = int(y.max(initial=0)) + 1
+    cells, cell = np.unique(subject * g + y, return_inverse=True)
+    return cell, cells // g, cells % g
+
+
+def has_interaction(x: np.ndarray, y: np.ndarray, subject: np.ndarray) -> bool:
+    """Whether the effect of the class varies by subject, so that a cell's rows belong together.
+
+    It is the F test of subject × class among subjects of several classes, pooled over the columns.
+    Correlated columns count as fewer, by Satterthwaite's approximation.
+    """
+    cell, owner, _ = cells_of(y, by_first_appearance(subject))
+    mixed = np.bincount(owner)[owner[cell]] > 1
+    x, y, subject = x[mixed], y[mixed], by_first_appearance(subject[mixed])
+    cell, owner, _ = cells_of(y, subject)
+    if len(owner) == len(y):
+        return False
+    classes = centred_within(1.0 * np.equal.outer(y, np.unique(y)), subject)
+    residuals, errors = centred_within(x, subject), centred_within(x, cell)
+    effects, _, rank, _ = np.linalg.lstsq(classes, residuals, rcond=1e-8)
+    residuals -= classes @ effects
+    df = len(owner) - owner[-1] - 1 - rank, len(y) - len(owner)
+    sizes = np.linalg.norm(residuals, axis=0)
+    varies = sizes > 1e-9 * np.linalg.norm(x, axis=0)
+    if df[0] < 1 or not varies.any():
+        return False
+    errors, residuals = (it[:, varies] / sizes[varies] for it in (errors, residuals))
+    unexplained = (errors**2).sum(axis=0).clip(1e-12)
+    shares = np.linalg.svd(residuals, compute_uv=False) ** 2
+    columns = shares.sum() ** 2 / (shares**2).sum()
+    f = (1 / unexplained - 1).clip(0).mean() * df[1] / df[0]
+    return bool(fdtrc(df[0] * columns, df[1] * columns, f) < INTERACTION)
+
+
+def centred_within(x: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """The rows less the mean of their group. Groups are numbered from 0."""
+    sizes = np.bincount(group)
+    sums = np.zeros((len(sizes), x.shape[1]))
+    np.add.at(sums, group, x)
+    return np.asarray(x - sums[group] / sizes[group, None])
 
 
 def effective_moments(

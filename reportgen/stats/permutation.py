@@ -1,13 +1,13 @@
-"""Permutation tests that keep a subject's rows together (Mundry and Sommer, 2007)."""
+"""Permutation and rotation tests that keep a subject's rows together (Mundry and Sommer, 2007)."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from scipy.special import bdtr
 
-from reportgen.stats.clusters import by_first_appearance
+from reportgen.stats.clusters import by_first_appearance, cells_of, has_interaction
 from reportgen.stats.pca import row_span
 
 
@@ -17,26 +17,48 @@ class PermutationTest:
     permutations: int
 
 
-def permuted_labels(y: np.ndarray, subject: np.ndarray | None, seed: int) -> Iterator[np.ndarray]:
+def permuted_labels(
+    x: np.ndarray, y: np.ndarray, subject: np.ndarray | None, seed: int
+) -> Iterator[np.ndarray]:
     """Endless relabellings that are as likely as `y` if the predictors ignore the class.
 
-    Subjects of one class swap classes with each other, whole. A subject with several classes
-    gets those of such a subject of its size, shuffled among its rows.
+    Subjects of one class swap classes with each other, whole. Within a subject of several classes
+    the rows are shuffled, unless those of one class belong together as well.
     """
     rng = np.random.default_rng(seed)
     while subject is None:
         yield rng.permutation(y)
     subject = by_first_appearance(subject)
     classes = y[np.unique(subject, return_index=True)[1]]
-    is_mixed, size = np.bincount(subject, y != classes[subject]) > 0, np.bincount(subject)
+    is_mixed = np.bincount(subject, y != classes[subject]) > 0
     mixed = np.flatnonzero(is_mixed[subject])
-    owner = subject[mixed]
-    dealt = y[mixed[np.lexsort((owner, size[owner]))]]
-    while True:
+    within = _swapped_cells if has_interaction(x, y, subject) else _shuffled_rows
+    for shuffled in within(y[mixed], subject[mixed], rng):
         classes[~is_mixed] = rng.permutation(classes[~is_mixed])
-        labels, turn = classes[subject], size * len(size) + rng.permutation(len(size))
-        labels[mixed[np.argsort(turn[owner] + rng.random(len(owner)))]] = dealt
+        labels = classes[subject]
+        labels[mixed] = shuffled
         yield labels
+
+
+def _shuffled_rows(
+    y: np.ndarray, subject: np.ndarray, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """Each subject gets the classes of one of its size, in any order."""
+    size = np.bincount(subject, minlength=1)
+    dealt, labels = y[np.lexsort((subject, size[subject]))], np.empty_like(y)
+    while True:
+        turn = size * len(size) + rng.permutation(len(size))
+        labels[np.argsort(turn[subject] + rng.random(len(y)))] = dealt
+        yield labels
+
+
+def _swapped_cells(
+    y: np.ndarray, subject: np.ndarray, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """A subject's classes change places, and the rows of each stay together."""
+    cell, owner, classes = cells_of(y, subject)
+    while True:
+        yield classes[np.argsort(owner + rng.random(len(owner)))][cell]
 
 
 def sequential_test(
@@ -58,14 +80,41 @@ def sequential_test(
     return PermutationTest((reached + 1) / (count + 1), count)
 
 
-def squared_correlations(x: np.ndarray, g: int) -> Callable[[np.ndarray], np.ndarray]:
-    """The eigenvalues λ / (1 + λ) of T⁻¹B as a function of the labels. No labelling changes T."""
+def permuted_roots(
+    x: np.ndarray, y: np.ndarray, subject: np.ndarray | None, seed: int
+) -> Iterator[np.ndarray]:
+    """The eigenvalues λ / (1 + λ) of T⁻¹B: for `y`, and then for its permutations, under one T."""
+    basis, classes = _whitened(x), np.arange(y.max() + 1)[:, None]
+    for labels in chain([y], permuted_labels(x, y, subject, seed)):
+        members = classes == labels
+        yield _roots(members @ basis, members.sum(axis=1))
+
+
+def rotated_roots(
+    x: np.ndarray, y: np.ndarray, subject: np.ndarray, seed: int
+) -> Iterator[np.ndarray]:
+    """Likewise for random rotations of what each subject adds to the class means (Langsrud, 2005).
+
+    Swapping a subject's classes would confound them with the subjects where their sizes differ.
+    """
+    rng, counts = np.random.default_rng(seed), np.bincount(y)
+    cell, owner, classes = cells_of(y, by_first_appearance(subject))
+    basis = _whitened(x)
+    sums = np.zeros((len(owner), basis.shape[1]))
+    np.add.at(sums, cell, basis)
+    contrasts = (np.arange(len(counts))[:, None] == classes) - counts[:, None] / len(y)
+    weights = np.ones(owner[-1] + 1)
+    while True:
+        yield _roots(contrasts * weights[owner] @ sums, counts)
+        weights = rng.normal(size=len(weights))
+        weights /= np.sqrt(np.mean(weights**2))
+
+
+def _whitened(x: np.ndarray) -> np.ndarray:
     deviations = x - x.mean(axis=0)
-    basis, _ = row_span((deviations / np.linalg.norm(deviations, axis=0).clip(1e-300)).T)
+    return row_span((deviations / np.linalg.norm(deviations, axis=0).clip(1e-300)).T)[0]
 
-    def of(y: np.ndarray) -> np.ndarray:
-        members = np.arange(g)[:, None] == y
-        offsets = members @ basis / np.sqrt(members.sum(axis=1).clip(1))[:, None]
-        return np.linalg.svd(offsets, compute_uv=False).clip(0, 1 - 1e-15) ** 2
 
-    return of
+def _roots(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    offsets = sums / np.sqrt(counts.clip(1))[:, None]
+    return np.linalg.svd(offsets, compute_uv=False).clip(0, 1 - 1e-15) ** 2

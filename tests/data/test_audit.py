@@ -101,6 +101,59 @@ def test_sites_of_very_unequal_size_are_found():
     assert read(frame).data.subject == "county"
 
 
+def centres(count=3, people=12, seed=0):
+    """The patients of each centre are numbered from 1, and their classes are dealt at random."""
+    frame = visits(count * people, 4, seed)
+    centre, patient = np.divmod(frame.who - 1, people)
+    kind = np.random.default_rng(seed).choice(["a", "b"], count * people)[frame.who - 1]
+    return frame.drop(columns="who").assign(centre=centre + 1, patient=patient + 1, kind=kind)
+
+
+@pytest.mark.parametrize(
+    ("frame", "within"),
+    [
+        (centres(), "centre"),
+        (centres().sample(frac=1, random_state=0), "centre"),
+        (centres().sort_values("when", kind="stable").rename(columns={"centre": "town"}), "town"),
+        (centres().assign(centre=lambda it: it.centre.map(" ABC".__getitem__)), "centre"),
+        (centres(60, 3).rename(columns={"centre": "household"}), "household"),
+        (centres(2).drop(columns="kind").rename(columns={"centre": "kind"}), "kind"),
+    ],
+    ids=["plain", "shuffled", "by time", "text", "three each", "by class"],
+)
+def test_numbers_that_start_again_are_different_subjects(frame, within):
+    loaded = read(frame)
+    assert (loaded.data.subject, loaded.data.subject_within) == ("patient", within)
+    true = frame.groupby([within, "patient"], sort=False).ngroup()
+    assert pd.factorize(loaded.subject)[0].tolist() == true.tolist()
+
+
+def test_so_they_are_in_a_sample_of_a_large_file(monkeypatch):
+    monkeypatch.setattr(sample, "ROWS", 1_500)
+    assert len(set(read(centres(100, 30)).subject)) == 3_000
+
+
+def test_the_same_patients_in_each_class_or_site_stay_whole():
+    for seed in range(10):
+        frame = visits(16, 8, seed).rename(columns={"who": "patient"})
+        later = frame.pop("when") >= 4
+        own = np.random.default_rng(seed).normal(size=32)[2 * frame.patient - 2 + later]
+        frame = frame.assign(x0=frame.x0 + own)
+        for crossed in frame.assign(kind=later).sort_values("kind"), frame.assign(lab=later):
+            data = read(crossed).data
+            assert (data.subject, data.subject_within) == ("patient", None)
+
+
+def test_the_report_counts_and_names_such_subjects(tmp_path):
+    test = centres(seed=1).assign(centre=lambda it: it.centre + 2)
+    assert scored(tmp_path, centres(), test).audit.test_subject_rows == 48
+    reportgen.build(centres(), target="kind", format="md", out=tmp_path / "out")
+    page = re.sub("</?code>", "", (tmp_path / "out/markdown/report.md").read_text())
+    assert "Rows with the same centre and patient belong together" in page
+    assert "The values of patient seem to start again in each centre." in page
+    assert "Each of the 36 pairs of centre and patient was left out" in page
+
+
 def test_a_blank_cell_is_a_subject_of_its_own():
     frame = visits()
     loaded = read(frame.assign(who=frame.who.mask(frame.index < 3)))
@@ -220,6 +273,14 @@ def test_long_client_numbers_are_identifiers_and_amounts_are_not():
         revenue=rng.lognormal(19, 1, 60).round(),
     )
     assert read(frame).dropped == [("CLIENTNUM", "identifier"), ("n", "identifier")]
+
+
+@pytest.mark.parametrize("name", ["Customer No", "Student number"])
+def test_so_are_named_ones_of_which_one_repeats(name):
+    numbers = np.random.default_rng(0).integers(2 * 10**6, 3 * 10**6, 59)
+    assert read(noise(60).assign(**{name: [*numbers, numbers[0]]})).dropped == [
+        (name, "identifier")
+    ]
 
 
 def test_the_weight_of_an_spss_file_is_no_predictor(tmp_path):

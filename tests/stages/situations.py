@@ -134,6 +134,14 @@ def subjects(frame, count):
     return frame.assign(who=np.arange(len(frame)) % count)
 
 
+def numbered_by_class(people):
+    """Each class has its own `people`, of three rows each, who are numbered from 1."""
+    frame = normal([people, people], 2, shift=1)
+    frame = frame.assign(patient=frame.index % people + 1).loc[frame.index.repeat(3)]
+    frame[["x0", "x1"]] += np.random.default_rng(0).normal(0, 0.3, (len(frame), 2))
+    return frame.reset_index(drop=True)
+
+
 def typo(sizes, shift, other=0.0, column="x0", value=1000.0):
     """The classes differ in x0 and, by `other`, in x1. Row 4 has one impossible value."""
     frame = normal(sizes, 3, shift=shift)
@@ -190,6 +198,9 @@ def situations():
         "many outliers": grouped(heavy_tails()),
         "strict stepwise": grouped(scattered([20] * 26, 6, 0.28), stepwise=True),
         "subjects of noise": grouped(repeated(), subject="who"),
+        "numbers start again": grouped(numbered_by_class(12)),
+        "many numbers start again": grouped(numbered_by_class(260)),
+        "effects vary by subject": grouped(numbered_by_class(12), subject="patient"),
         "swamped": grouped(normal([950, 50], 2, shift=0.8)),
         "equal priors": grouped(normal([950, 50], 2, shift=0.8), priors="equal"),
         "qda cheaper": grouped(spread, costs=costs(spread, 1.2)),

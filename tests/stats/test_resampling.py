@@ -11,12 +11,15 @@ import pandas as pd
 import pytest
 from made_up import arrays, assessed, normal_classes
 from scipy.stats import binom, f_oneway, ttest_ind, ttest_rel
+from statsmodels.formula.api import ols
+from statsmodels.stats.anova import anova_lm
 
 import reportgen
 from reportgen.fitting.chance import chance_test
 from reportgen.fitting.means import means_test
 from reportgen.stats.accuracy import chance_bound
 from reportgen.stats.anova import anova
+from reportgen.stats.clusters import has_interaction
 from reportgen.stats.permutation import permuted_labels, sequential_test
 
 TRIALS = int(os.environ.get("REPORTGEN_TEST_TRIALS", "40"))
@@ -43,6 +46,38 @@ def test_clustered_noise_is_rarely_called_anything(crossed):
     assert is_about(np.mean([test.rejects(0.05) for test in tests]), "separated")
     assert is_about(np.mean([anova(test.effective).p[0] < 0.05 for test in tests]), "one ANOVA")
     assert is_about(np.mean([chance_test(rule, 0.05).p < 0.05 for rule in rules]), "beats chance")
+
+
+def varying(seed, subjects=12, sizes=(5, 5), spread=2):
+    """Each subject has its own level, and its own effect of the class, which averages zero."""
+    rng = np.random.default_rng(seed)
+    y = np.tile(np.repeat(range(len(sizes)), sizes), subjects)
+    subject = np.repeat(range(subjects), sum(sizes))
+    own = spread * rng.normal(size=(subjects, len(sizes), 3))[subject, y]
+    return rng.normal(size=(subjects, 3))[subject] + own + rng.normal(size=own.shape), y, subject
+
+
+def test_nor_is_an_effect_that_varies_by_subject_and_averages_zero():
+    rules = [assessed(*varying(seed)) for seed in range(TRIALS)]
+    assert is_about(np.mean([means_test(it).rejects(0.05) for it in rules]), "varying, separated")
+    assert is_about(np.mean([chance_test(it, 0.05).p < 0.05 for it in rules]), "varying, chance")
+
+
+def test_rotations_of_one_predictor_give_the_paired_t_test():
+    x, y, subject = varying(2, subjects=5, sizes=(12, 3))
+    x = x[:, :1] + 3 * y[:, None]
+    means = pd.Series(x[:, 0]).groupby([subject, y]).mean().unstack()
+    exact, found = ttest_rel(means[0], means[1]).pvalue, means_test(assessed(x, y, subject))
+    assert found.rotated and 0.01 < exact < 0.3
+    assert found.statistics["wilks"].p == pytest.approx(exact, abs=3 * np.sqrt(exact / 2000))
+
+
+def test_the_interaction_is_that_of_a_two_way_anova():
+    for seed in range(30):
+        x, y, subject = varying(seed, subjects=6, sizes=(4, 2, 3), spread=0.4)
+        frame = pd.DataFrame({"x": x[:, 0], "y": y, "subject": subject})
+        table = anova_lm(ols("x ~ C(y) * C(subject)", frame).fit())
+        assert has_interaction(x[:, :1], y, subject) == (table["PR(>F)"].iloc[2] < 0.1)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +132,7 @@ def test_the_permutation_p_is_that_of_all_relabellings():
 
 def test_permutations_keep_what_belongs_together():
     y, subject = np.array([0, 0, 1, 1, 1, 0, 1, 0, 1, 1]), np.array([7, 7, 3, 3, 3, 5, 5, 9, 9, 9])
-    drawn = np.array(list(islice(permuted_labels(y, subject, 0), 200)))
+    drawn = np.array(list(islice(permuted_labels(np.zeros((10, 1)), y, subject, 0), 200)))
     assert {tuple(row) for row in drawn[:, :5]} == {(0, 0, 1, 1, 1), (1, 1, 0, 0, 0)}
     assert {tuple(row) for row in drawn[:, 5:7]} == {(0, 1), (1, 0)}
     assert {tuple(row) for row in drawn[:, 7:]} == {(0, 1, 1), (1, 0, 1), (1, 1, 0)}

@@ -27,6 +27,8 @@ class Groups:
             cells[self.rows], return_inverse=True, return_counts=True
         )
         self.n, self.k = len(self.rows), len(self.sizes)
+        self.codes = np.full(len(cells), np.nan)
+        self.codes[self.rows] = self.group
 
     @property
     def recurring(self) -> float:
@@ -44,9 +46,14 @@ class Groups:
         return bool(self.sizes.var() <= 0.25 * (self.sizes.mean() - 1))
 
     @property
+    def changes(self) -> int:
+        """How often a row's group is not that of the row before."""
+        return int(np.count_nonzero(np.diff(self.group)))
+
+    @property
     def in_runs(self) -> bool:
         """The rows of a group follow one another."""
-        return bool(np.count_nonzero(np.diff(self.group)) < self.k + 0.1 * (self.n - self.k))
+        return self.changes < self.k + 0.1 * (self.n - self.k)
 
     def mixing(self, y: np.ndarray) -> tuple[float, float]:
         """Gini's variation of the class, summed within the groups, and what chance would give."""
@@ -81,15 +88,18 @@ class Groups:
         cells = np.unique(self.group * len(counts) + codes, return_counts=True)[1]
         return bool((cells * (cells - 1.0)).sum() / 2 <= expected / 20)
 
+    def means(self, scores: np.ndarray) -> np.ndarray:
+        """Of each row of `scores`, with a column for each group."""
+        sums = np.array([np.bincount(self.group, row[self.rows]) for row in scores])
+        return np.asarray(sums.reshape(-1, self.k) / self.sizes)
+
     def likeness(self, scores: np.ndarray, ordered: bool) -> Likeness:
         """How alike a group's rows are, by one-way ANOVA of each row of `scores`.
 
         If the values may be `ordered` amounts, a smooth trend along them is no likeness. Groups
         are then compared with their neighbours only, by von Neumann's successive differences.
         """
-        scores, df = scores[:, self.rows], self.k - 1.0
-        means = np.array([np.bincount(self.group, row) for row in scores])
-        means = means.reshape(-1, self.k) / self.sizes
+        means, scores, df = self.means(scores), scores[:, self.rows], self.k - 1.0
         within = ((scores**2).sum(axis=1) - means**2 @ self.sizes).clip(1e-9) / (self.n - self.k)
         between = (means - scores.mean(axis=1, keepdims=True)) ** 2 @ self.sizes / df
         if ordered:

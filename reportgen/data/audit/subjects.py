@@ -1,13 +1,14 @@
 """Find the column whose values group rows that belong together: patients, animals, plots."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from reportgen.data.audit.groups import Groups
+from reportgen.data.audit.restarts import find_restart
 from reportgen.data.audit.sample import RowSample
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.roles import OCCASION, is_calendar, name_words
@@ -47,23 +48,35 @@ def find_subject(
     profile: Profile,
     barred: Collection[int],
     target: int,
-) -> int | None:
-    """`redraw` samples whole groups of a column. The `barred` columns cannot be the subject."""
+) -> tuple[int, ...]:
+    """Its column, and then any in which its numbers start again.
+
+    `redraw` samples whole groups of a column. The `barred` columns cannot be the subject.
+    """
     counters = profile.steps >= 0.9 * profile.rows
     witnesses = [
         index for index in np.flatnonzero(~profile.empty & ~counters).tolist() if index != target
     ][:_MOST_WITNESSES]
-    evidence, redrawn, found = _Evidence(sample, witnesses), 0, []
+    evidence, redrawn = _Evidence(sample, witnesses), 0
+    found: list[tuple[tuple[int, ...], int, tuple[int, ...]]] = []
+    labels = [it for it in (*witnesses, target) if profile.whole[it] or not profile.numeric[it]]
     free = (index for index in range(len(names)) if index != target and index not in barred)
     candidates = sorted(_candidates(free, names, profile), key=lambda it: not it.named)
     for candidate in candidates[:_MOST_CANDIDATES]:
         own, groups = evidence, Groups(sample.cells[candidate.index])
+        others = {it: names[it] for it in labels if it != candidate.index}
+        if candidate.named and (restart := evidence.restart(candidate, others)):
+            found.append((own.rank(candidate, restart[1]), -candidate.index, restart[:1]))
+            continue
         if sample.share < 1 and 3 * groups.k > groups.n and redrawn < _MOST_REDRAWN:
             own, redrawn = _Evidence(redraw(candidate.index), witnesses), redrawn + 1
             groups = Groups(own.sample.cells[candidate.index])
         if _could_be_subjects(candidate, groups, own.sample) and own.shows(candidate, groups):
-            found.append((own.rank(candidate, groups), -candidate.index))
-    return -max(found)[1] if found else None
+            found.append((own.rank(candidate, groups), -candidate.index, ()))
+    if not found:
+        return ()
+    _, index, within = max(found)
+    return -index, *within
 
 
 def _candidates(
@@ -90,8 +103,11 @@ def _could_be_subjects(candidate: _Candidate, groups: Groups, sample: RowSample)
         return False
     if groups.k >= 20 and groups.in_runs:  # Sites, such as counties, differ widely in size.
         evenness = min(evenness, 0.2)
-    if groups.recurring < recurring or groups.evenness < evenness:
-        return False
+    is_even = groups.recurring >= recurring and groups.evenness >= evenness
+    return is_even and _can_be_left_out(groups, sample)
+
+
+def _can_be_left_out(groups: Groups, sample: RowSample) -> bool:
     per_class = groups.per_class(sample.y)
     return bool(np.count_nonzero(per_class > 1) > np.count_nonzero(per_class) / 2)
 
@@ -116,15 +132,25 @@ class _Evidence:
             scores[row] = ranks - (np.bincount(y, ranks) / np.bincount(y).clip(1))[y]
         return scores
 
+    @cached_property
+    def _classes(self) -> np.ndarray:
+        classes = np.unique(self.sample.y)[:_MOST_WITNESSES]
+        return np.asarray(classes[:, None] == self.sample.y, dtype=float)
+
+    def restart(
+        self, candidate: _Candidate, others: Mapping[int, str]
+    ) -> tuple[int, Groups] | None:
+        scores = np.vstack([self._scores[self._witnesses != candidate.index], self._classes])
+        found = find_restart(self.sample, candidate.index, others, scores)
+        return found if found and _can_be_left_out(found[1], self.sample) else None
+
     def shows(self, candidate: _Candidate, groups: Groups) -> bool:
         """A name that says so lowers the bar, but is never enough."""
         others = self._witnesses != candidate.index
         alike = groups.likeness(self._scores[others], not (candidate.text or candidate.named))
         if candidate.named:
-            classes = np.equal.outer(np.unique(self.sample.y)[:_MOST_WITNESSES], self.sample.y)
-            return alike.exceeds(0.02, 0.002) or groups.likeness(1.0 * classes, False).exceeds(
-                0.05, 0.002
-            )
+            in_class = groups.likeness(self._classes, False)
+            return alike.exceeds(0.02, 0.002) or in_class.exceeds(0.05, 0.002)
         if self._holds_one_class(groups):
             unordered = groups.scatters(self.sample.y)
             designed = groups.in_runs and (groups.regular or self._has_counter(others, groups))

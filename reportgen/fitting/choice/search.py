@@ -149,7 +149,7 @@ class Search:
             for it in self.views
         ]
         subject = None if rows.subject is None else by_first_appearance(rows.subject)
-        for y in islice(permuted_labels(rows.y, rows.subject, seed), count):
+        for y in islice(permuted_labels(views[0].x, rows.y, rows.subject, seed), count):
             units = Units(y, subject)
             search = replace(self, sample=replace(rows, y=y), views=views)
             predicted = self._allocate(search.run(units.folds(k, seed)).deviances[None])[0]

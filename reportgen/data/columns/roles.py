@@ -223,12 +223,11 @@ def _numbers_rows(words: str, profile: Profile, index: int) -> bool:
     if count >= 10 and profile.steps[index] >= 0.9 * count:
         restarts = span <= count / 3  # As the visits of each subject do.
         return not (restarts and re.search(rf"\b({OCCASION})s?\b", words))
+    if _is_client_number(words, profile, index):
+        return True
     if not profile.distinct[index] or span < count:
         return False
-    if _MAY_NAME_ROWS.fullmatch(words) or _is_client_number(words, profile, index):
-        return True
-    one_length = profile.low[index] >= 10_000 and profile.high[index] < 2 * profile.low[index]
-    if _MAY_COUNT.fullmatch(words) and (one_length or span <= 3 * count):
+    if _MAY_NAME_ROWS.fullmatch(words) or (_MAY_COUNT.fullmatch(words) and span <= 3 * count):
         return True
     running = profile.steps[index] == count - 1 and profile.low[index] in (0, 1) and count > 4
     return bool(
@@ -237,13 +236,18 @@ def _numbers_rows(words: str, profile: Profile, index: int) -> bool:
 
 
 def _is_client_number(words: str, profile: Profile, index: int) -> bool:
-    """Long numbers that never repeat. Amounts that large seldom all have the same length."""
-    digits = [len(f"{abs(it[index]):.0f}") for it in (profile.low, profile.high)]
-    if profile.low[index] < 0 or is_calendar(profile, index):
+    """Long numbers. Amounts that large seldom all have the same length."""
+    low, high = profile.low[index], profile.high[index]
+    digits = [len(f"{abs(it):.0f}") for it in (low, high)]
+    if _MAY_COUNT.fullmatch(words) and low >= 10_000 and high < 2 * low:
+        return True
+    if low < 0 or is_calendar(profile, index):
         return False
     if _NAMES_CLIENTS.fullmatch(words):
         return digits[1] >= 6 and digits[1] - digits[0] <= 2
-    return bool(digits[0] == digits[1] >= 9 and profile.numbers[index] >= 30)
+    return bool(
+        digits[0] == digits[1] >= 9 and profile.distinct[index] and profile.numbers[index] >= 30
+    )
 
 
 def is_calendar(profile: Profile, index: int) -> bool:

@@ -31,9 +31,12 @@ def find_restart(
         if not 1 < sites.k < sites.n / 3 or _NAMES_OCCASIONS.fullmatch(words := name_words(name)):
             continue
         pairs = Groups(numbers.codes * sites.k + sites.codes)
-        if pairs.k < 1.5 * numbers.k or pairs.n - pairs.k < 5:
+        if pairs.k < max(1.5 * numbers.k, 8) or pairs.n - pairs.k < 5:
             continue
-        outer = _NAMES_SITES.fullmatch(words) or 3 * sites.changes <= pairs.changes
+        if _NAMES_SITES.fullmatch(words):
+            outer = numbers.k >= 3
+        else:  # With fewer numbers, a likeness between the sites could go unseen.
+            outer = numbers.k >= 8 and 3 * sites.changes <= pairs.changes
         if outer and pairs.recurring >= sample.share / 4 and _restart(pairs, sites.k, scores):
             found.append((pairs.likeness(scores, False).correlation.sum(), -other, pairs))
     if not found:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.blocks import Interactive
+from reportgen.data.columns.names import listed
 from reportgen.document import Document
 from reportgen.document.execute.kernel import ResultsNeeded
 from reportgen.document.execute.session import Session
@@ -20,7 +21,7 @@ from reportgen.errors import InputError, ReportError
 from reportgen.figures import Kind
 from reportgen.parallel import Task
 from reportgen.progress import track
-from reportgen.render.formats.weasy import Printer
+from reportgen.render.formats.weasy import Pdf, Printer
 from reportgen.render.language import language
 from reportgen.render.length import PAGES, WORDS, pages_in, words_in
 from reportgen.render.pictures import Drawings
@@ -53,7 +54,7 @@ class Rendering:
     drawings: Drawings
     printer: Printer
     variants: Mapping[str, "Manuscript"] = field(default_factory=dict)
-    pdf: Task[bytes] | None = None  # Once its printing has begun.
+    pdf: Task[Pdf] | None = None  # Once its printing has begun.
 
     @property
     def printed(self) -> "Manuscript":
@@ -153,6 +154,12 @@ class Renderer(ExitStack):
                 failed[name] = str(error)
         if "pdf" in failed and "html" not in self.formats:
             _write("html", rendering, folder)
+        is_printed = "pdf" in self.formats and "pdf" not in failed
+        if is_printed and rendering.pdf and (boxes := rendering.pdf.result().boxes):
+            self.notes.append(
+                f"The PDF has boxes in place of {listed(boxes)}, since no font here has them. "
+                "Install one that does, such as Noto, and build again."
+            )
         return failed
 
     def _parsed(self, markdown: str, expander: "Expander") -> dict[str, "Manuscript"]:
@@ -193,7 +200,7 @@ def _paginated(render: Callable[[int], Rendering]) -> Rendering:
     while True:
         rendering = _printing(render(tried[-1]))
         assert rendering.pdf
-        if (pages := pages_in(rendering.pdf.result())) == tried[-1]:
+        if (pages := pages_in(rendering.pdf.result().content)) == tried[-1]:
             return rendering
         if pages in tried[1:]:
             raise InputError("Printing {{ pages }} changes the number of pages. Reword its line.")

@@ -107,6 +107,35 @@ def test_lists_start_below_a_heading_count_on_and_hold_their_chunks(desk):
     assert page.texts("pre") == ["1 + 1", "2"] and page.values("start") == ["1", "1", "2"]
 
 
+def test_labelled_examples_are_numbered_and_can_be_mentioned(desk):
+    body = "See (@b).\n\n(@a) x\n(@) y\n\nThen `@a` and me@a.\n\n(@b) z\n\nSo (@a) holds, and @b."
+    page = qmd(desk, body)
+    assert page.texts("li")[-3:] == ["x", "y", "z"] and page.values("start") == ["1", "3"]
+    assert page.texts("p")[-3:] == ["See (3).", "Then @a and me@a.", "So (1) holds, and 3."]
+
+
+def test_a_task_has_a_box_and_no_bullet(desk, needs):
+    qmd(desk, "- [x] done\n- [ ] open\n- plain", format="html,pdf")
+    command = [needs("pdftotext"), "-layout", desk.out / "report.pdf", "-"]
+    assert "☒ done ☐ open • plain" in (
+        text := squeezed(subprocess.check_output(command, text=True))
+    )
+    assert text.count("•") == 1
+
+
+def test_a_row_of_types_stands_in_brackets_after_the_names(desk):
+    html = "<table><thead><tr><th>a<th>day<tr><td>i64<td>date</thead><tr><td>1<td>x</table>"
+    page = qmd(desk, f"```{{python}}\nimport IPython\nIPython.display.HTML({html!r})\n```")
+    assert page.texts("th")[:2] == ["a (i64)", "day (date)"]
+
+
+def test_characters_that_no_font_has_are_named(desk):
+    desk.build("An unassigned \u0378.", format="pdf")
+    assert "The PDF has boxes in place of '\\u0378'" in desk.said
+    desk.build("Only αβγ.", format="pdf")
+    assert "boxes" not in desk.said
+
+
 def test_values_show_as_in_jupyter_and_are_exported_whole(desk):
     import openpyxl
 

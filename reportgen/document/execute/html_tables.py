@@ -121,7 +121,9 @@ def _table(rows: list[list[_Cell]], head: int) -> Table:
 def _column(head: list[list[_Cell]], body: list[list[_Cell]], x: int) -> Column:
     above = [cell for cell in {id(row[x]): row[x] for row in head}.values() if cell.text]
     group = ": ".join(cell.text for cell in above if cell.across > 1)
-    heading = " ".join(cell.text for cell in above if cell.across == 1)
+    own = [cell for cell in above if cell.across == 1]
+    is_typed = len(own) == 2 and own[0].is_heading and not own[1].is_heading  # As polars has it.
+    heading = f"{own[0].text} ({own[1].text})" if is_typed else " ".join(it.text for it in own)
     texts = ["" if x and row[x] is row[x - 1] else row[x].text for row in body]
     filled = [text for text in texts if text not in _NO_NUMBER]
     is_label = any(row[x].is_heading and row[x].text for row in body)

@@ -1,7 +1,6 @@
 """The PDF, by WeasyPrint. Where its system libraries are missing, a browser prints the page."""
 
 import re
-from functools import partial
 from html import escape
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from reportgen.figures.characters import RIGHT_TO_LEFT
 from reportgen.parallel import Task
 from reportgen.render.formats import html as page
 from reportgen.render.formats.body import Node, Writer
+from reportgen.render.formats.weasy import Pdf
 from reportgen.render.markdown import maths
 from reportgen.render.pictures import MEDIA, data_url
 from reportgen.render.renderer import Rendering
@@ -51,12 +51,12 @@ class _WeasyWriter(Writer):
         return ""
 
 
-def start(rendering: Rendering) -> Task[bytes]:
+def start(rendering: Rendering) -> Task[Pdf]:
     """Begin to print, so that the other formats can be written meanwhile."""
     if not rendering.printer.is_available:
         from reportgen.render.formats import browser
 
-        return Task(partial(browser.printed, rendering.printed, rendering.drawings))
+        return Task(lambda: Pdf(browser.printed(rendering.printed, rendering.drawings)))
     writer = _WeasyWriter(rendering.printed, rendering.drawings, "print")
     html = page.linked(writer).replace("<wbr>", "\u200b")  # It means the same, in fewer boxes.
     resources = page.fonts()
@@ -69,4 +69,4 @@ def start(rendering: Rendering) -> Task[bytes]:
 
 def write(rendering: Rendering, folder: Path) -> None:
     assert rendering.pdf
-    (folder / "report.pdf").write_bytes(rendering.pdf.result())
+    (folder / "report.pdf").write_bytes(rendering.pdf.result().content)

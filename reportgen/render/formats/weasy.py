@@ -1,16 +1,23 @@
 """WeasyPrint, kept offline and off the clock."""
 
 import io
+import logging
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.parallel import Task, Worker
 
 Resources = Mapping[str, tuple[str, bytes]]
 """The media type and the bytes behind each address of a page."""
+
+
+class Pdf(NamedTuple):
+    content: bytes
+    boxes: str = ""  # The characters that no font has.
 
 
 class Printer:
@@ -24,7 +31,7 @@ class Printer:
     def is_available(self) -> bool:
         return self._is_available.result()
 
-    def start(self, html: str, resources: Resources) -> Task[bytes]:
+    def start(self, html: str, resources: Resources) -> Task[Pdf]:
         return self._submit(partial(printed, html, resources))
 
 
@@ -38,7 +45,7 @@ def is_available() -> bool:
     return True
 
 
-def printed(html: str, resources: Resources) -> bytes:
+def printed(html: str, resources: Resources) -> Pdf:
     import weasyprint
     from weasyprint.text.fonts import FontConfiguration
 
@@ -50,11 +57,30 @@ def printed(html: str, resources: Resources) -> bytes:
             return weasyprint.urls.URLFetcherResponse(url, content, {"Content-Type": media})
 
     fonts = FontConfiguration()
-    with _stopped_clock(), ExitStack() as stack:
+    with _stopped_clock(), _missing_glyphs() as boxes, ExitStack() as stack:
         stack.callback(fonts.__del__)  # Its temporary folder would wait for a collection in vain.
         offline = Fetcher(allowed_protocols=["data"])
         page = weasyprint.HTML(string=html, url_fetcher=offline)
-        return bytes(page.write_pdf(font_config=fonts, pdf_tags=True))
+        content = page.write_pdf(font_config=fonts, pdf_tags=True)
+    return Pdf(content, "".join(dict.fromkeys(boxes)))
+
+
+@contextmanager
+def _missing_glyphs() -> Iterator[list[str]]:
+    """WeasyPrint names them only in its log."""
+    found: list[str] = []
+
+    def noted(record: logging.LogRecord) -> bool:
+        if named := re.match(r'\.notdef glyph .*: "(.)"', record.getMessage()):
+            found.append(named[1])
+        return True
+
+    logger = logging.getLogger("weasyprint")
+    logger.addFilter(noted)
+    try:
+        yield found
+    finally:
+        logger.removeFilter(noted)
 
 
 @contextmanager

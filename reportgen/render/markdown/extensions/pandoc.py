@@ -18,7 +18,8 @@ from reportgen.render.markdown.extensions.edition import Edition, rewritten, slu
 
 _LINE_BLOCK = r"(?<=\n\n)(?:\|(?:[ ][^\n|]*)?\n)+(?=\n|\Z)"
 _MARK = r"\((?:[A-Za-z]|[ivx]+|\d+)\)|(?:[A-Za-z]|[ivx]+)\)|(?:[a-z]|[ivx]+)\.|[A-Z]\.(?=[ ]{2})"
-_ITEM = rf"^(?P<margin>[ ]*)(?P<mark>{_MARK}|\#\.|\(@\))[ ]+(?=\S)"
+_ITEM = rf"^(?P<margin>[ ]*)(?P<mark>{_MARK}|\#\.|\(@[\w-]*\))[ ]+(?=\S)"
+_MENTION = rf"{CODE} | {DOLLARS} | {INLINE_MATHS} | (?<![\w\\])@(?P<example>[\w-]*\w)"
 _ANY_ITEM = re.compile(rf"{_ITEM}|^ *([-*+]|\d+[.)]) ", re.MULTILINE)
 _SPACED_PATH = rf"""{CODE} | {DOLLARS} | {INLINE_MATHS}
     | (?<=\]\()(?P<path>[^\s()<>"]+(?:[ ][^\s()<>"]+)+\.[A-Za-z]{{2,5}})(?=\)|[ ]")"""
@@ -72,14 +73,16 @@ def normalised(markdown: str, edition: Edition) -> str:
     markdown = rewritten(_TAG_ABOVE_BLOCK, lambda line: f"{line[0]}\n", markdown)
     markdown = rewritten(_SPACED_PATH, lambda it: f"<{it[0]}>" if it["path"] else it[0], markdown)
     markdown = rewritten(_LINE_BLOCK, _lines, markdown)
-    return rewritten(_ITEM, partial(_item, edition), markdown)
+    examples: list[str] = []
+    markdown = rewritten(_ITEM, partial(_item, edition, examples), markdown)
+    return rewritten(_MENTION, partial(_mention, examples), markdown) if any(examples) else markdown
 
 
 def _lines(block: re.Match[str]) -> str:
     return "\\\n".join(line[2:] for line in block[0].splitlines()) + "\n"
 
 
-def _item(edition: Edition, item: re.Match[str]) -> str:
+def _item(edition: Edition, examples: list[str], item: re.Match[str]) -> str:
     """A line in the middle of a paragraph starts no list, and nor does "p. 12"."""
     before = item.string[: item.start()]
     paragraph = re.split(r"\n[ \t]*\n|^(?:#|:::).*\n", before[-5000:], flags=re.MULTILINE)[-1]
@@ -87,9 +90,16 @@ def _item(edition: Edition, item: re.Match[str]) -> str:
         return item[0]
     if item["mark"] == "#.":
         return item[0].replace("#", "1")
-    examples = len(re.findall(r"(?m)^ *\(@\) ", before))  # They count on through the document.
-    edition.markers[before.count("\n")] = item["mark"].replace("@", str(examples + 1))
+    if (mark := item["mark"]).startswith("(@"):  # They count on through the document.
+        examples.append(mark[2:-1])
+        mark = f"({len(examples)})"
+    edition.markers[before.count("\n")] = mark
     return item["margin"] + "1)".ljust(min(len(item[0]) - len(item["margin"]), 6))
+
+
+def _mention(examples: list[str], mention: re.Match[str]) -> str:
+    label = mention["example"]
+    return str(examples.index(label) + 1) if label in examples else mention[0]
 
 
 def _blocks(state: StateCore) -> None:
@@ -101,7 +111,9 @@ def _blocks(state: StateCore) -> None:
         elif token.type == "list_item_open" and mark:
             token.meta = {"mark": mark}
         elif token.type == "inline" and state.tokens[max(at - 2, 0)].type == "list_item_open":
-            token.content = _TASKS.get(token.content[:4], token.content[:4]) + token.content[4:]
+            if box := _TASKS.get(token.content[:4]):
+                token.content = box + token.content[4:]
+                state.tokens[at - 2].attrSet("class", "task")
         elif token.type == "html_block" and _HOLDS_TEXT.match(token.content):
             state.tokens[at] = Token("inline", "", 0, content=token.content, children=[])
         elif token.type == "heading_open":

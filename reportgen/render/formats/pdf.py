@@ -4,13 +4,14 @@ import re
 from html import escape
 from pathlib import Path
 
+from reportgen.blocks import Picture
 from reportgen.figures.characters import RIGHT_TO_LEFT
 from reportgen.parallel import Task
 from reportgen.render.formats import html as page
 from reportgen.render.formats.body import Node, Writer
 from reportgen.render.formats.weasy import Pdf
 from reportgen.render.markdown import maths
-from reportgen.render.pictures import MEDIA, data_url
+from reportgen.render.pictures import MEDIA
 from reportgen.render.renderer import Rendering
 
 _BARE_DECIMAL = re.compile(r"(?<=[\s−])\.\d+")
@@ -27,7 +28,7 @@ class _WeasyWriter(Writer):
         except maths.BadFormula as error:
             raise self.manuscript.files.fault(latex, error.about(latex)) from None
         style = f"width:{drawn.width:.3f}em;vertical-align:{-drawn.depth:.3f}em"
-        source = data_url(MEDIA["svg"], drawn.svg)
+        source = self.address(Picture("formula", latex, files={"svg": drawn.svg}))
         return f'<img src="{source}" alt="{escape(latex)}" style="{style}">'
 
     def on_text(self, node: Node) -> str:

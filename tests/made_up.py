@@ -97,3 +97,12 @@ def assessed(x, y, subject=None, seed=0, method="lda", priors=None, **recipe):
     priors = counts / len(y) if priors is None else priors
     problem = Problem.of(rows, len(y), counts, x.shape[1], priors, None, seed)
     return assess(problem, Recipe(method, **recipe))
+
+
+def replicated(units, times, p=4, shift=0.0, seed=0):
+    """Each unit is measured several times in a row, and no column says so."""
+    rng = np.random.default_rng(seed)
+    y = np.repeat(rng.permutation(np.arange(units) % 2), times)
+    x = np.repeat(rng.normal(size=(units, p)), times, axis=0) + rng.normal(0, 0.4, (len(y), p))
+    x[:, 0] += shift * y
+    return pd.DataFrame(x).add_prefix("x").assign(group=np.array(["c00", "c01"])[y])

@@ -78,12 +78,11 @@ def _failures(
         elif not COMPARISONS[gate.comparison](value, gate.bound):
             moved = drifted(results) if gate.metric == "drift" else ""
             yield _missed(gate, value) + (f", in {moved}." if moved else ".")
-        elif (
-            METRICS[gate.metric].kind == "verdict"
-            and results
-            and gate.metric in results.audit.overturned
-        ):
-            yield f'"{gate.text}" failed: it holds only with the suspect values in the data.'
+        elif METRICS[gate.metric].kind == "verdict" and results:
+            if gate.metric in results.audit.overturned:
+                yield f'"{gate.text}" failed: it holds only with the suspect values in the data.'
+            elif results.neighbours and gate.metric in results.neighbours.changed:
+                yield f'"{gate.text}" failed: it holds only if neighbouring rows are independent.'
 
 
 def drifted(results: Results | None) -> str:

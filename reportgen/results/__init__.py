@@ -24,6 +24,7 @@ from reportgen.results.data import Cases, Data, Descriptives, Exploration, Matri
 from reportgen.results.decision import Decision
 from reportgen.results.outcome import OutcomeFacts, Verdicts
 from reportgen.results.record import Facts
+from reportgen.results.robustness import Neighbours
 from reportgen.results.separation import (
     AnovaFacts,
     CanonicalFacts,
@@ -72,6 +73,7 @@ class Blocks:
     choice: Choice | None
     alternatives: Alternatives | None
     overlooked: Overlooked
+    neighbours: Neighbours | None
     posteriors: Posteriors
     decision: Decision | None
     ld1_rule: Ld1Rule | None

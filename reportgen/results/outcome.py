@@ -6,6 +6,7 @@ from reportgen.results.classification import BetterRule
 from reportgen.results.record import Record
 
 Story = Literal[
+    "dependent",  # A test holds only if neighbouring rows, which are alike, count as independent.
     "unsettled",  # Suspect values decide a test, or clearly change the accuracy.
     "trivial",  # The rule beats chance, but by too little to be of use.
     "separates",  # The means differ, and the rule beats chance.
@@ -43,6 +44,7 @@ class OutcomeFacts(Record):
     """
 
     story: Story
+    withheld: bool  # No finding is stated, since the story is one of the first two.
     means: Means
     mix_ups: MixUps
     ranks_predictors: bool

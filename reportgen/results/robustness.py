@@ -1,4 +1,4 @@
-"""What suspect values and incomplete rows do to the results."""
+"""What suspect values, dependent rows and incomplete rows do to the results."""
 
 from typing import Literal
 
@@ -29,6 +29,19 @@ class Refit(Record):
 
     before: Headlines
     after: Headlines
+    changed: list[Claim]
+
+
+class Neighbours(Record):
+    """Rows next to each other have this `correlation`. The rest is from an analysis with `blocks`
+    of consecutive rows as the subjects, which `changed` these headlines.
+    """
+
+    correlation: float
+    blocks: int
+    p: float
+    balanced_accuracy: float
+    flatters: bool  # Validation by row gives clearly more.
     changed: list[Claim]
 
 

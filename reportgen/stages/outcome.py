@@ -18,10 +18,12 @@ def run(study: Study, results: Results) -> Section:
     is_tangled = verdicts.top_predictor in collinear
     bootstrap = results.canonical.bootstrap
     story = _story(means, results)
-    settled = story != "unsettled" and not {"top_predictor", "sign"} & set(results.audit.overturned)
+    withheld = story in ("dependent", "unsettled")
+    settled = not withheld and not {"top_predictor", "sign"} & set(results.audit.overturned)
     is_joint_failure = means == "not_shown" and len(data.terms) > 1 and not results.stepwise
     outcome = OutcomeFacts(
         story=story,
+        withheld=withheld,
         means=means,
         mix_ups=_mix_ups(classification),
         ranks_predictors=means == "differ" and len(data.terms) > 1 and settled,
@@ -90,6 +92,8 @@ def _means(verdicts: Verdicts, classification: Classification) -> Means:
 
 
 def _story(means: Means, results: Results) -> Story:
+    if results.neighbours and results.neighbours.changed:
+        return "dependent"
     if {"separated", "beats_chance", "accuracy"} & set(results.audit.overturned):
         return "unsettled"
     if results.classification.trivial:

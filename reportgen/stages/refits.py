@@ -32,14 +32,14 @@ def refit_without(study: Study, rows: np.ndarray) -> Refit | None:
     ranked = bool(before.separated and after.separated) and study.marginals.p > 1
     moved = abs(after.accuracy - before.accuracy)
     changed: dict[Claim, bool] = {
-        "separated": _turns(before.p, after.p, alpha),
-        "beats_chance": _turns(before.chance_p, after.chance_p, alpha),
+        "separated": turns(before.p, after.p, alpha),
+        "beats_chance": turns(before.chance_p, after.chance_p, alpha),
         "top_predictor": ranked and abs(after.weight) < LEAD * largest,
         "sign": ranked and before.weight * after.weight < 0,
         "accuracy": (before.beats_chance or after.beats_chance)
         and moved >= max(ACCURACY_MOVES, (ERRORS_MOVE + len(rows) ** 0.5) / after.rows),
         "better_rule": {before.better_rule, after.better_rule} == {"lda", "qda"}
-        or (before.better_rule != "neither" and _turns(before.rules_p, after.rules_p, alpha)),
+        or (before.better_rule != "neither" and turns(before.rules_p, after.rules_p, alpha)),
     }
     return Refit(before=before, after=after, changed=[it for it in changed if changed[it]])
 
@@ -63,7 +63,7 @@ def _rule_without(study: Study, rows: np.ndarray) -> Assessment | None:
         return None
 
 
-def _turns(before: float | None, after: float | None, alpha: float) -> bool:
+def turns(before: float | None, after: float | None, alpha: float) -> bool:
     if before is None or after is None:
         return False
     low, high = sorted([before, after])

@@ -154,6 +154,12 @@ def test_the_report_counts_and_names_such_subjects(tmp_path):
     assert "Each of the 36 pairs of centre and patient was left out" in page
 
 
+def test_a_few_tanks_are_subjects_if_each_holds_one_class():
+    tanks = visits(6, 20).drop(columns="when").rename(columns={"who": "tank"})
+    assert read(tanks).data.subject == "tank"
+    assert read(tanks.assign(kind=noise(120).kind)).data.subject is None
+
+
 def test_a_blank_cell_is_a_subject_of_its_own():
     frame = visits()
     loaded = read(frame.assign(who=frame.who.mask(frame.index < 3)))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from made_up import answers, spectra
+from made_up import answers, replicated, spectra
 from made_up import normal_classes as normal
 from made_up import scattered_classes as scattered
 from other_rules import other_rules
@@ -201,6 +201,10 @@ def situations():
         "numbers start again": grouped(numbered_by_class(12)),
         "many numbers start again": grouped(numbered_by_class(260)),
         "effects vary by subject": grouped(numbered_by_class(12), subject="patient"),
+        "replicates of noise": grouped(replicated(20, 6, seed=1)),
+        "replicates that flatter": grouped(replicated(40, 4, 30, shift=3)),
+        "replicates of many predictors": grouped(replicated(30, 3, 120, shift=2.2)),
+        "replicates far apart": grouped(replicated(40, 5, shift=2.5)),
         "swamped": grouped(normal([950, 50], 2, shift=0.8)),
         "equal priors": grouped(normal([950, 50], 2, shift=0.8), priors="equal"),
         "qda cheaper": grouped(spread, costs=costs(spread, 1.2)),

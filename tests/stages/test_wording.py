@@ -90,7 +90,8 @@ def test_no_slip(read, slip):
 def test_claims_follow_the_verdicts(read):
     for name, (results, text, _) in read[1].items():
         verdicts = results.verdicts
-        predicts = verdicts.beats_chance and results.outcome.story not in ("unsettled", "trivial")
+        is_useless = results.outcome.story in ("dependent", "unsettled", "trivial")
+        predicts = verdicts.beats_chance and not is_useless
         assert ("can be predicted better than by chance" in text) == predicts, name
         assert ("hypothesis of equal means is rejected" in text) == bool(verdicts.separated), name
         assert ("It rejects equality" in text) == bool(results.box_m and results.box_m.unequal), (
@@ -103,11 +104,8 @@ def test_claims_follow_the_verdicts(read):
 @pytest.mark.parametrize("length", LENGTHS)
 def test_every_length_gives_the_warnings_and_the_accuracy(read, length):
     for name, (results, _, texts) in read[1].items():
-        text, audit, is_unsettled = (
-            texts[length],
-            results.audit,
-            results.outcome.story == "unsettled",
-        )
+        text, audit = texts[length], results.audit
+        is_unsettled = results.outcome.story in ("dependent", "unsettled")
         assert ("No other finding is stated" in text) == is_unsettled, name
         assert ("Check the data." in text) == bool(audit.influential), name
         assert ("analysed as one subject" in text) == audit.subject_detected, name

@@ -12,7 +12,7 @@ from reportgen.stats.clusters import centred_within
 
 _SITE = (
     "centre|center|site|hospital|clinic|ward|school|classroom|lab|farm|herd|litter|cage|pen|tank"
-    "|family|household|village|country|study|experiment|cohort"
+    "|family|household|village|country|study|experiment|cohort|block|field|transect"
 )
 _NAMES_SITES = re.compile(rf"(.* )?({_SITE}) ?(id|no|nr|num|number|code|name)?")
 _NAMES_OCCASIONS = re.compile(rf"(.* )?({OCCASION})s?( .*)?")

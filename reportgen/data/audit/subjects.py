@@ -21,6 +21,10 @@ _BEING = (
 _NAMES_SUBJECTS = re.compile(
     rf"id|uid|uuid|pid|sid|usubjid|idno|idnum|({_BEING}) ?(id|no|nr|num|number|code|name)?"
 )
+_NAMES_UNITS = re.compile(
+    r"(tank|aquarium|cage|pen|litter|nest|colony|hive|plot|quadrat|pot|plant|tree|plate|sample"
+    r"|specimen|core) ?(no|nr|num|number|code|name)?"
+)
 _NAMES_KEYS = re.compile(r".* (id|uid|uuid)|id .*")
 
 _CATEGORY = (
@@ -35,6 +39,7 @@ _MOST_CANDIDATES, _MOST_WITNESSES, _MOST_REDRAWN = 40, 24, 2
 class _Candidate:
     index: int
     named: bool  # Its name says that it is a subject.
+    unit: bool  # Or that it is the unit of an experiment, which may also be a plain category.
     fewest: int  # Groups that it takes to be one.
     place: bool  # Its name says that it is a place, which may well be a predictor.
     text: bool
@@ -65,7 +70,8 @@ def find_subject(
     for candidate in candidates[:_MOST_CANDIDATES]:
         own, groups = evidence, Groups(sample.cells[candidate.index])
         others = {it: names[it] for it in labels if it != candidate.index}
-        if candidate.named and (restart := evidence.restart(candidate, others)):
+        may_restart = candidate.named or candidate.unit
+        if may_restart and (restart := evidence.restart(candidate, others)):
             found.append((own.rank(candidate, restart[1]), -candidate.index, restart[:1]))
             continue
         if sample.share < 1 and 3 * groups.k > groups.n and redrawn < _MOST_REDRAWN:
@@ -93,7 +99,8 @@ def _candidates(
         dated = is_date(first) if text else not named and is_calendar(profile, index)
         if sure or not (dated or _NAMES_OTHERS.fullmatch(words)):
             place, coded = bool(_NAMES_PLACES.fullmatch(words)), any(map(str.isdigit, first))
-            yield _Candidate(index, named, 4 if sure else 8, place, text, coded)
+            unit = bool(_NAMES_UNITS.fullmatch(words))
+            yield _Candidate(index, named, unit, 4 if sure or unit else 8, place, text, coded)
 
 
 def _could_be_subjects(candidate: _Candidate, groups: Groups, sample: RowSample) -> bool:

@@ -15,6 +15,7 @@ from reportgen.data.new_rows import read_test
 from reportgen.data.sources.source import fetched
 from reportgen.errors import InputError
 from reportgen.settings import Settings
+from reportgen.stats.serial import serial_blocks
 
 
 def _categories(rng, z):
@@ -73,9 +74,11 @@ def alarms(kind, seeds):
     fired = Counter()
     for seed in seeds:
         frame = sound_set(kind, seed)
-        data = load(frame, target="kind", missing="").data
+        loaded = load(frame, target="kind", missing="")
+        data, y = loaded.data, loaded.y
         found = {"subject": data.subject, "copies": data.copies, "giveaway": data.giveaways}
         found["test rows"] = drops_test_rows(frame, seed)
+        found["neighbours"] = serial_blocks(loaded.x, y, np.arange(y.max() + 1.0))
         fired.update(["sets", *(guard for guard, it in found.items() if it)])
     return fired
 

@@ -436,3 +436,9 @@ def test_a_displayed_image_has_its_width(desk):
 def test_a_code_block_does_not_swallow_the_next_cell(desk, text):
     page = notebook(desk, ("markdown", text), ("code", "print(6 * 7)"))
     assert page.texts("pre") == ["left open", "print(6 * 7)", "42"]
+
+
+def test_an_option_in_code_stays_on_one_line_of_the_pdf(desk, needs):
+    desk.build("\n\n".join(f"{'an ' * n}`--drop-rows` too" for n in range(25, 45)), format="pdf")
+    text = subprocess.check_output([needs("pdftotext"), "-raw", desk.out / "report.pdf", "-"])
+    assert text.count(b"--drop-rows") == 20

@@ -15,6 +15,7 @@ from reportgen.render.pictures import MEDIA
 from reportgen.render.renderer import Rendering
 
 _BARE_DECIMAL = re.compile(r"(?<=[\s−])\.\d+")
+_OPTION = re.compile(r"(?<=<code>)--[\w-]{1,20}")
 _ANCHOR = re.compile(rb' text-anchor="\w+" data-dx=(?="[^"<>]*"[^<>]*>)')
 """WeasyPrint makes a group of each anchored label, and those would be most of the PDF's objects."""
 
@@ -60,6 +61,7 @@ def start(rendering: Rendering) -> Task[Pdf]:
         return Task(lambda: Pdf(browser.printed(rendering.printed, rendering.drawings)))
     writer = _WeasyWriter(rendering.printed, rendering.drawings, "print")
     html = page.linked(writer).replace("<wbr>", "\u200b")  # It means the same, in fewer boxes.
+    html = _OPTION.sub(r'<span class="units">\g<0></span>', html)  # No line ends on its hyphens.
     resources = page.fonts()
     for address, picture in writer.pictures.items():
         suffix, content = writer.drawings.file(picture, "svg")

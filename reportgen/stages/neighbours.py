@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.blocks import Section
-from reportgen.fitting.assessment import assess
+from reportgen.fitting.assessment import Assessment, assess
 from reportgen.fitting.chance import chance_test
+from reportgen.fitting.choice.views import spare_dummies
 from reportgen.fitting.means import means_test
 from reportgen.fitting.study import Study
 from reportgen.fitting.validation import FOLDS
@@ -26,29 +27,43 @@ def run(study: Study, results: Results) -> Section:
     has_claim = study.separated or results.classification.beats_chance
     if is_declared or settings.uneven_rows or settings.counts or not has_claim:
         return Section()
-    x = study.sample.x[:, :: -(-study.marginals.p // MOST_COLUMNS)]
-    blocks = serial_blocks(x, study.sample.y, study.functions.centroids[:, 0])
+    blocks = _blocks(study)
+    return Section({"neighbours": blocks and _by_block(study, results, blocks)})
+
+
+def _blocks(study: Study) -> Blocks | None:
+    """A text column that was not used may explain the likeness. Reading it takes a pass."""
+    rows, contrast = study.sample, study.functions.centroids[:, 0]
+    x = rows.x[:, :: -(-study.marginals.p // MOST_COLUMNS)]
+    blocks = serial_blocks(x, rows.y, contrast)
+    if blocks and (dummies := spare_dummies(study.dataset, rows)):
+        return serial_blocks(np.hstack([x, *dummies.values()]), rows.y, contrast)
+    return blocks
+
+
+def _rule_by_block(study: Study, blocks: Blocks) -> Assessment:
+    """A shrunk linear rule stands in for one that needs more rows than the blocks leave it."""
+    rows, recipe = study.candidate_sample, replace(study.rule.recipe, repeats=1, most_folds=FOLDS)
+    problem = study.rule.problem.on(rows.x, rows.y, blocks.block)
     try:
-        return Section({"neighbours": blocks and _by_block(study, results, blocks)})
+        return assess(problem, recipe)
     except Unsupported:
-        return Section()
+        return assess(problem, replace(recipe, method="lda", shrinkage="auto"))
 
 
 def _by_block(study: Study, results: Results, blocks: Blocks) -> Neighbours:
     """A difference in one predictor counts too, since a few blocks allow few permutations."""
-    rows, alpha, before = study.candidate_sample, study.settings.alpha, results.classification
-    problem = study.rule.problem.on(rows.x, rows.y, blocks.block)
-    rule = assess(problem, replace(study.rule.recipe, repeats=1, most_folds=FOLDS))
+    alpha, before = study.settings.alpha, results.classification
+    rule = _rule_by_block(study, blocks)
     means, changed = means_test(rule), list[Claim]()
     p = min(np.nanmin(anova(means.effective).p) * rule.moments.p, 1)
     p = min(p, means.statistics["wilks"].p) if means.statistics else p
     if study.separated and turns(study.means_test.statistics["wilks"].p, p, alpha):
         changed.append("separated")
-    balanced = rule.validated.balanced_accuracy
-    flatters = (
-        before.beats_chance and before.validated.balanced_accuracy - balanced >= ACCURACY_MOVES
-    )
-    in_doubt = flatters or (before.beats_chance and p >= alpha)
+    by_row, balanced = before.validated.balanced_accuracy, rule.validated.balanced_accuracy
+    flatters = before.beats_chance and by_row - balanced >= ACCURACY_MOVES
+    is_halved = flatters and 2 * balanced < by_row + before.guessing
+    in_doubt = is_halved or (before.beats_chance and p >= alpha)
     if in_doubt and turns(before.chance_p, chance_test(rule, alpha).p, alpha):
         changed.append("beats_chance")
     return Neighbours(

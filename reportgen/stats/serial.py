@@ -11,8 +11,10 @@ CORRELATED, Z = 0.25, 3.0
 """Neighbours are alike from this correlation on, if it is so many standard errors from zero."""
 INFLATED = 1.5
 """The least factor on the variance of the class means that is worth a second analysis."""
-SORTED, COARSE = 0.5, 0.25
-"""A column may be a sort key if its rises and falls differ by this share, or so many steps tie."""
+LENGTH = 2.5
+"""Blocks are so many times that factor long, which leaves one all but independent of the next."""
+SORTED, FEW_VALUES = 0.5, 8
+"""A column may be a sort key if its rises and falls differ by this share, or it has few values."""
 
 
 @dataclass(frozen=True)
@@ -32,40 +34,40 @@ def serial_blocks(x: np.ndarray, y: np.ndarray, contrast: np.ndarray) -> Blocks 
     by_chance = sizes @ (sizes - 1.0) / len(y)
     if together.sum() < max(FEWEST_PAIRS, by_chance + 0.1 * (len(y) - by_chance)):
         return None
-    if not (z := _residuals(x, y, together)).size:
+    kept, z = _residuals(x, y, together)
+    if not z.size:
         return None
     lagged = (z[1:] * z[:-1])[together].mean(axis=0)
     spread = np.sqrt(((z.T @ z / len(z)) ** 2).mean() / together.sum())
-    if lagged.mean() >= max(CORRELATED, Z * spread):
-        correlation, alike = lagged.mean(), z
-    elif lagged.max() >= max(2 * CORRELATED, (Z + 1) / np.sqrt(together.sum())):
-        correlation, alike = lagged.max(), z[:, [lagged.argmax()]]
-    else:
+    if lagged.mean() < max(CORRELATED, Z * spread):
+        if lagged.max() < max(2 * CORRELATED, (Z + 1) / np.sqrt(together.sum())):
+            return None
+        lagged, kept = lagged[[lagged.argmax()]], kept[:, [lagged.argmax()]]
+    if (factor := inflation(kept * (contrast[y] - contrast[y].mean())[:, None])) < INFLATED:
         return None
-    if (factor := inflation(alike * (contrast[y] - contrast[y].mean())[:, None])) < INFLATED:
-        return None
-    jumps = np.where(together, (np.diff(alike, axis=0) ** 2).sum(axis=1), np.inf)
-    longest = int(np.median(sizes)) // 3
-    return Blocks(float(min(correlation, 1)), _cut(jumps, max(min(round(2 * factor), longest), 2)))
+    jumps = np.where(together, (np.diff(kept, axis=0) ** 2).sum(axis=1), np.inf)
+    length = max(min(round(LENGTH * factor), int(np.median(sizes[y])) // 3), 2)
+    return Blocks(float(min(lagged.mean(), 1)), _cut(jumps, length))
 
 
-def _residuals(x: np.ndarray, y: np.ndarray, together: np.ndarray) -> np.ndarray:
-    """The measurements' standardized ranks, less all that the sorting of the file may explain.
+def _residuals(x: np.ndarray, y: np.ndarray, together: np.ndarray) -> list[np.ndarray]:
+    """The measurements' standardized ranks, less what the file may be sorted by.
 
-    It may be sorted by a coarse column, by one that seldom turns back, or by one that is not here.
+    That is a column of few values, or one that seldom turns back. The second result lacks each
+    class's trend too, since the key of the sorting may not be here.
     """
     ranks, steps = np.empty(x.shape), np.sign(np.diff(x, axis=0)[together])
     keys = np.abs(steps.sum(axis=0)) >= SORTED * np.abs(steps).sum(axis=0)
-    keys |= (steps == 0).mean(axis=0) >= COARSE
     for column, values in enumerate(x.T):
         _, code, counts = np.unique(values, return_inverse=True, return_counts=True)
         ranks[:, column] = (np.cumsum(counts) - counts / 2)[code] / len(y)
+        keys[column] |= len(counts) <= FEW_VALUES
     trends = np.equal.outer(y, np.unique(y)) * np.linspace(0, 1, len(y))[:, None]
-    order = centred_within(np.column_stack([trends, ranks[:, keys], x[:, keys]]), y)
-    z = centred_within(ranks[:, ~keys], y)
-    rest = z - order @ np.linalg.lstsq(order, z, rcond=None)[0]
-    varies = rest.std(axis=0) > 0.3 * z.std(axis=0) + 1e-9
-    return np.asarray(rest[:, varies] / rest[:, varies].std(axis=0))
+    order, z = np.hstack([ranks[:, keys], x[:, keys]]), centred_within(ranks[:, ~keys], y)
+    bases = (centred_within(it, y) for it in (order, np.hstack([order, trends])))
+    rests = [z - basis @ np.linalg.lstsq(basis, z, rcond=None)[0] for basis in bases]
+    varies = rests[1].std(axis=0) > 0.3 * z.std(axis=0) + 1e-9
+    return [rest[:, varies] / rest[:, varies].std(axis=0) for rest in rests]
 
 
 def inflation(scores: np.ndarray) -> float:

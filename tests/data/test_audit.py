@@ -289,6 +289,11 @@ def test_so_are_named_ones_of_which_one_repeats(name):
     ]
 
 
+def test_a_large_measurement_that_repeats_stays_though_it_is_called_a_number():
+    values = np.random.default_rng(0).integers(120, 150, 60) * 100
+    assert read(noise(60).assign(**{"Reynolds number": values})).dropped == []
+
+
 def test_the_weight_of_an_spss_file_is_no_predictor(tmp_path):
     pyreadstat, path = pytest.importorskip("pyreadstat"), tmp_path / "survey.sav"
     frame = noise(40).assign(note="twenty letters or so")[["note", "x0", "x1", "x2", "kind"]]

@@ -71,6 +71,18 @@ def test_a_sorted_file_of_independent_rows_is_not_taken_for_dependent(keys):
         assert serial_blocks(frame.to_numpy(), y, np.array([-1.0, 1.0])) is None
 
 
+def test_nor_is_one_sorted_by_a_text_column_that_crosses_the_classes(datasets):
+    penguins = pd.read_csv(datasets / "penguins.csv").sort_values("sex", kind="stable")
+    found = reportgen.analyze(penguins, target="sex")
+    assert found.neighbours is None and found.outcome.story == "separates"
+
+
+def test_neither_rounding_nor_a_rule_that_needs_every_row_hides_the_likeness():
+    assert analysed(series(0).round(0)).outcome.withheld
+    found = analysed(replicated(20, 3, 25), method="qda")
+    assert found.neighbours.correlation > 0.4 and found.neighbours.balanced_accuracy < 0.8
+
+
 def test_the_inflation_is_that_of_the_mean_of_an_autoregression():
     steps = np.random.default_rng(0).normal(size=(20_000, 5))
     assert inflation(lfilter([1], [1, -0.8], steps, axis=0)) == pytest.approx(1.8 / 0.2, rel=0.1)

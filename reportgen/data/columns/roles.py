@@ -33,8 +33,8 @@ _NAMES_ROWS = re.compile(
 _MAY_NAME_ROWS = re.compile(rf"{_THING}|observation|index|idx|number|nr|code|key|#|")
 _MAY_COUNT = re.compile(r"(.* )?(no|nr|number|code|key|#)")  # "Student number", but "Seed number".
 _NAMES_CLIENTS = re.compile(
-    r"(client|cust|customer|account|acct|member|policy|order|invoice|card|user|employee|phone)"
-    r" ?(id|no|nr|num|number|code|key|ref)|mrn|ssn|phone"
+    r"(client|cust|customer|account|acct|member|policy|order|invoice|card|user|employee|phone"
+    r"|student|staff) ?(id|no|nr|num|number|code|key|ref)|mrn|ssn|phone"
 )
 _NAMES_PEOPLE = re.compile(
     r"(.* )?e ?mail address|surname"
@@ -227,7 +227,10 @@ def _numbers_rows(words: str, profile: Profile, index: int) -> bool:
         return True
     if not profile.distinct[index] or span < count:
         return False
-    if _MAY_NAME_ROWS.fullmatch(words) or (_MAY_COUNT.fullmatch(words) and span <= 3 * count):
+    if _MAY_NAME_ROWS.fullmatch(words):
+        return True
+    one_length = profile.low[index] >= 10_000 and profile.high[index] < 2 * profile.low[index]
+    if _MAY_COUNT.fullmatch(words) and (one_length or span <= 3 * count):
         return True
     running = profile.steps[index] == count - 1 and profile.low[index] in (0, 1) and count > 4
     return bool(
@@ -236,17 +239,14 @@ def _numbers_rows(words: str, profile: Profile, index: int) -> bool:
 
 
 def _is_client_number(words: str, profile: Profile, index: int) -> bool:
-    """Long numbers. Amounts that large seldom all have the same length."""
-    low, high = profile.low[index], profile.high[index]
-    digits = [len(f"{abs(it):.0f}") for it in (low, high)]
-    if _MAY_COUNT.fullmatch(words) and low >= 10_000 and high < 2 * low:
-        return True
-    if low < 0 or is_calendar(profile, index):
+    """Long numbers, named so or never repeated. Amounts that large seldom have one length."""
+    digits = [len(f"{abs(it[index]):.0f}") for it in (profile.low, profile.high)]
+    if profile.low[index] < 0 or is_calendar(profile, index):
         return False
     if _NAMES_CLIENTS.fullmatch(words):
         return digits[1] >= 6 and digits[1] - digits[0] <= 2
     return bool(
-        digits[0] == digits[1] >= 9 and profile.distinct[index] and profile.numbers[index] >= 30
+        profile.distinct[index] and digits[0] == digits[1] >= 9 and profile.numbers[index] >= 30
     )
 
 

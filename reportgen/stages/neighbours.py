@@ -15,7 +15,7 @@ from reportgen.results import Results
 from reportgen.results.robustness import Claim, Neighbours
 from reportgen.stages.refits import ACCURACY_MOVES, turns
 from reportgen.stats.anova import anova
-from reportgen.stats.serial import Blocks, serial_blocks
+from reportgen.stats.serial import SerialBlocks, serial_blocks
 from reportgen.stats.support import Unsupported
 
 MOST_COLUMNS = 30
@@ -31,7 +31,7 @@ def run(study: Study, results: Results) -> Section:
     return Section({"neighbours": blocks and _by_block(study, results, blocks)})
 
 
-def _blocks(study: Study) -> Blocks | None:
+def _blocks(study: Study) -> SerialBlocks | None:
     """A text column that was not used may explain the likeness. Reading it takes a pass."""
     rows, contrast = study.sample, study.functions.centroids[:, 0]
     x = rows.x[:, :: -(-study.marginals.p // MOST_COLUMNS)]
@@ -41,7 +41,7 @@ def _blocks(study: Study) -> Blocks | None:
     return blocks
 
 
-def _rule_by_block(study: Study, blocks: Blocks) -> Assessment:
+def _rule_by_block(study: Study, blocks: SerialBlocks) -> Assessment:
     """A shrunk linear rule stands in for one that needs more rows than the blocks leave it."""
     rows, recipe = study.candidate_sample, replace(study.rule.recipe, repeats=1, most_folds=FOLDS)
     problem = study.rule.problem.on(rows.x, rows.y, blocks.block)
@@ -51,7 +51,7 @@ def _rule_by_block(study: Study, blocks: Blocks) -> Assessment:
         return assess(problem, replace(recipe, method="lda", shrinkage="auto"))
 
 
-def _by_block(study: Study, results: Results, blocks: Blocks) -> Neighbours:
+def _by_block(study: Study, results: Results, blocks: SerialBlocks) -> Neighbours:
     """A difference in one predictor counts too, since a few blocks allow few permutations."""
     alpha, before = study.settings.alpha, results.classification
     rule = _rule_by_block(study, blocks)

@@ -18,14 +18,14 @@ SORTED, FEW_VALUES = 0.5, 8
 
 
 @dataclass(frozen=True)
-class Blocks:
+class SerialBlocks:
     """The `correlation` of neighbours, and each row's `block` of consecutive rows."""
 
     correlation: float
     block: np.ndarray
 
 
-def serial_blocks(x: np.ndarray, y: np.ndarray, contrast: np.ndarray) -> Blocks | None:
+def serial_blocks(x: np.ndarray, y: np.ndarray, contrast: np.ndarray) -> SerialBlocks | None:
     """None unless neighbours are alike, and so often of one class that this flatters the tests.
 
     They may be alike in all columns on average, or plainly in one. `contrast` scores the classes.
@@ -47,7 +47,7 @@ def serial_blocks(x: np.ndarray, y: np.ndarray, contrast: np.ndarray) -> Blocks 
         return None
     jumps = np.where(together, (np.diff(kept, axis=0) ** 2).sum(axis=1), np.inf)
     length = max(min(round(LENGTH * factor), int(np.median(sizes[y])) // 3), 2)
-    return Blocks(float(min(lagged.mean(), 1)), _cut(jumps, length))
+    return SerialBlocks(float(min(lagged.mean(), 1)), _cut(jumps, length))
 
 
 def _residuals(x: np.ndarray, y: np.ndarray, together: np.ndarray) -> list[np.ndarray]:

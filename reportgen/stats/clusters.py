@@ -51,12 +51,22 @@ def has_interaction(x: np.ndarray, y: np.ndarray, subject: np.ndarray) -> bool:
     return bool(fdtrc(df[0] * columns, df[1] * columns, f) < INTERACTION)
 
 
-def centred_within(x: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """The rows less the mean of their group. Groups are numbered from 0."""
-    sizes = np.bincount(group)
-    sums = np.zeros((len(sizes), x.shape[1]))
+def group_sums(x: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """The sum of each group's rows. Groups are numbered from 0."""
+    sums = np.zeros((group.max() + 1, x.shape[1]))
     np.add.at(sums, group, x)
-    return np.asarray(x - sums[group] / sizes[group, None])
+    return sums
+
+
+def centred_within(x: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """The rows less the mean of their group."""
+    return np.asarray(x - group_sums(x, group)[group] / np.bincount(group)[group, None])
+
+
+def midranks(codes: np.ndarray) -> np.ndarray:
+    """Ranks between 0 and 1, shared by ties, given each value's place among the distinct ones."""
+    counts = np.bincount(codes)
+    return np.asarray((np.cumsum(counts) - counts / 2)[codes] / len(codes))
 
 
 def effective_moments(
@@ -72,8 +82,7 @@ def effective_moments(
     rows = np.bincount(y, sizes)[y]
     is_alone = sizes == rows  # A class's only subject says nothing of how subjects vary.
     scaled = sums / np.sqrt(np.where(is_alone, np.inf, 1 - sizes / rows))[:, None]
-    totals = np.zeros((subject.max() + 1, sums.shape[1]))
-    np.add.at(totals, subject, scaled)
+    totals = group_sums(scaled, subject)
     apart, together = scaled / np.sqrt(rows)[:, None], totals / np.sqrt(sizes.sum())
     weights = np.bincount(subject, ~is_alone * sizes / rows * (1 - rows / sizes.sum())) + 1e-100
     means_fitted = len(np.unique(y[~is_alone])) * len(weights) / len(y)
@@ -119,9 +128,8 @@ def intraclass_correlation(x: np.ndarray, subject: np.ndarray) -> np.ndarray:
     n, k = len(code), len(sizes)
     if not 1 < k < n:
         return np.zeros(x.shape[1])
-    centred, sums = x - x.mean(axis=0), np.zeros((k, x.shape[1]))
-    np.add.at(sums, code, centred)
-    explained = (sums**2 / sizes[:, None]).sum(axis=0)
+    centred = x - x.mean(axis=0)
+    explained = (group_sums(centred, code) ** 2 / sizes[:, None]).sum(axis=0)
     between, within = explained / (k - 1), ((centred**2).sum(axis=0) - explained) / (n - k)
     total = between + ((n - sizes @ sizes / n) / (k - 1) - 1) * within
     return np.asarray(np.clip((between - within) / np.where(total > 0, total, np.inf), 0, 1))

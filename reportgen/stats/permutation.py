@@ -7,7 +7,7 @@ from itertools import chain, islice
 import numpy as np
 from scipy.special import bdtr
 
-from reportgen.stats.clusters import by_first_appearance, cells_of, has_interaction
+from reportgen.stats.clusters import by_first_appearance, cells_of, group_sums, has_interaction
 from reportgen.stats.pca import row_span
 
 
@@ -99,9 +99,7 @@ def rotated_roots(
     """
     rng, counts = np.random.default_rng(seed), np.bincount(y)
     cell, owner, classes = cells_of(y, by_first_appearance(subject))
-    basis = _whitened(x)
-    sums = np.zeros((len(owner), basis.shape[1]))
-    np.add.at(sums, cell, basis)
+    sums = group_sums(_whitened(x), cell)
     contrasts = (np.arange(len(counts))[:, None] == classes) - counts[:, None] / len(y)
     weights = np.ones(owner[-1] + 1)
     while True:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.stats.clusters import centred_within
+from reportgen.stats.clusters import centred_within, midranks
 
 FEWEST_PAIRS = 15
 CORRELATED, Z = 0.25, 3.0
@@ -59,9 +59,9 @@ def _residuals(x: np.ndarray, y: np.ndarray, together: np.ndarray) -> list[np.nd
     ranks, steps = np.empty(x.shape), np.sign(np.diff(x, axis=0)[together])
     keys = np.abs(steps.sum(axis=0)) >= SORTED * np.abs(steps).sum(axis=0)
     for column, values in enumerate(x.T):
-        _, code, counts = np.unique(values, return_inverse=True, return_counts=True)
-        ranks[:, column] = (np.cumsum(counts) - counts / 2)[code] / len(y)
-        keys[column] |= len(counts) <= FEW_VALUES
+        distinct, codes = np.unique(values, return_inverse=True)
+        ranks[:, column] = midranks(codes)
+        keys[column] |= len(distinct) <= FEW_VALUES
     trends = np.equal.outer(y, np.unique(y)) * np.linspace(0, 1, len(y))[:, None]
     order, z = np.hstack([ranks[:, keys], x[:, keys]]), centred_within(ranks[:, ~keys], y)
     bases = (centred_within(it, y) for it in (order, np.hstack([order, trends])))

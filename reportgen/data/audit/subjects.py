@@ -13,6 +13,7 @@ from reportgen.data.audit.sample import RowSample
 from reportgen.data.columns.profile import Profile
 from reportgen.data.columns.roles import OCCASION, is_calendar, name_words
 from reportgen.data.columns.targets import is_date
+from reportgen.stats.clusters import midranks
 
 _BEING = (
     "subject|subj|participant|patient|pat|respondent|person|individual|indiv|child|student|pupil"
@@ -134,8 +135,7 @@ class _Evidence:
         """Each witness as ranks, centred within the classes."""
         y, scores = self.sample.y, np.zeros((len(self._codes), len(self.sample.y)))
         for row, codes in enumerate(self._codes):
-            counts = np.bincount(codes)
-            ranks = (np.cumsum(counts) - counts / 2)[codes] / len(y)
+            ranks = midranks(codes)
             scores[row] = ranks - (np.bincount(y, ranks) / np.bincount(y).clip(1))[y]
         return scores
 
